@@ -1,0 +1,1 @@
+"""Pose Studio."""

@@ -1,0 +1,1 @@
+"""The trainer, shared network parts and pretrained models."""

@@ -1,0 +1,30 @@
+"""What pose estimation returns, and what it shows on the way."""
+
+from dataclasses import dataclass
+
+from studio.geometry.pose import Pose
+
+TRUSTED = 0.5
+"""Front ends present a pose with a lower confidence as doubtful."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A pose and how well it explains the photo."""
+
+    camera_from_object: Pose
+    confidence: float
+    """From 0 to 1."""
+    dice: float
+    """Overlap of the rendered silhouette and the mask, from 0 to 1."""
+    colour_mse: float
+    """Mean squared difference between the photo and the render under fitted light, with colours from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """The leading pose after one round of refinement; the points of a convergence plot."""
+
+    camera_from_object: Pose
+    dice: float
+    colour_mse: float

@@ -1,0 +1,1 @@
+"""The document, its edits, undo and the store."""

@@ -1,0 +1,1 @@
+"""Jobs, progress, errors and asset lookup."""
