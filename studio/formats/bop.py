@@ -1,0 +1,163 @@
+"""BOP datasets, detections and results. The files are in millimetres; what is returned is in metres."""
+
+import csv
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, TypeAdapter, ValidationError
+
+from studio.formats.failures import cause_of, reading
+from studio.formats.photo import read_photo_header
+from studio.formats.suffixes import PHOTO_SUFFIXES
+from studio.formats.units import METRES_PER_UNIT
+from studio.geometry.box import Box
+from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose, nearest_rotation
+from studio.runtime.errors import StudioError
+from studio.runtime.files import replacing
+
+MILLIMETRE = METRES_PER_UNIT["mm"]
+PHOTO_FOLDERS = ("rgb", "gray")
+RESULT_COLUMNS = ("scene_id", "im_id", "obj_id", "score", "R", "t", "time")
+ROTATION_TOLERANCE = 0.05
+"""Published rotations can be 1% from orthonormal; anything much farther is not a rotation."""
+
+
+@dataclass(frozen=True)
+class BopImage:
+    scene_id: int
+    image_id: int
+    path: Path
+    camera: Camera
+
+
+@dataclass(frozen=True)
+class Detection:
+    scene_id: int
+    image_id: int
+    object_id: int
+    box: Box
+    score: float
+
+
+@dataclass(frozen=True)
+class Result:
+    scene_id: int
+    image_id: int
+    object_id: int
+    score: float
+    camera_from_object: Pose
+    seconds: float
+    """For the whole image, so equal on all its results; BOP writes -1 for unknown."""
+
+
+class _CameraEntry(BaseModel):
+    cam_K: Annotated[list[FiniteFloat], Field(min_length=9, max_length=9)]
+
+
+class _DetectionEntry(BaseModel):
+    scene_id: int
+    image_id: int
+    category_id: int
+    bbox: tuple[FiniteFloat, FiniteFloat, Annotated[FiniteFloat, Field(ge=0)], Annotated[FiniteFloat, Field(ge=0)]]
+    score: FiniteFloat = 1.0
+
+
+class _ResultRow(BaseModel):
+    scene_id: int
+    im_id: int
+    obj_id: int
+    score: FiniteFloat
+    R: Annotated[list[FiniteFloat], Field(min_length=9, max_length=9), BeforeValidator(str.split)]
+    t: Annotated[list[FiniteFloat], Field(min_length=3, max_length=3), BeforeValidator(str.split)]
+    time: FiniteFloat
+
+
+def read_test_images(dataset: Path) -> list[BopImage]:
+    """The photos of `dataset/test`, by scene and image. Reads no ground truth and no masks."""
+    with reading(dataset / "test"):
+        scenes = [folder for folder in (dataset / "test").iterdir() if folder.name.isdecimal() and folder.is_dir()]
+    images = [image for scene in scenes for image in _scene_images(scene)]
+    if not images:
+        raise StudioError(f"{dataset / 'test'} has no photos; a BOP dataset has them as test/000001/rgb/000000.png.")
+    return sorted(images, key=lambda image: (image.scene_id, image.image_id))
+
+
+def mesh_path(dataset: Path, object_id: int) -> Path:
+    """Where the object's mesh belongs. It is in millimetres."""
+    return dataset / "models" / f"obj_{object_id:06d}.ply"
+
+
+def read_detections(path: Path) -> list[Detection]:
+    with reading(path):
+        entries = TypeAdapter(list[_DetectionEntry]).validate_python(json.loads(path.read_bytes()))
+    return [Detection(e.scene_id, e.image_id, e.category_id, Box(*e.bbox), e.score) for e in entries]
+
+
+def read_results(path: Path) -> list[Result]:
+    with reading(path):
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        names = [name.lower() for name in RESULT_COLUMNS]
+        for start, line in enumerate(lines):
+            for separator in ",;\t":
+                header = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator))]
+                if set(names) <= set(header):
+                    rows = enumerate(csv.reader(lines[start + 1 :], delimiter=separator), start + 2)
+                    columns = [header.index(name) for name in names]
+                    return [_result(row, columns, number) for number, row in rows if "".join(row).strip()]
+        raise StudioError(f"it has no header line {','.join(RESULT_COLUMNS)}")
+
+
+def write_results(path: Path, results: Iterable[Result]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(RESULT_COLUMNS)
+        for result in results:
+            pose = result.camera_from_object
+            rotation = " ".join(f"{value:.9f}" for value in pose.rotation.flat)
+            translation = " ".join(f"{value:.6f}" for value in pose.translation / MILLIMETRE)
+            ids = (result.scene_id, result.image_id, result.object_id)
+            writer.writerow([*ids, float(result.score), rotation, translation, float(result.seconds)])
+
+
+def _scene_images(scene: Path) -> list[BopImage]:
+    cameras = scene / "scene_camera.json"
+    with reading(cameras):
+        entries = TypeAdapter(dict[int, _CameraEntry]).validate_python(json.loads(cameras.read_bytes()))
+    photos = {
+        int(path.stem): path
+        for folder in reversed(PHOTO_FOLDERS)
+        for path in sorted((scene / folder).glob("*"))
+        if path.stem.isdecimal() and path.suffix.lower() in PHOTO_SUFFIXES
+    }
+    images = []
+    for image_id, path in photos.items():
+        header = read_photo_header(path)
+        with reading(cameras):
+            if image_id not in entries:
+                raise StudioError(f"it has no camera for {path.name}")
+            fx, _, cx, _, fy, cy, *_ = entries[image_id].cam_K
+            camera = Camera(fx, fy, cx, cy, header.width, header.height)
+        images.append(BopImage(int(scene.name), image_id, path, camera))
+    return images
+
+
+def _result(cells: list[str], columns: list[int], line: int) -> Result:
+    if len(cells) <= max(columns):
+        raise StudioError(f"line {line} has only {len(cells)} columns")
+    # BOP never groups thousands, so a comma inside a cell is a spreadsheet's decimal comma.
+    named = {name: cells[column].replace(",", ".") for name, column in zip(RESULT_COLUMNS, columns, strict=True)}
+    try:
+        row = _ResultRow.model_validate(named)
+    except ValidationError as error:
+        raise StudioError(f"line {line}, {cause_of(error)}") from error
+    matrix = np.reshape(row.R, (3, 3))
+    rotation = nearest_rotation(matrix)
+    if np.abs(rotation - matrix).max() > ROTATION_TOLERANCE:
+        raise StudioError(f"line {line}, R is not a rotation")
+    pose = Pose(rotation, np.array(row.t) * MILLIMETRE)
+    return Result(row.scene_id, row.im_id, row.obj_id, row.score, pose, row.time)

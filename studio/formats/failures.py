@@ -1,0 +1,46 @@
+"""Turning what goes wrong in a reader into a message that names the file and the cause."""
+
+import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+
+from pydantic import ValidationError
+
+from studio.runtime.errors import StudioError
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Puts `path` in front of any error in the block. A `StudioError` raised there gives only the cause."""
+    try:
+        yield
+    # Parsers meet damaged files with every kind of exception, from AssertionError to struct.error.
+    except Exception as error:
+        raise StudioError(f"Cannot read {path}: {cause_of(error)}.") from error
+
+
+def cause_of(error: Exception) -> str:
+    """A clause without a full stop."""
+    if isinstance(error, StudioError):
+        return str(error).rstrip(".")
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    if isinstance(error, UnicodeDecodeError):
+        return "it is not UTF-8 text"
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        place = ", ".join(f"item {step + 1}" if isinstance(step, int) else step for step in first["loc"])
+        return f"{place}: {first['msg']}" if place else first["msg"]
+    return f"it is damaged or cut off ({' '.join(str(error).split())[:200] or type(error).__name__})"
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """An optional library, or an error that says how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise StudioError(
+            f'{extra.upper()} files need an optional library; run pip install ".[{extra}]" in the Pose Studio checkout'
+        ) from error

@@ -1,0 +1,83 @@
+"""Photos, upright, with the focal length that their EXIF data gives."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+
+from PIL import ExifTags, Image
+
+from studio.formats.failures import reading
+from studio.formats.picture import header_exif, open_picture, rgb_pixels, upright, upright_size
+from studio.geometry.arrays import Pixels
+from studio.runtime.errors import StudioError
+from studio.runtime.files import replacing
+
+FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
+MM_PER_RESOLUTION_UNIT = {2.0: 25.4, 3.0: 10.0, 4.0: 1.0, 5.0: 0.001}
+SAVE_OPTIONS: dict[str, dict[str, int]] = {
+    ".png": {"compress_level": 3},
+    ".jpg": {"quality": 95},
+    ".jpeg": {"quality": 95},
+    ".webp": {"quality": 95},
+    ".tif": {},
+    ".tiff": {},
+    ".bmp": {},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    pixels: Pixels
+    """(height, width, 3), upright."""
+    focal_px: float | None
+    """From EXIF, so good to a few per cent."""
+
+
+@dataclass(frozen=True)
+class PhotoHeader:
+    """The upright size, and the focal length from EXIF."""
+
+    width: int
+    height: int
+    focal_px: float | None
+
+
+def read_photo(path: Path) -> Photo:
+    with reading(path), open_picture(path) as image:
+        focal_px = _focal_px(image)
+        return Photo(rgb_pixels(upright(image)), focal_px)
+
+
+def read_photo_header(path: Path) -> PhotoHeader:
+    """Decodes no pixels."""
+    with reading(path), open_picture(path) as image:
+        return PhotoHeader(*upright_size(image), _focal_px(image))
+
+
+def write_picture(path: Path, pixels: Pixels) -> None:
+    """Writes grey (height, width), RGB or RGBA pixels in the format that the suffix names."""
+    if path.suffix.lower() not in SAVE_OPTIONS:
+        raise StudioError(f"Cannot write {path}: the name must end in one of {', '.join(SAVE_OPTIONS)}.")
+    with replacing(path) as scratch:
+        Image.fromarray(pixels).save(scratch, None, **SAVE_OPTIONS[path.suffix.lower()])
+
+
+def _focal_px(image: Image.Image) -> float | None:
+    entries = header_exif(image).get_ifd(ExifTags.IFD.Exif)
+    # Cameras write 0, or 0/0, for what they do not know.
+    known = {tag: float(value) for tag, value in entries.items() if isinstance(value, Real) and float(value) > 0}
+    tags = ExifTags.Base
+    short, long = sorted(image.size)
+    taken_short, taken_long = sorted(
+        (known.get(tags.ExifImageWidth, image.width), known.get(tags.ExifImageHeight, image.height))
+    )
+    if not math.isclose(long / short, taken_long / taken_short, rel_tol=0.02):
+        # Cropped since it was taken, so the field of view is no longer the one that EXIF describes.
+        return None
+    if tags.FocalLengthIn35mmFilm in known:
+        return known[tags.FocalLengthIn35mmFilm] * math.hypot(short, long) / FULL_FRAME_DIAGONAL_MM
+    unit_mm = MM_PER_RESOLUTION_UNIT.get(known.get(tags.FocalPlaneResolutionUnit, 2.0))
+    if unit_mm and tags.FocalLength in known and tags.FocalPlaneXResolution in known:
+        return known[tags.FocalLength] * known[tags.FocalPlaneXResolution] / unit_mm * long / taken_long
+    return None

@@ -1,0 +1,104 @@
+"""Pretrained models, from a folder or the Hugging Face hub. Only safetensors are read, since they hold no code."""
+
+import io
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub as hub
+from tqdm import tqdm
+
+from studio.runtime.errors import Cancelled, StudioError
+from studio.runtime.progress import SILENT, Progress
+
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+ANSWER_SECONDS = 10
+STILL_WORKS = "The brush, the polygon and mask files still work."
+
+
+class ModelUnavailable(StudioError):
+    """A pretrained model is not on this computer, and the hub is out of reach or refuses it."""
+
+
+def model_folder(repo: str, folder: Path | None = None, progress: Progress = SILENT) -> Path:
+    """A folder with the model's configuration and weights: `folder`, else the cached copy, else a download."""
+    if folder is not None:
+        for name in (CONFIG, WEIGHTS):
+            if not (folder / name).is_file():
+                raise StudioError(f"{folder} has no {name}. It needs {CONFIG} and {WEIGHTS} from {repo}.")
+        return folder
+    cached = hub.try_to_load_from_cache(repo, WEIGHTS)
+    if isinstance(cached, str) and Path(cached).with_name(CONFIG).is_file():
+        return Path(cached).parent
+    try:
+        with _quiet("huggingface_hub"):
+            return _download(repo, progress)
+    except Cancelled:
+        raise
+    # The hub's client lets through the errors of its HTTP library, which changes between versions.
+    except Exception as error:
+        raise ModelUnavailable(
+            f"Cannot download the model {repo}: {_cause(error)}. Try again later, or give a folder that holds its "
+            f"{CONFIG} and {WEIGHTS}. {STILL_WORKS}"
+        ) from error
+
+
+@contextmanager
+def loading(folder: Path) -> Iterator[None]:
+    """Keeps transformers silent while it loads from `folder`, and names the folder if that fails."""
+    from transformers.utils import logging as transformers_logging
+
+    try:
+        with _quiet("transformers"):
+            transformers_logging.disable_progress_bar()
+            yield
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise StudioError(f"Cannot load the model in {folder}: {cause}. {STILL_WORKS}") from error
+
+
+def _download(repo: str, progress: Progress) -> Path:
+    stage = f"Downloading {repo}"
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress.report(stage, min(self.n / self.total, 1) if self.total else None)
+
+    progress.report(stage)
+    # A download retries for half a minute when offline; this one request fails at once.
+    hub.get_hf_file_metadata(hub.hf_hub_url(repo, WEIGHTS), timeout=ANSWER_SECONDS)
+    # Xet transfers report from threads of their own, where an exception cannot cancel them.
+    xet_was_disabled, hub.constants.HF_HUB_DISABLE_XET = hub.constants.HF_HUB_DISABLE_XET, True
+    try:
+        weights = hub.hf_hub_download(repo, WEIGHTS, tqdm_class=Bar)
+        hub.hf_hub_download(repo, CONFIG, tqdm_class=Bar)
+    finally:
+        hub.constants.HF_HUB_DISABLE_XET = xet_was_disabled
+    return Path(weights).parent
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, hub.errors.HfHubHTTPError):
+        return f"the model hub refused it (HTTP {error.response.status_code})"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    return "this computer is offline, or the model hub is out of reach"
+
+
+@contextmanager
+def _quiet(library: str) -> Iterator[None]:
+    logger = logging.getLogger(library)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,215 @@
+"""Masks from a box and clicks, by SAM 2.1."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from transformers import Sam2Config, Sam2Model
+
+from studio.geometry.arrays import Floats, Mask, Pixels
+from studio.geometry.box import Box
+from studio.learning.devices import best_device, fast_half_precision
+from studio.learning.pretrained import loading, model_folder
+from studio.runtime.errors import StudioError
+from studio.runtime.progress import SILENT, Progress
+from studio.segmentation.crop import Crop
+from studio.segmentation.prompt import Prompt
+
+REPOSITORY = "facebook/sam2.1-hiera-tiny"
+WEIGHTS_VARIABLE = "STUDIO_SAM_WEIGHTS"
+SIDE = 512
+"""Half the size that the model was trained at: a fifth of the time, and on a crop nearly the same masks."""
+MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+KEPT_EMBEDDINGS = 4
+LOOSEST_REUSE = 1.5
+"""How much wider than needed an embedded crop may be and still serve further clicks."""
+STABILITY_MARGIN, STABLE = 0.05, 0.98
+SPECK, PINHOLE = 0.02, 0.001
+"""Islands and holes below these shares of the mask's area are noise."""
+NOTHING_FOUND = "Nothing was found there. Draw the box closely around the object, or click on it."
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The model's four masks of a crop: its single answer, then its three readings of an ambiguous prompt."""
+
+    crop: Crop
+    logits: Floats
+    """(4, SIDE / 4, SIDE / 4), spanning the crop; above zero on the object."""
+    scores: Floats
+    """(4,), the model's own guess at each mask's IoU."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Embedding:
+    crop: Crop
+    sample: Pixels
+    features: list[torch.Tensor]
+
+    def shows(self, pixels: Pixels) -> bool:
+        """Goes by content, since a photo sent to a worker process is a new array each time."""
+        return np.array_equal(self.sample, _sample(pixels, self.crop))
+
+
+class Segmenter:
+    """Holds the model and the latest crops' embeddings, so that a further click runs only the decoder."""
+
+    def __init__(self, weights: Path | None = None, progress: Progress = SILENT) -> None:
+        """`weights` is a folder with the model; without it, the one in `STUDIO_SAM_WEIGHTS`, or else the hub's."""
+        if weights is None and os.environ.get(WEIGHTS_VARIABLE):
+            weights = Path(os.environ[WEIGHTS_VARIABLE])
+        folder = model_folder(REPOSITORY, weights, progress)
+        progress.report("Loading the segmentation model")
+        self._device = best_device()
+        self._model = _load(folder).to(self._device)
+        self._encoder_type = torch.bfloat16 if fast_half_precision(self._device) else torch.float32
+        # The two convolutions belong to the decoder but run once per picture, on the encoder's output.
+        for module in (self._model.vision_encoder, self._model.mask_decoder.conv_s0, self._model.mask_decoder.conv_s1):
+            module.to(self._encoder_type)
+        self._embeddings: list[_Embedding] = []
+
+    def segment(self, pixels: Pixels, prompt: Prompt) -> Mask:
+        """The object's mask, of the photo's size."""
+        candidates = self.candidates(pixels, prompt)
+        crop = candidates.crop
+        logits = _cleaned(candidates.logits[choose(candidates, prompt)], crop, prompt)
+        # Bytes keep a large crop quick, and still place the edge to a small fraction of a pixel.
+        levels = np.clip(logits * 8 + 128, 0, 255).astype(np.uint8)
+        mask = np.zeros(pixels.shape[:2], bool)
+        mask[crop.slices] = cv2.resize(levels, (crop.width, crop.height), interpolation=cv2.INTER_LINEAR_EXACT) >= 128
+        if not mask[crop.slices].any():
+            raise StudioError(NOTHING_FOUND)
+        return mask
+
+    def candidates(self, pixels: Pixels, prompt: Prompt) -> Candidates:
+        """The raw output of all four mask tokens, on a crop around the prompt."""
+        height, width = pixels.shape[:2]
+        prompt = _within(prompt, width, height)
+        if prompt.box is None:
+            return self._decode(pixels, self._crop_from_clicks(pixels, prompt), prompt)
+        held = prompt.box.corners
+        crop = Crop.around(held, width, height)
+        for click in _clicks(prompt):
+            if not crop.holds(click):
+                held = np.vstack([held, click])
+                crop = Crop.around(held, width, height)
+        return self._decode(pixels, crop, prompt)
+
+    def _crop_from_clicks(self, pixels: Pixels, prompt: Prompt) -> Crop:
+        """A crop around what the clicks select in the whole photo."""
+        height, width = pixels.shape[:2]
+        whole = self._decode(pixels, Crop(0, 0, width, height), prompt)
+        found = _cleaned(whole.logits[choose(whole, prompt)], whole.crop, prompt) > 0
+        held = _clicks(prompt)
+        if found.any():
+            held = np.vstack([held, whole.crop.from_square(Box.around(found).corners, SIDE)])
+        wanted = Crop.around(held, width, height)
+        usable = (
+            each.crop
+            for each in self._embeddings
+            if each.crop.holds(held) and each.crop.width <= LOOSEST_REUSE * wanted.width and each.shows(pixels)
+        )
+        return min(usable, key=lambda crop: crop.width, default=wanted)
+
+    @torch.inference_mode()
+    def _decode(self, pixels: Pixels, crop: Crop, prompt: Prompt) -> Candidates:
+        def placed(points: Floats) -> torch.Tensor:
+            return torch.tensor(crop.to_square(points, SIDE), dtype=torch.float32, device=self._device)
+
+        inputs: dict[str, object] = {"image_embeddings": self._features(pixels, crop)}
+        if prompt.box is not None:
+            inputs["input_boxes"] = placed(prompt.box.corners[[0, 2]]).reshape(1, 1, 4)
+        if prompt.include or prompt.exclude:
+            labels = [1] * len(prompt.include) + [0] * len(prompt.exclude)
+            inputs["input_points"] = placed(_clicks(prompt))[None, None]
+            inputs["input_labels"] = torch.tensor([[labels]], device=self._device)
+        # transformers gives either the first token or the other three.
+        outputs = [self._model(**inputs, multimask_output=several) for several in (False, True)]
+        logits = torch.cat([output.pred_masks[0, 0] for output in outputs])
+        scores = torch.cat([output.iou_scores[0, 0] for output in outputs])
+        return Candidates(crop, logits.cpu().numpy(), scores.cpu().numpy())
+
+    def _features(self, pixels: Pixels, crop: Crop) -> list[torch.Tensor]:
+        embedding = next((each for each in self._embeddings if each.crop == crop and each.shows(pixels)), None)
+        if embedding is None:
+            embedding = _Embedding(crop, _sample(pixels, crop).copy(), self._encode(pixels[crop.slices]))
+        others = [each for each in self._embeddings if each is not embedding]
+        self._embeddings = [embedding, *others][:KEPT_EMBEDDINGS]
+        return embedding.features
+
+    def _encode(self, pixels: Pixels) -> list[torch.Tensor]:
+        interpolation = cv2.INTER_AREA if max(pixels.shape[:2]) > SIDE else cv2.INTER_CUBIC
+        square = cv2.resize(pixels[..., :3], (SIDE, SIDE), interpolation=interpolation)
+        values = torch.from_numpy((square / 255 - MEAN) / DEVIATION).permute(2, 0, 1)[None]
+        features = self._model.get_image_embeddings(values.to(self._encoder_type).to(self._device))
+        return [level.float() for level in features]
+
+
+def choose(candidates: Candidates, prompt: Prompt) -> int:
+    """SAM's own rule: the single answer, unless the prompt is one click or the answer's edge is vague."""
+    single = candidates.logits[0]
+    ambiguous = prompt.box is None and len(prompt.include) + len(prompt.exclude) == 1
+    stable = (single > STABILITY_MARGIN).sum() > STABLE * (single > -STABILITY_MARGIN).sum()
+    return 0 if stable and not ambiguous else 1 + int(candidates.scores[1:].argmax())
+
+
+def _load(folder: Path) -> torch.nn.Module:
+    with loading(folder):
+        config = Sam2Config.from_pretrained(folder, local_files_only=True)
+        config.prompt_encoder_config.image_size = SIDE
+        config.vision_config.backbone_feature_sizes = [[SIDE // stride] * 2 for stride in (4, 8, 16)]
+        config.mask_decoder_config.dynamic_multimask_via_stability = False
+        model, report = Sam2Model.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            local_files_only=True,
+            use_safetensors=True,
+            output_loading_info=True,
+        )
+        if report["missing_keys"]:
+            raise ValueError("these are not the weights of SAM 2")
+        return model.eval()
+
+
+def _within(prompt: Prompt, width: int, height: int) -> Prompt:
+    """The prompt with its box cut to the photo and stretched over the include clicks, which it would overrule."""
+    if prompt.box is None and not prompt.include:
+        raise StudioError("Draw a box around the object, or click on it.")
+    for x, y in _clicks(prompt):
+        if not Crop(0, 0, width, height).holds(np.array([x, y])):
+            raise StudioError(f"The point ({x:g}, {y:g}) is outside the {width}×{height} photo.")
+    if prompt.box is None:
+        return prompt
+    corners = np.clip(prompt.box.corners, -0.5, [width - 0.5, height - 0.5])
+    if not np.ptp(corners, axis=0).min() > 0:
+        box = ",".join(f"{value:g}" for value in prompt.box)
+        raise StudioError(f"The box {box} covers no part of the {width}×{height} photo.")
+    held = np.vstack([corners, *prompt.include])
+    return replace(prompt, box=Box(*held.min(0), *np.ptp(held, axis=0)))
+
+
+def _clicks(prompt: Prompt) -> Floats:
+    """(n, 2), the include clicks first."""
+    return np.array([*prompt.include, *prompt.exclude], float).reshape(-1, 2)
+
+
+def _sample(pixels: Pixels, crop: Crop) -> Pixels:
+    step = 1 + max(crop.width, crop.height) // SIDE
+    return pixels[crop.slices][::step, ::step]
+
+
+def _cleaned(logits: Floats, crop: Crop, prompt: Prompt) -> Floats:
+    """The logits at (SIDE, SIDE), without the specks and pinholes that hold no click."""
+    smooth = cv2.resize(logits, (SIDE, SIDE), interpolation=cv2.INTER_LINEAR)
+    area = np.count_nonzero(smooth > 0)
+    for sign, share, clicks in ((1, SPECK, prompt.include), (-1, PINHOLE, prompt.exclude)):
+        _, labels, statistics, _ = cv2.connectedComponentsWithStats((sign * smooth > 0).astype(np.uint8))
+        small = statistics[:, cv2.CC_STAT_AREA] < share * area
+        columns, rows = crop.to_square(np.reshape(clicks, (-1, 2)), SIDE).round().clip(0, SIDE - 1).astype(int).T
+        small[[0, *labels[rows, columns]]] = False
+        smooth[small[labels]] *= -1
+    return smooth
