@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from studio.geometry.arrays import Floats
@@ -62,6 +63,16 @@ class Camera:
         """The centre of every pixel, (height, width, 2)."""
         return np.stack(np.meshgrid(np.arange(float(self.width)), np.arange(float(self.height))), axis=-1)
 
+    def warp_from(self, other: "Camera", rotation: Floats) -> Floats:
+        """For each pixel of `other`, the pixel here that sees the same: float32 (its height, its width, 2).
+
+        `other` stands at the same place, and `rotation` turns its frame into this camera's.
+        """
+        if any(other.distortion):
+            return self.project(other.rays(other.pixel_grid()) @ rotation.T).astype(np.float32)
+        size = (other.width, other.height)
+        return cv2.initUndistortRectifyMap(self.matrix, self._terms, rotation.T, other.matrix, size, cv2.CV_32FC2)[0]
+
     def resized(self, width: int, height: int) -> "Camera":
         """The camera of the same picture scaled to another size."""
         sx, sy = width / self.width, height / self.height
@@ -71,10 +82,14 @@ class Camera:
     def cropped(self, left: int, top: int, width: int, height: int) -> "Camera":
         return replace(self, cx=self.cx - left, cy=self.cy - top, width=width, height=height)
 
+    @property
+    def _terms(self) -> Floats:
+        return np.array((*self.distortion, *[0.0] * DISTORTION_TERMS)[:DISTORTION_TERMS])
+
     def _distorted(self, plane: Floats) -> Floats:
         if not any(self.distortion):
             return plane
-        k1, k2, p1, p2, k3, k4, k5, k6 = (*self.distortion, *[0.0] * DISTORTION_TERMS)[:DISTORTION_TERMS]
+        k1, k2, p1, p2, k3, k4, k5, k6 = self._terms
         x, y = plane[..., 0], plane[..., 1]
         r2 = x * x + y * y
         radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))

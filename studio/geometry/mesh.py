@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from studio.geometry.arrays import Floats, Indices, Pixels
+from studio.geometry.pose import sphere_points
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,12 @@ class Mesh:
     def radius(self) -> float:
         """The distance from `centre` to the farthest vertex."""
         return float(np.linalg.norm(self.vertices - self.centre, axis=1).max())
+
+    @cached_property
+    def hull(self) -> Floats:
+        """Up to 100 vertices (n, 3) that nearly span the convex hull: the outermost one in each of 100 directions."""
+        vertices = self.vertices[:: len(self.vertices) // 100_000 + 1]
+        return vertices[np.unique([(vertices @ direction).argmax() for direction in sphere_points(100)])]
 
     @cached_property
     def digest(self) -> str:

@@ -105,3 +105,13 @@ def sphere_points(count: int) -> Floats:
     y = 1 - 2 * index / count
     turn = index * np.pi * (3 - np.sqrt(5))
     return np.stack([np.sqrt(1 - y**2) * np.cos(turn), y, np.sqrt(1 - y**2) * np.sin(turn)], axis=-1)
+
+
+def about_centre(rotation: Floats, centre_in_camera: Floats, centre: Floats) -> Pose:
+    """The pose with this rotation (..., 3, 3) that puts the object's point `centre` (3,) at `centre_in_camera`."""
+    return Pose(rotation, centre_in_camera - rotation @ centre)
+
+
+def seen_towards(rotation: Floats, centre_in_camera: Floats, centre: Floats) -> Pose:
+    """Like `about_centre`, for a rotation as it appears to a camera that is turned straight at the object."""
+    return about_centre(looking_along(centre_in_camera).swapaxes(-1, -2) @ rotation, centre_in_camera, centre)

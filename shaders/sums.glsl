@@ -1,0 +1,21 @@
+// The first stage of a reduction. Each tile has 8 x 4 fragments, and each fragment adds its share of the tile's cells
+// to 32 numbers. total.frag adds the fragments up.
+const ivec2 LANES = ivec2(8, 4);
+
+layout(location = 0) out vec4 sums_out[8];
+vec4 s0, s1, s2, s3, s4, s5, s6, s7;
+
+void begin_tile(int tile);
+void add_cell(int tile, ivec2 cell);
+
+void sum_cells(ivec2 cells) {
+    ivec2 fragment = ivec2(gl_FragCoord.xy);
+    int tile = fragment.y / LANES.y;
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = vec4(0.0);
+    begin_tile(tile);
+    for (int y = fragment.y % LANES.y; y < cells.y; y += LANES.y)
+        for (int x = fragment.x; x < cells.x; x += LANES.x)
+            add_cell(tile, ivec2(x, y));
+    sums_out[0] = s0; sums_out[1] = s1; sums_out[2] = s2; sums_out[3] = s3;
+    sums_out[4] = s4; sums_out[5] = s5; sums_out[6] = s6; sums_out[7] = s7;
+}

@@ -1,0 +1,68 @@
+"""How well rendered poses explain a view, in numbers that do not depend on the view's size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.alignment.comparison import Comparison
+from studio.alignment.cues import colour_cue, edge_cue, silhouette_cue
+from studio.alignment.placement import Placement
+from studio.geometry.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each is (n,), one value per pose."""
+
+    dice: Floats
+    colour_mse: Floats
+    covered: Floats
+    """The share of the mask that the mesh covers."""
+    visible: Floats
+    """The share of the mesh that lies in the mask."""
+    unboxed: Floats
+    """The share of the mesh that lies outside the user's box."""
+    border: Floats
+    """The share of the mask's border that the contour follows."""
+    contour: Floats
+    """The share of the contour that follows the mask's border."""
+    edges: Floats
+    """The share of the contour that lies on an edge in the photo."""
+    pattern: Floats
+    """The log-likelihood per masked pixel that the mesh's shading and texture add to a plain surface's."""
+    photo_pattern: Floats
+    """The most that `pattern` could be in this photo."""
+    mesh_pattern: Floats
+    """What `pattern` would be in a photo that looked just like the render."""
+    tint: Floats
+    """How coloured the light must be to give the mesh the photo's colour; 0 for a mesh with no colour."""
+    explained: Floats
+    """The share of the photo's variance that the lit mesh explains."""
+
+
+def gather_evidence(comparison: Comparison, placement: Placement, *, detail: float, tolerance: float, patch: int) -> Evidence:
+    """Render the poses and measure them. The contour may be `tolerance` pixels from what it follows."""
+    view = comparison.view
+    blur = max(view.magnification, 1)
+    comparison.render(placement, detail=detail, reach=3, shade=True)
+    overlap = comparison.overlap
+    length, _, followed, _ = silhouette_cue(comparison, tolerance=2 * tolerance * blur).sums(placement)[:, 28:].T
+    on_edge = edge_cue(comparison, tolerance=blur).sums(placement)[:, 30]
+    cost, compared, squared_error, in_photo, in_mesh = colour_cue(comparison, patch=patch).sums(placement)[:, 27:].T
+    drawn, length, masked = np.maximum(overlap.drawn, 1), np.maximum(length, 1), max(overlap.masked, 1)
+    colour_mse = np.where(compared > 0, np.maximum(squared_error, 0) / np.maximum(3 * compared, 1e-6), 1)
+    return Evidence(
+        dice=np.minimum(overlap.dice, 1),
+        colour_mse=colour_mse,
+        covered=overlap.shared / masked,
+        visible=overlap.shared / drawn,
+        unboxed=overlap.unboxed / drawn,
+        border=np.minimum(followed / max(view.perimeter, 1), 1),
+        contour=followed / length,
+        edges=on_edge / length,
+        pattern=-cost / masked,
+        photo_pattern=in_photo / masked,
+        mesh_pattern=in_mesh / masked,
+        tint=np.log(overlap.tint).std(1) * comparison.model.mesh.coloured,
+        explained=np.clip(1 - (colour_mse + 1e-3) / (overlap.variance + 1e-3), -1, 1),
+    )

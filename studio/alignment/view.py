@@ -1,0 +1,126 @@
+"""The object's part of a photo, resampled as if a pinhole camera had looked straight at it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from studio.geometry.arrays import Floats, Mask, Pixels
+from studio.geometry.box import Box
+from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose, looking_along
+from studio.runtime.errors import StudioError
+
+SIDE_MULTIPLE = 4
+"""The sides of a view are whole contour cells."""
+_LINEAR_LIGHT = ((np.arange(256) / 255) ** 2).astype(np.float32)
+"""A gamma of 2 is close enough to sRGB's, and shaders undo it with one product."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    camera: Camera
+    """Pinhole, with square pixels."""
+    view_from_camera: Pose
+    colours: Floats
+    """(height, width, 3), from 0 to 1, gamma-encoded."""
+    mask: Floats
+    """(height, width): the share of each pixel that is masked."""
+    in_frame: Floats
+    """(height, width): 1 where the photo has pixels."""
+    in_box: Floats
+    """(height, width): 1 where the user's box allows the object to be."""
+    magnification: float
+    """View pixels per photo pixel."""
+
+    @cached_property
+    def distance(self) -> Floats:
+        """The signed distance to the mask's border, in pixels and positive outside."""
+        # Beyond the photo's frame the mask is carried on, so that the frame is not taken for the object's border.
+        inside = (self.mask > 0.5).astype(np.uint8)
+        outward, inward = (cv2.distanceTransform(side, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for side in (1 - inside, inside))
+        whole_pixels = np.clip(np.where(inside, 0.5 - inward, outward - 0.5), -1e3, 1e3)
+        on_border = (np.abs(whole_pixels) < 1) & (self.mask > 0) & (self.mask < 1)
+        return cv2.GaussianBlur(np.where(on_border, 0.5 - self.mask, whole_pixels), (3, 3), 0.6)
+
+    @cached_property
+    def perimeter(self) -> float:
+        """The length of the mask's border inside the photo, in pixels."""
+        soft = cv2.GaussianBlur(self.mask, (5, 5), 1)
+        return float((np.hypot(*np.gradient(soft)) * self.in_frame).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """One object in one photo."""
+
+    pixels: Pixels
+    camera: Camera
+    mask: Mask
+    box: Box | None = None
+    """What the user dragged, if anything."""
+
+    @cached_property
+    def outline(self) -> Floats:
+        """Rays (n, 3) in the camera's frame around the mask's convex hull."""
+        contours = cv2.findContours(self.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        if not contours:
+            raise StudioError("The mask is empty: mark the object with a box, a click or the brush.")
+        hull = cv2.convexHull(np.concatenate(contours)).reshape(-1, 1, 2)
+        return self.camera.rays((hull + Box(-0.5, -0.5, 1, 1).corners).reshape(-1, 2))
+
+    @cached_property
+    def view_from_camera(self) -> Pose:
+        return Pose.from_rotation(looking_along(self.outline.min(0) + self.outline.max(0)))
+
+    def view(self, size: float, margin: float, *, including: Floats | None = None, zoom: float = np.inf) -> View:
+        """A view in which the mask's bounding box has about `size` × `size` pixels, magnified by `zoom` at most.
+
+        It also holds the points `including` (n, 3; camera's frame), within reason, and a `margin` in mask sizes.
+        """
+        low, high = self._extent(self.outline)
+        # A sliver is measured by its length, or its view would be enormous.
+        side = max(float(np.sqrt((high - low).prod())), float((high - low).max()) / 2)
+        if including is not None:
+            first, last = self._extent(including)
+            low, high = np.clip(first, low - side, low), np.clip(last, high, high + side)
+        focal = min(size / side, zoom * self.camera.fx)
+        width, height = (np.ceil(((high - low + 2 * margin * side) * focal + 8) / SIDE_MULTIPLE) * SIDE_MULTIPLE).astype(int)
+        cx, cy = (np.array([width, height]) - 1 - (low + high) * focal) / 2
+        return self.seen_by(Camera(focal, focal, cx, cy, int(width), int(height)))
+
+    def seen_by(self, camera: Camera) -> View:
+        """The view of a pinhole camera that is turned to the object."""
+        sources = self.camera.warp_from(camera, self.view_from_camera.inverse().rotation)
+        size = np.array([self.camera.width, self.camera.height])
+        flat = sources.reshape(-1, 2)
+        low = np.clip(np.floor([flat[:, 0].min(), flat[:, 1].min()]) - 2, 0, size - 1).astype(int)
+        high = np.clip(np.ceil([flat[:, 0].max(), flat[:, 1].max()]) + 3, low + 1, size).astype(int)
+        region = np.s_[low[1] : high[1], low[0] : high[0]]
+        magnification = camera.fx / self.camera.fx
+        shrunk = np.maximum(np.round((high - low) * min(1.5 * magnification, 1)), 1).astype(int)
+        within = ((sources - low + 0.5) * (shrunk / (high - low)) - 0.5).astype(np.float32)
+
+        def resampled(values: Floats) -> Floats:
+            small = cv2.resize(values, tuple(shrunk), interpolation=cv2.INTER_AREA)
+            return cv2.remap(small, within, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+        def covers(box: Box) -> Floats:
+            return cv2.inRange(sources, (box.x, box.y), (box.x + box.width, box.y + box.height)) / np.float32(255)
+
+        frame = Box(-0.5, -0.5, *size)
+        return View(
+            camera,
+            self.view_from_camera,
+            np.sqrt(resampled(cv2.LUT(self.pixels[region], _LINEAR_LIGHT))),
+            resampled(self.mask[region].astype(np.float32)),
+            covers(frame),
+            covers(self.box or frame),
+            magnification,
+        )
+
+    def _extent(self, points_in_camera: Floats) -> tuple[Floats, Floats]:
+        points = self.view_from_camera.apply(points_in_camera)
+        plane = points[:, :2] / np.maximum(points[:, 2:], 1e-9)
+        return plane.min(0), plane.max(0)

@@ -1,0 +1,92 @@
+"""Paths and arrays, as users give them, to meshes, photos, cameras and masks."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studio.formats.camera import read_camera
+from studio.formats.mask import read_mask
+from studio.formats.photo import Photo, read_photo
+from studio.geometry.arrays import Mask
+from studio.geometry.camera import Camera
+from studio.geometry.mesh import Mesh
+from studio.runtime.errors import StudioError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+PhotoLike: TypeAlias = PathLike | Photo | NDArray[np.uint8]
+MeshLike: TypeAlias = PathLike | Mesh
+CameraLike: TypeAlias = PathLike | Camera | float | NDArray[np.floating[Any]]
+MaskLike: TypeAlias = PathLike | NDArray[Any]
+
+
+def load_mesh(mesh: MeshLike, unit: str | None = None) -> Mesh:
+    """A mesh in metres. `unit` (mm, cm, m, in, ft) is needed if the file has none."""
+    return mesh if isinstance(mesh, Mesh) else _mesh(Path(mesh), unit, _version(Path(mesh)))
+
+
+def load_photo(photo: PhotoLike) -> Photo:
+    """An upright photo, from a file or from a uint8 array: RGB, RGBA or grey."""
+    if isinstance(photo, Photo):
+        return photo
+    if not isinstance(photo, np.ndarray):
+        return _photo(Path(photo), _version(Path(photo)))
+    if photo.dtype != np.uint8 or not photo.size or photo.shape[2:] not in ((), (3,), (4,)) or photo.ndim < 2:
+        raise StudioError(f"A photo must be a uint8 array (height, width, 3), not {photo.dtype} {photo.shape}.")
+    return Photo(np.dstack([photo] * 3) if photo.ndim == 2 else np.ascontiguousarray(photo[..., :3]), None)
+
+
+def load_mask(mask: MaskLike, width: int, height: int) -> Mask:
+    """The mask for a photo of this size, from a file or from an array that is not zero on the object."""
+    if not isinstance(mask, np.ndarray):
+        return read_mask(Path(mask), width, height)
+    if mask.shape != (height, width):
+        raise StudioError(f"The mask has the shape {mask.shape}, but the photo needs {(height, width)}.")
+    return mask >= 0.5 if mask.dtype.kind == "f" else mask != 0
+
+
+def choose_camera(width: int, height: int, focal_px: float | None, camera: CameraLike | None) -> tuple[Camera, str]:
+    """The camera for a photo of this size and EXIF focal length, and a phrase that says where it came from.
+
+    `camera` is a file, a `Camera`, a matrix K or a focal length in pixels.
+    """
+    if isinstance(camera, Camera):
+        if (camera.width, camera.height) != (width, height):
+            raise StudioError(f"The camera is for {camera.width}×{camera.height} pixels, but the photo has {width}×{height}.")
+        return camera, "given values"
+    if isinstance(camera, str | os.PathLike):
+        return read_camera(Path(camera), width, height)
+    if camera is None:
+        if focal_px is None:
+            raise StudioError("The photo's EXIF has no focal length, so a camera is needed: give a camera file or the focal length in pixels.")
+        return Camera.centred(focal_px, width, height), "EXIF"
+    values = np.asarray(camera, float)
+    if values.shape == ():
+        return Camera.centred(float(values), width, height), "given focal length"
+    if values.shape != (3, 3) or values[0, 1] or values[2].tolist() != [0, 0, 1]:
+        raise StudioError("A camera matrix must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]].")
+    (fx, _, cx), (_, fy, cy), _ = values.tolist()
+    return Camera(fx, fy, cx, cy, width, height), "given matrix"
+
+
+def _version(path: Path) -> tuple[object, ...]:
+    """Changes when the file does. A missing file is left for its reader to report."""
+    if not path.is_file():
+        return ()
+    status = path.stat()
+    return path.resolve(), status.st_mtime_ns, status.st_size
+
+
+@lru_cache(maxsize=8)
+def _mesh(path: Path, unit: str | None, version: object) -> Mesh:
+    from studio.formats.mesh import read_mesh
+
+    return read_mesh(path, unit)
+
+
+@lru_cache(maxsize=2)
+def _photo(path: Path, version: object) -> Photo:
+    return read_photo(path)

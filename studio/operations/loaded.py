@@ -1,0 +1,52 @@
+"""What is slow to prepare, kept for the life of the process. Torch is imported only when a network is used."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from studio.geometry.mesh import Mesh
+from studio.operations.inputs import PathLike
+from studio.runtime.assets import data_folder
+from studio.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from studio.pose.estimator import Estimator
+    from studio.pose.network import PoseNetwork
+    from studio.segmentation.sam import Segmenter
+
+_segmenters: dict[Path | None, "Segmenter"] = {}
+
+
+@lru_cache(maxsize=16)
+def estimator_for(mesh: Mesh) -> "Estimator":
+    from studio.pose.estimator import Estimator
+
+    return Estimator(mesh)
+
+
+def segmenter_from(weights: PathLike | None, progress: Progress) -> "Segmenter":
+    folder = None if weights is None else Path(weights)
+    if folder not in _segmenters:
+        progress.report("Loading the segmenter")
+        from studio.segmentation.sam import Segmenter
+
+        _segmenters[folder] = Segmenter(folder, progress)
+    return _segmenters[folder]
+
+
+def network_path(mesh: Mesh, networks: PathLike | None) -> Path:
+    """Where this mesh's pose network is, or would be. The name comes from the mesh's content."""
+    folder = data_folder() / "networks" if networks is None else Path(networks)
+    return folder / f"pose-{mesh.digest[:20]}.safetensors"
+
+
+def network_for(mesh: Mesh, networks: PathLike | None) -> "PoseNetwork | None":
+    path = network_path(mesh, networks)
+    return _network(path, path.stat().st_mtime_ns) if path.is_file() else None
+
+
+@lru_cache(maxsize=16)
+def _network(path: Path, version: int) -> "PoseNetwork":
+    from studio.pose.network import read_network
+
+    return read_network(path)

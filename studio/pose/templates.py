@@ -1,0 +1,176 @@
+"""Starts that need no training: renders from all around, matched to the photo in polar coordinates.
+
+A turn about the line of sight is a shift in angle, so one FFT scores all turns. A partly hidden object is larger than
+its mask and off its centre, so the photo is sampled at several sizes and places.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy import fft
+from scipy.spatial.transform import Rotation
+
+from studio.alignment.view import Sighting, View
+from studio.geometry.arrays import Floats
+from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose, about_centre, looking_along, rotation_angle, seen_towards, sphere_points
+from studio.rendering.model import Model, Surfaces
+
+VIEWPOINTS = 640
+PER_RENDER = 128
+DISTANCE = 6.0
+"""From the templates' camera to the mesh, in mesh radii."""
+SIDE = 72
+RINGS, ANGLES = 12, 40
+OUTER_RING = 2.3
+"""In spreads: a silhouette's spread is its root mean square distance from its centroid."""
+GROWTHS = ((0.88, 0), (1.0, 0), (1.05, 6), (1.2, 8), (1.42, 12), (1.7, 14))
+"""How many times the object's spread may be the mask's, with the number of directions in which it may be hidden."""
+DISTINCT = np.radians(22)
+W = dict(cover=1.0, excess=0.3, box=1.0, contour=1.0, inner=0.5, colour=0.3)
+
+_RADII = (np.arange(RINGS) + 0.6) / RINGS * OUTER_RING
+_TURNS = np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES).astype(np.complex64)
+_GRID = _RADII[:, None] * _TURNS
+_AREA = (_RADII / _RADII.sum() / ANGLES).astype(np.float32)[:, None, None]
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """Where a polar grid lies in a picture, in pixels; places are complex numbers x + iy."""
+
+    centre: complex
+    spread: float
+
+    @staticmethod
+    def of(coverage: Floats) -> "_Frame":
+        moments = cv2.moments(coverage)
+        area = max(moments["m00"], 1e-6)
+        spread = np.sqrt(max((moments["mu20"] + moments["mu02"]) / area, 1))
+        return _Frame(complex(moments["m10"], moments["m01"]) / area, spread)
+
+
+class Templates:
+    """The views of one mesh."""
+
+    def __init__(self, model: Model) -> None:
+        mesh = self._mesh = model.mesh
+        self._camera = Camera.centred(0.48 * SIDE * np.sqrt(DISTANCE**2 - 1), SIDE, SIDE)
+        self._rotations = looking_along(sphere_points(VIEWPOINTS))
+        poses = about_centre(self._rotations, np.array([0, 0, DISTANCE * mesh.radius]), mesh.centre)
+        surfaces, frames, samples = Surfaces(self._camera, PER_RENDER), [], []
+        for first in range(0, VIEWPOINTS, PER_RENDER):
+            model.draw(surfaces, poses[first : first + PER_RENDER], detail=1.5)
+            for geometry, albedo in zip(surfaces.read_geometry(), surfaces.read_albedo(), strict=True):
+                coverage = np.ascontiguousarray(albedo[..., 3])
+                frames.append(_Frame.of(coverage))
+                # Edges may show wherever the colour, the normal or the depth changes.
+                relief = geometry * np.float32([0.15, 0.15, 0.15, 0.5 / mesh.radius])
+                shaded = albedo[..., :3] * (0.75 - 0.25 * geometry[..., 2:3])
+                maps = _maps(coverage, np.dstack([shaded, relief]), frames[-1].spread)
+                samples.append(_polar(maps, frames[-1:]))
+        self._frames = frames
+        coverage, *others = _channels(np.concatenate(samples))
+        share = coverage / np.maximum(_integral(coverage), 1e-6)
+        spectra = fft.rfft(np.concatenate([coverage, share, *others], axis=-1), axis=2)
+        self._spectra = np.ascontiguousarray(spectra.conj().transpose(2, 1, 3, 0)).reshape(-1, RINGS * spectra.shape[3], VIEWPOINTS)
+
+    def starts(self, sighting: Sighting, count: int) -> Pose:
+        """The `count` best distinct poses, best first, in the frame of the sighting's views."""
+        view = sighting.view(48, 0.9)
+        scores, frames = self._match(view)
+        best_frame = scores.argmax(1)
+        best = np.take_along_axis(scores, best_frame[:, None], 1)[:, 0]
+        turns, templates = np.unravel_index(np.argsort(-best, axis=None)[: 40 * count], best.shape)
+        poses = self._poses(view.camera, templates, _TURNS[turns], [frames[i] for i in best_frame[turns, templates]])
+        return poses[distinct(poses.rotation, DISTINCT, count)]
+
+    def _match(self, view: View) -> tuple[Floats, list[_Frame]]:
+        """Scores (turns, frames, templates)."""
+        masked = view.mask * view.in_frame
+        own = _Frame.of(masked)
+        frames = [
+            _Frame(own.centre + shift, own.spread * growth)
+            for growth, count in GROWTHS
+            for shift in [0, *(own.spread * (growth - 0.85) * np.exp(2j * np.pi * np.arange(count) / max(count, 1)))]
+        ]
+        # What drawing the mesh costs where the mask is not: little, unless the box rules it out.
+        bare = (1 - masked) * np.maximum(view.in_frame, 0.5) * W["excess"] + W["box"] * (1 - view.in_box) * view.in_frame
+        samples = _polar(np.dstack([_maps(masked, view.colours, own.spread), bare]), frames)
+        coverage, contour, inner, colour = _channels(samples[..., :-1])
+        inside = np.float32([np.pi * (OUTER_RING * frame.spread) ** 2 / masked.sum() for frame in frames])
+        weighted = [
+            W["cover"] * coverage * inside[:, None, None, None],
+            -samples[..., -1:],
+            W["contour"] * contour,
+            W["inner"] * inner,
+            W["colour"] * colour * self._mesh.coloured,
+        ]
+        spectra = fft.rfft(np.concatenate(weighted, axis=-1) * _AREA, axis=2).transpose(2, 0, 1, 3)
+        return fft.irfft(spectra.reshape(len(spectra), len(frames), -1) @ self._spectra, ANGLES, axis=0), frames
+
+    def _poses(self, camera: Camera, templates: Floats, turns: Floats, frames: list[_Frame]) -> Pose:
+        own = [self._frames[index] for index in templates]
+        zoom = np.array([there.spread / here.spread for here, there in zip(own, frames, strict=True)])
+        offsets = complex(self._camera.cx, self._camera.cy) - np.array([frame.centre for frame in own])
+        centres = np.array([frame.centre for frame in frames]) + zoom * turns * offsets
+        rays = camera.rays(np.stack([centres.real, centres.imag], axis=1))
+        spins = Rotation.from_rotvec(np.angle(turns)[:, None] * [0, 0, 1]).as_matrix()
+        depths = np.maximum(DISTANCE * camera.fx / self._camera.fx / zoom, 1.1) * self._mesh.radius
+        return seen_towards(spins @ self._rotations[templates], rays * depths[:, None], self._mesh.centre)
+
+
+def distinct(rotations: Floats, angle: float, count: int) -> list[int]:
+    """The indices of the first `count` rotations that are more than `angle` from every earlier choice."""
+    free, chosen = np.ones(len(rotations), bool), []
+    while free.any() and len(chosen) < count:
+        chosen.append(int(free.argmax()))
+        free &= rotation_angle(rotations, rotations[chosen[-1]]) > angle
+    return chosen
+
+
+def _maps(coverage: Floats, picture: Floats, spread: float) -> Floats:
+    """Coverage; its gradient; inner edges as a doubled angle; the first three channels of `picture`, centred."""
+
+    def blurred(values: Floats, sigma: float = 0.11) -> Floats:
+        return cv2.GaussianBlur(values, (0, 0), sigma * spread)
+
+    def gradient(values: Floats) -> tuple[Floats, Floats]:
+        return cv2.Sobel(values, -1, 1, 0, scale=spread / 8), cv2.Sobel(values, -1, 0, 1, scale=spread / 8)
+
+    inner = cv2.erode(coverage, np.ones((3, 3), np.uint8))
+    dx, dy = gradient(picture)
+    xx, xy, yy = (np.einsum("ijk,ijk->ij", a, b) for a, b in ((dx, dx), (dx, dy), (dy, dy)))
+    energy = xx + yy
+    damping = inner / (energy + float((energy * inner).sum() / (inner.sum() + 1e-6)) + 1e-3)
+    soft = blurred(coverage)
+    colours = picture[..., :3]
+    centred = (colours - np.float32(np.tensordot(inner, colours, 2) / (inner.sum() + 1e-6))) * inner[..., None]
+    edges = blurred(np.dstack([(xx - yy) * damping, 2 * xy * damping]), 0.09)
+    return np.dstack([soft, *gradient(soft), edges, blurred(centred, 0.07)])
+
+
+def _polar(maps: Floats, frames: list[_Frame]) -> Floats:
+    """(frames, rings, angles, channels)"""
+    places = np.concatenate([frame.centre + frame.spread * _GRID for frame in frames])
+    x, y = places.real.astype(np.float32), places.imag.astype(np.float32)
+    parts = [cv2.remap(maps[..., first : first + 4], x, y, cv2.INTER_LINEAR) for first in range(0, maps.shape[2], 4)]
+    return np.dstack(parts).reshape(len(frames), RINGS, ANGLES, -1)
+
+
+def _channels(samples: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Coverage, and unit-norm contour, inner edges and colour, with directions measured from the radius."""
+
+    def radial(pair: Floats, order: int) -> Floats:
+        return (np.ascontiguousarray(pair).view(np.complex64) * _TURNS[:, None].conj() ** order).view(np.float32)
+
+    def unit(values: Floats, floor: float) -> Floats:
+        return values / np.sqrt(_integral(values**2) + floor**2)
+
+    contour, inner = radial(samples[..., 1:3], 1), radial(samples[..., 3:5], 2)
+    return samples[..., :1], unit(contour, 1e-3), unit(inner, 0.02), unit(samples[..., 5:], 0.02)
+
+
+def _integral(values: Floats) -> Floats:
+    return (values * _AREA).sum((1, 2, 3), keepdims=True)

@@ -1,0 +1,71 @@
+"""Textures, render targets and full-screen fragment passes."""
+
+from functools import cache
+from typing import Any, TypeAlias
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from studio.geometry.arrays import Floats
+from studio.rendering.context import opengl, program
+
+Texture: TypeAlias = moderngl.Texture
+
+
+def upload(values: NDArray[Any], *, smooth: bool = False) -> Texture:
+    """A float texture of (height, width, 4) values. Row 0 is texel row 0, so pictures keep y pointing down."""
+    with opengl() as context:
+        texture = context.texture(values.shape[1::-1], 4, np.ascontiguousarray(values, np.float32), dtype="f4")
+        texture.filter = (moderngl.LINEAR if smooth else moderngl.NEAREST,) * 2
+        texture.repeat_x = texture.repeat_y = False
+        return texture
+
+
+class Target:
+    """`layers` float RGBA textures that a pass draws into together."""
+
+    def __init__(self, width: int, height: int, layers: int = 1, *, depth: bool = False) -> None:
+        with opengl() as context:
+            self.layers = [context.texture((width, height), 4, dtype="f4") for _ in range(layers)]
+            for layer in self.layers:
+                layer.filter = (moderngl.NEAREST, moderngl.NEAREST)
+            depth_buffer = context.depth_renderbuffer((width, height)) if depth else None
+            self.framebuffer = context.framebuffer(self.layers, depth_buffer)
+
+    def read(self, layer: int = 0) -> Floats:
+        """(height, width, 4)"""
+        values = np.empty((*self.framebuffer.size[::-1], 4), np.float32)
+        with opengl():
+            self.framebuffer.read_into(values, components=4, attachment=layer, dtype="f4")
+        return values
+
+
+def run_pass(fragment: str, target: Target, **uniforms: Any) -> None:
+    """Run a fragment shader on every texel of `target`."""
+    with opengl() as context:
+        screen = _screen(fragment)
+        set_uniforms(screen.program, uniforms)
+        target.framebuffer.use()
+        context.enable_only(moderngl.NOTHING)
+        screen.render(vertices=3)
+
+
+def set_uniforms(shader: moderngl.Program, uniforms: dict[str, Any]) -> None:
+    """Set those uniforms that the compiler kept. Textures take one unit each."""
+    unit = 0
+    for name, value in uniforms.items():
+        uniform = shader.get(name, None)
+        if uniform is None:
+            continue
+        if isinstance(value, Texture):
+            value.use(unit)
+            uniform.value, unit = unit, unit + 1
+        else:
+            uniform.value = value
+
+
+@cache
+def _screen(fragment: str) -> moderngl.VertexArray:
+    with opengl() as context:
+        return context.vertex_array(program("screen.vert", fragment), [])
