@@ -1,11 +1,13 @@
 """Turning what goes wrong in a reader into a message that names the file and the cause."""
 
 import importlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
+import yaml
 from pydantic import ValidationError
 
 from studio.runtime.errors import StudioError
@@ -29,10 +31,15 @@ def cause_of(error: Exception) -> str:
         return error.strerror.lower()
     if isinstance(error, UnicodeDecodeError):
         return "it is not UTF-8 text"
+    if isinstance(error, json.JSONDecodeError):
+        return f"it is not valid JSON at line {error.lineno} ({error.msg})" if error.doc.strip() else "it is empty"
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"it is not valid YAML at line {error.problem_mark.line + 1} ({error.problem})"
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         place = ", ".join(f"item {step + 1}" if isinstance(step, int) else step for step in first["loc"])
-        return f"{place}: {first['msg']}" if place else first["msg"]
+        value = f" ('{first['input']}')" if isinstance(first["input"], str | float) else ""
+        return f"{place}{value}: {first['msg']}" if place else first["msg"]
     return f"it is damaged or cut off ({' '.join(str(error).split())[:200] or type(error).__name__})"
 
 

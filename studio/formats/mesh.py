@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
+from studio.formats.completeness import check_off, check_stl
 from studio.formats.failures import reading
 from studio.formats.gltf import glb_bytes, read_gltf
+from studio.formats.obj import read_obj
 from studio.formats.parts import checked
 from studio.formats.ply import read_ply
 from studio.formats.scene import load_scene, scene_parts
@@ -67,10 +69,16 @@ def _parts_and_unit(path: Path, data: bytes) -> tuple[list[Part], float | None]:
     match kind:
         case "ply":
             return read_ply(path, data), None
+        case "obj":
+            return read_obj(path, data), None
         case "gltf" | "glb":
             return read_gltf(path, data), 1.0
         case "step" | "stp":
             return read_step(path, data)
+        case "stl":
+            check_stl(data)
+        case "off":
+            check_off(data)
     loaded = load_scene(path, data, kind)
     units = (geometry.get("metadata", {}).get("units") for geometry in loaded["geometry"].values())
     unit = next(units, None)

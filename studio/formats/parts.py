@@ -25,10 +25,12 @@ def checked(part: Part) -> Part:
         # glTF stores 1 - v. Rounding likewise here lets a mesh keep its digest when it is saved and read again.
         uv = part.uv.astype(np.float32)
         uv[:, 1] = 1 - (1 - uv[:, 1])
-    return replace(part, vertices=part.vertices.astype(float), faces=part.faces.astype(np.int32), uv=uv)
+    # Adding zero turns -0.0 into 0.0, for the digest's sake too.
+    return replace(part, vertices=part.vertices.astype(float) + 0.0, faces=part.faces.astype(np.int32), uv=uv)
 
 
 def with_vertices(part: Part, chosen: Indices, faces: Indices) -> Part:
     """The part with only the `chosen` (n,) vertices, which may repeat, and `faces` (m, 3) that index those."""
-    colours, uv = (None if values is None else values[chosen] for values in (part.colours, part.uv))
+    colours = None if part.colours is None else part.colours[chosen]
+    uv = None if part.uv is None else part.uv[chosen]
     return replace(part, vertices=part.vertices[chosen], faces=faces, colours=colours, uv=uv)

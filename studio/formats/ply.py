@@ -19,26 +19,19 @@ from studio.geometry.arrays import Indices, Pixels
 from studio.geometry.mesh import Part
 from studio.runtime.errors import StudioError
 
-TYPE_CODES = {
-    "char": "b",
-    "uchar": "B",
-    "short": "h",
-    "ushort": "H",
-    "int": "i",
-    "uint": "I",
-    "float": "f",
-    "double": "d",
-    "int8": "b",
-    "uint8": "B",
-    "int16": "h",
-    "uint16": "H",
-    "int32": "i",
-    "uint32": "I",
-    "int64": "q",
-    "uint64": "Q",
-    "float32": "f",
-    "float64": "d",
+TYPE_NAMES = {
+    "b": "char int8",
+    "B": "uchar uint8",
+    "h": "short int16",
+    "H": "ushort uint16",
+    "i": "int int32",
+    "I": "uint uint32",
+    "q": "int64",
+    "Q": "uint64",
+    "f": "float float32",
+    "d": "double float64",
 }
+TYPE_CODES = {name: code for code, names in TYPE_NAMES.items() for name in names.split()}
 BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 UV_NAMES = (("texture_u", "texture_v"), ("u", "v"), ("s", "t"))
 COLOUR_NAMES = (("red", "green", "blue"), ("diffuse_red", "diffuse_green", "diffuse_blue"), ("r", "g", "b"))
@@ -81,14 +74,14 @@ def read_ply(path: Path, data: bytes) -> list[Part]:
     if polygons is None or vertices is None:
         return []
     corners, owners = _fans(polygons.lengths)
-    part = Part(vertices, polygons.values[corners].astype(np.int64), _colours(vertex), name=path.stem)
-    if texture_names:
-        part = replace(part, uv=_stacked(vertex, UV_NAMES))
-    face_colours = _colours(face) if part.colours is None and not texture_names else None
-    if face_colours is not None:
-        return [replace(_unshared(part), colours=face_colours[owners].repeat(3, axis=0))]
+    part = Part(vertices, polygons.values[corners].astype(np.int64), name=path.stem)
     if not texture_names:
-        return [part]
+        vertex_colours, face_colours = _colours(vertex), _colours(face)
+        if face_colours is None or (vertex_colours is not None and np.ptp(vertex_colours, axis=0).any()):
+            return [replace(part, colours=vertex_colours)]
+        return [replace(_unshared(part), colours=face_colours[owners].repeat(3, axis=0))]
+    # Colours beside a texture are MeshLab's default grey or a copy of the texture, never a tint.
+    part = replace(part, uv=_stacked(vertex, UV_NAMES))
     textures = [decode_texture(name, read_companion(path, name)) for name in texture_names]
     if "texcoord" in face:
         if not np.array_equal(face["texcoord"].lengths, 2 * polygons.lengths):

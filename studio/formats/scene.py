@@ -32,11 +32,13 @@ Loaded = dict[str, Any]
 class _Resolver:
     """Hands trimesh the files that a mesh names, and keeps the failures, which trimesh swallows."""
 
-    def __init__(self, mesh_path: Path) -> None:
-        self._mesh_path = mesh_path
+    def __init__(self, mesh_path: Path, supplied: dict[str, bytes]) -> None:
+        self._mesh_path, self._supplied = mesh_path, supplied
         self.failures: list[Exception] = []
 
     def get(self, name: str) -> bytes:
+        if name in self._supplied:
+            return self._supplied[name]
         try:
             data = read_companion(self._mesh_path, name)
             if name.lower().endswith(TEXTURE_SUFFIXES):
@@ -49,10 +51,13 @@ class _Resolver:
     __getitem__ = get
 
 
-def load_scene(path: Path, data: bytes, kind: str, **options: object) -> Loaded:
-    """What trimesh's loader for `kind` (a suffix without the dot) makes of `data`, the content of `path`."""
-    resolver = _Resolver(path)
-    loaded = mesh_loaders[kind](file_obj=io.BytesIO(data), file_type=kind, resolver=resolver, **options)
+def load_scene(path: Path, data: bytes, kind: str, supplied: dict[str, bytes] | None = None) -> Loaded:
+    """What trimesh's loader for `kind` (a suffix without the dot) makes of `data`, the content of `path`.
+
+    `supplied` stands in for files that it names.
+    """
+    resolver = _Resolver(path, supplied or {})
+    loaded = mesh_loaders[kind](file_obj=io.BytesIO(data), file_type=kind, resolver=resolver)
     if resolver.failures:
         raise resolver.failures[0]
     return loaded if "geometry" in loaded else {"geometry": {path.stem: loaded}}
@@ -91,9 +96,9 @@ def _part(name: str, geometry: Loaded, linear: bool, texture_of: Callable[[Image
     colours = None if painted is None else colour_fractions(painted)
     if linear and base is not None and (image is None or base.min() < 1):
         colours = base if colours is None else colours * base
-    elif colours is None and image is None:
-        # Outside glTF a material's colour is only what shows where there is no texture or vertex colour.
-        colours = base
+    elif not linear:
+        # Outside glTF colours do not multiply: a texture hides vertex colours, and those hide the material's.
+        colours = None if image is not None else base if colours is None else colours
     if colours is not None:
         colours = np.broadcast_to(srgb_from_linear(colours) if linear else colours, vertices.shape)
     return Part(

@@ -1,6 +1,5 @@
 """Pretrained models, from a folder or the Hugging Face hub. Only safetensors are read, since they hold no code."""
 
-import io
 import logging
 import warnings
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
-from tqdm import tqdm
+from huggingface_hub.utils.tqdm import tqdm
 
 from studio.runtime.errors import Cancelled, StudioError
 from studio.runtime.progress import SILENT, Progress
@@ -63,9 +62,11 @@ def loading(folder: Path) -> Iterator[None]:
 def _download(repo: str, progress: Progress) -> Path:
     stage = f"Downloading {repo}"
 
-    class Bar(tqdm):  # type: ignore[type-arg]
+    class Bar(tqdm):
+        n: float
+
         def __init__(self, **options: Any) -> None:
-            super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
+            super().__init__(total=options.get("total"), initial=options.get("initial", 0), disable=True)
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0

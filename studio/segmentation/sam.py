@@ -156,7 +156,7 @@ def choose(candidates: Candidates, prompt: Prompt) -> int:
     return 0 if stable and not ambiguous else 1 + int(candidates.scores[1:].argmax())
 
 
-def _load(folder: Path) -> torch.nn.Module:
+def _load(folder: Path) -> Sam2Model:
     with loading(folder):
         config = Sam2Config.from_pretrained(folder, local_files_only=True)
         config.prompt_encoder_config.image_size = SIDE
