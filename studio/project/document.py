@@ -1,0 +1,86 @@
+"""The immutable content of a project."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Generic, NamedTuple, TypeVar, cast
+
+from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, Record
+
+R = TypeVar("R", bound=Record)
+
+
+class Row(NamedTuple):
+    """A record in its stored form. A row with no body stands for the record's absence."""
+
+    table: str
+    id: str
+    owner: str | None
+    body: str | None
+
+
+Decoder = Callable[[Row], Record]
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Mapping[str, R], Generic[R]):
+    """Records by id. Each is decoded when it is first read, so that a large project opens quickly."""
+
+    _decode: Decoder
+    _rows: dict[str, Row] = field(default_factory=dict)
+    _owned: dict[str | None, tuple[str, ...]] = field(default_factory=dict)
+    _decoded: dict[Row, Record] = field(default_factory=dict)
+
+    def __getitem__(self, record_id: str) -> R:
+        row = self._rows[record_id]
+        if row not in self._decoded:
+            self._decoded[row] = self._decode(row)
+        return cast(R, self._decoded[row])
+
+    def __contains__(self, record_id: object) -> bool:
+        return record_id in self._rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def owned_by(self, owner: str) -> list[R]:
+        """Oldest first."""
+        return [self[record_id] for record_id in sorted(self._owned.get(owner, ()))]
+
+    def with_rows(self, changes: Iterable[Row]) -> "Table[R]":
+        rows, owned, decoded = self._rows.copy(), self._owned.copy(), self._decoded.copy()
+        for row in changes:
+            if old := rows.pop(row.id, None):
+                decoded.pop(old, None)
+                if old.owner:
+                    owned[old.owner] = tuple(other for other in owned[old.owner] if other != row.id)
+            if row.body:
+                rows[row.id] = row
+                if row.owner:
+                    owned[row.owner] = (*owned.get(row.owner, ()), row.id)
+        return Table(self._decode, rows, owned, decoded)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A table or record that an edit leaves alone stays the same object, so `is` tells a view what has changed."""
+
+    meshes: Table[MeshRecord]
+    cameras: Table[CameraRecord]
+    photos: Table[PhotoRecord]
+    labels: Table[Label]
+
+    @staticmethod
+    def empty(decode: Decoder) -> "Document":
+        return Document(Table(decode), Table(decode), Table(decode), Table(decode))
+
+    def with_rows(self, rows: Iterable[Row]) -> "Document":
+        by_table: dict[str, list[Row]] = {}
+        for row in rows:
+            by_table.setdefault(row.table, []).append(row)
+        return replace(self, **{name: getattr(self, name).with_rows(changes) for name, changes in by_table.items()})
+
+    def camera_of(self, photo: PhotoRecord) -> CameraRecord | None:
+        return self.cameras[photo.camera_id] if photo.camera_id else None

@@ -1,0 +1,106 @@
+"""The things that a project holds. They refer to one another by id."""
+
+import secrets
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import ClassVar
+
+from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose
+from studio.pose.result import Fit
+from studio.project.masks import PackedMask
+from studio.segmentation.prompt import Prompt
+
+
+def new_id() -> str:
+    """Random, so that copies of a project never clash; the time comes first, so that ids sort by age."""
+    return f"{time.time_ns() // 1000:013x}{secrets.token_hex(8)}"
+
+
+@dataclass(frozen=True)
+class Record:
+    table: ClassVar[str]
+    """The field of the document that holds records of this type."""
+    id: str = field(default_factory=new_id, kw_only=True)
+
+    @property
+    def owner(self) -> str | None:
+        """The id under which `Table.owned_by` finds this record."""
+        return None
+
+
+@dataclass(frozen=True)
+class MeshRecord(Record):
+    table = "meshes"
+    name: str
+    path: Path
+    unit: str | None
+    """The unit that the user gave, or None if the file states its own."""
+    digest: str
+    """`Mesh.digest` when the mesh was added."""
+    colour: str
+    """Marks the object on screen, as #rrggbb."""
+
+
+@dataclass(frozen=True)
+class CameraRecord(Record):
+    table = "cameras"
+    camera: Camera
+    source: str
+    """A phrase that says where the values came from."""
+
+
+@dataclass(frozen=True)
+class PhotoRecord(Record):
+    table = "photos"
+    path: Path
+    width: int
+    """Of the upright photo, as is `height`."""
+    height: int
+    camera_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Label(Record):
+    """One copy of an object in one photo. The scores are those of `Fit`."""
+
+    table = "labels"
+    photo_id: str
+    mesh_id: str
+    prompt: Prompt = field(default_factory=Prompt)
+    mask: PackedMask | None = None
+    camera_from_object: Pose | None = None
+    confidence: float | None = None
+    dice: float | None = None
+    colour_mse: float | None = None
+    alternatives: tuple[Fit, ...] = ()
+
+    @property
+    def owner(self) -> str:
+        return self.photo_id
+
+    @property
+    def fit(self) -> Fit | None:
+        if self.camera_from_object is None or self.confidence is None or self.dice is None or self.colour_mse is None:
+            return None
+        return Fit(self.camera_from_object, self.confidence, self.dice, self.colour_mse)
+
+    @property
+    def candidates(self) -> list[Fit]:
+        """The pose and its alternatives, best first, in an order that does not depend on which is chosen."""
+        fits = [self.fit, *self.alternatives] if self.fit else []
+        return sorted(fits, key=lambda fit: (-fit.confidence, -fit.dice, fit.colour_mse))
+
+    def with_fit(self, fit: Fit, alternatives: tuple[Fit, ...]) -> "Label":
+        return replace(
+            self,
+            camera_from_object=fit.camera_from_object,
+            confidence=fit.confidence,
+            dice=fit.dice,
+            colour_mse=fit.colour_mse,
+            alternatives=alternatives,
+        )
+
+    def without_pose(self) -> "Label":
+        return replace(self, camera_from_object=None, confidence=None, dice=None, colour_mse=None, alternatives=())
