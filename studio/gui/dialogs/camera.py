@@ -1,0 +1,112 @@
+"""Asks for a photo's camera: from a file, from EXIF, from another photo, or typed in."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QWidget,
+)
+
+from studio.formats.camera import read_camera
+from studio.formats.suffixes import CAMERA_SUFFIXES
+from studio.geometry.camera import Camera
+from studio.gui.dialogs.files import choose_files
+from studio.gui.state.cameras import TYPED, camera_fields, known_cameras, typed_camera
+from studio.gui.state.workspace import Workspace
+from studio.gui.widgets import STRETCH, Text, column, row, without_mnemonics
+from studio.project.records import PhotoRecord
+from studio.runtime.errors import StudioError
+
+
+class CameraDialog(QDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, photo: PhotoRecord) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Camera")
+        self._workspace, self._photo = workspace, photo
+        self._offered: tuple[Camera, str] | None = None
+        centred = camera_fields(Camera.centred(1, photo.width, photo.height))
+        hints = centred | {"fx": "fx (required)", "fy": "fy (same as fx)", "distortion": "k1 k2 p1 p2 k3 (none)"}
+        self.fields = {name: QLineEdit(placeholderText=hint) for name, hint in hints.items()}
+        for field in self.fields.values():
+            field.textEdited.connect(self._typed)
+        self.source, self.problem = Text("–", wrap=True), Text(role="doubtful", wrap=True)
+        self.problem.hide()
+        form = QFormLayout()
+        form.addRow("Focal length, px", row(self.fields["fx"], self.fields["fy"]))
+        form.addRow("Centre, px", row(self.fields["cx"], self.fields["cy"]))
+        form.addRow("Distortion", self.fields["distortion"])
+        form.addRow("Source", self.source)
+        others = len(workspace.labelling.photos_that_could_share())
+        self._share = QCheckBox(f"Also use it for the other photos of this size that have no pose ({others})", self)
+        self._share.setChecked(True)
+        self._share.setVisible(others > 0)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
+        self.use_button = buttons.addButton("Use camera", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.use_button.setDefault(True)
+        buttons.accepted.connect(self._use)
+        buttons.rejected.connect(self.reject)
+        title = Text(f"Which camera took {photo.path.name}?", "strong", wrap=True)
+        advice = Text(f"Load a calibration file, or type its values for {photo.width}×{photo.height} pixels.", "muted")
+        parts = (
+            column(title, advice, spacing=4),
+            row(*self._offers(), STRETCH),
+            form,
+            self._share,
+            self.problem,
+            buttons,
+        )
+        self.setLayout(column(*parts, spacing=14, margins=(22, 18)))
+        self.setMinimumWidth(470)
+        self.fields["fx"].setFocus()
+        if current := workspace.session.camera:
+            self._offer(current.camera, current.source)
+
+    def load(self, paths: list[Path]) -> None:
+        try:
+            self._offer(*read_camera(paths[0], self._photo.width, self._photo.height))
+        except StudioError as error:
+            self._complain(error)
+
+    def _offers(self) -> list[QPushButton]:
+        from_file = QPushButton("Load file…", autoDefault=False)
+        from_file.clicked.connect(lambda: choose_files(self, "Camera file", CAMERA_SUFFIXES, self.load))
+        known, menu = QPushButton("From EXIF or this project", autoDefault=False), QMenu(self)
+        for camera, source in known_cameras(self._workspace.session.document, self._photo):
+            action = menu.addAction(without_mnemonics(f"{camera.fx:.1f} px · {source}"))
+            action.triggered.connect(lambda _=False, camera=camera, source=source: self._offer(camera, source))
+        known.setMenu(menu)
+        known.setEnabled(not menu.isEmpty())
+        return [from_file, known]
+
+    def _offer(self, camera: Camera, source: str) -> None:
+        self._offered = camera, source
+        for name, text in camera_fields(camera).items():
+            self.fields[name].setText(text)
+        self.source.setText(source)
+        self.problem.hide()
+
+    def _typed(self) -> None:
+        self._offered = None
+        self.source.setText(TYPED)
+        self.problem.hide()
+
+    def _use(self) -> None:
+        try:
+            texts = {name: field.text() for name, field in self.fields.items()}
+            camera, source = self._offered or (typed_camera(texts, self._photo), TYPED)
+            self._workspace.session.select_photo(self._photo)
+            self._workspace.labelling.set_camera(camera, source, self._share.isChecked())
+        except StudioError as error:
+            self._complain(error)
+        else:
+            self.accept()
+
+    def _complain(self, error: StudioError) -> None:
+        self.problem.setText(str(error))
+        self.problem.show()

@@ -1,0 +1,48 @@
+"""Cameras that the user types in or picks."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from studio.formats.photo import read_photo_header
+from studio.geometry.camera import Camera
+from studio.operations.projects import exif_camera
+from studio.project.document import Document
+from studio.project.records import PhotoRecord
+from studio.runtime.errors import StudioError
+
+TYPED = "typed in"
+
+
+def camera_fields(camera: Camera) -> dict[str, str]:
+    """The texts that `typed_camera` reads."""
+    texts = {name: f"{getattr(camera, name):.8g}" for name in ("fx", "fy", "cx", "cy")}
+    return texts | {"distortion": " ".join(f"{term:.8g}" for term in camera.distortion)}
+
+
+def typed_camera(texts: Mapping[str, str], photo: PhotoRecord) -> Camera:
+    """Only `fx` is needed; the rest default to those of `Camera.centred`."""
+    if not texts["fx"].strip():
+        raise StudioError("Give the focal length in pixels, or load a camera file.")
+    centred = Camera.centred(_number(texts["fx"]), photo.width, photo.height)
+    fy, cx, cy = (
+        _number(texts[name]) if texts[name].strip() else getattr(centred, name) for name in ("fy", "cx", "cy")
+    )
+    distortion = tuple(_number(term.rstrip(",")) for term in texts["distortion"].split())
+    return Camera(centred.fx, fy, cx, cy, photo.width, photo.height, distortion)
+
+
+def known_cameras(document: Document, photo: PhotoRecord) -> list[tuple[Camera, str]]:
+    """The photo's EXIF camera and the project's cameras of its size, each with its source."""
+    cameras = [(record.camera, record.source) for record in document.cameras.values()]
+    with suppress(StudioError):
+        if exif := exif_camera(read_photo_header(photo.path)):
+            cameras.insert(0, exif)
+    size = photo.width, photo.height
+    return [(camera, source) for camera, source in dict.fromkeys(cameras) if (camera.width, camera.height) == size]
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        raise StudioError(f"“{text}” is not a number. Write decimals with a full stop.") from None

@@ -1,0 +1,94 @@
+"""Bringing files into the project, whether they were chosen or dropped."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from studio.formats.camera import read_camera
+from studio.formats.photo import PhotoHeader
+from studio.formats.suffixes import CAMERA_SUFFIXES, MESH_SUFFIXES, PHOTO_SUFFIXES
+from studio.formats.units import UnitNeeded
+from studio.gui import jobs
+from studio.gui.shapes import Shape
+from studio.gui.state.labelling import Labelling
+from studio.gui.state.loading import Loading
+from studio.gui.state.session import Notice, Session
+from studio.operations import projects
+from studio.project.project import PROJECT_SUFFIX
+from studio.runtime.assets import data_folder
+from studio.runtime.errors import StudioError
+from studio.runtime.worker import Job, Worker
+
+
+class Importing:
+    def __init__(self, session: Session, worker: Worker, labelling: Labelling, loading: Loading) -> None:
+        self._session, self._worker, self._labelling, self._loading = session, worker, labelling, loading
+        self.unit_questions: list[UnitNeeded] = []
+        """Meshes that wait for `answer_unit`, in turn."""
+
+    def add_files(self, paths: Sequence[Path]) -> None:
+        """Meshes, photos, folders of photos and a camera file, told apart by their suffixes."""
+        meshes, photos, cameras = (
+            [path for path in paths if path.suffix.lower() in suffixes]
+            for suffixes in (MESH_SUFFIXES, PHOTO_SUFFIXES, CAMERA_SUFFIXES)
+        )
+        photos += [path for path in paths if path.is_dir()]
+        camera = cameras[0] if cameras else None
+        self._session.tell(None)
+        if photos:
+            self._worker.submit(
+                Job(partial(jobs.read_headers, photos), partial(self._add_photos, camera), self._session.report)
+            )
+        for path in meshes:
+            self._read_mesh(path, None)
+        if camera and not photos:
+            self.use_camera_file(camera)
+        if unknown := sorted(set(paths) - {*meshes, *photos, *cameras}):
+            raise StudioError(f"{unknown[0].name} is not a mesh, a photo, a camera file or a {PROJECT_SUFFIX} project.")
+
+    def answer_unit(self, unit: str | None) -> None:
+        """Answers the first question. None leaves that mesh out."""
+        question = self.unit_questions.pop(0)
+        if unit:
+            self._read_mesh(question.path, unit)
+        self._session.changed()
+
+    def use_camera_file(self, path: Path) -> None:
+        photo = self._session.photo
+        if photo is None:
+            raise StudioError(f"Add a photo first, then give it the camera in {path.name}.")
+        self._labelling.set_camera(*read_camera(path, photo.width, photo.height), share=True)
+
+    def add_sample(self) -> None:
+        """Adds the sample scene and runs the main job on it."""
+        make = partial(jobs.make_sample, data_folder() / "sample")
+        self._worker.submit(Job(make, self._use_sample, self._session.report))
+
+    def _read_mesh(self, path: Path, unit: str | None) -> None:
+        def failed(error: Exception) -> None:
+            if isinstance(error, UnitNeeded):
+                self.unit_questions.append(error)
+            else:
+                self._session.report(error)
+
+        self._worker.submit(Job(partial(jobs.read_shape, path, unit), partial(self._add_mesh, path, unit), failed))
+
+    def _add_mesh(self, path: Path, unit: str | None, shape: Shape) -> None:
+        self._loading.keep(shape)
+        self._session.select_object(projects.add_mesh(self._session.project, path, unit, digest=shape.digest))
+
+    def _add_photos(self, camera: Path | None, found: tuple[dict[Path, PhotoHeader], list[str]]) -> None:
+        headers, problems = found
+        if headers:
+            photos = projects.add_photos(self._session.project, list(headers), headers=list(headers.values()))
+            self._session.select_photo(photos[0])
+            if camera:
+                self.use_camera_file(camera)
+        if problems:
+            more = f" {len(problems) - 1} more could not be read either." if len(problems) > 1 else ""
+            self._session.tell(Notice(problems[0] + more, "copy_details" if more else None, "\n".join(problems)))
+
+    def _use_sample(self, sample: jobs.SampleScene) -> None:
+        self._add_mesh(sample.mesh, None, sample.shape)
+        self._add_photos(sample.camera, ({sample.photo: sample.header}, []))
+        self._labelling.draw_box(sample.box, spare=sample.mask)

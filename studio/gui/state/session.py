@@ -1,0 +1,175 @@
+"""The open project, the selection in it, and the message on show."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.gui.state.settings import Settings, unnamed_folder, unnamed_path
+from studio.operations import projects
+from studio.project.document import Document, Table
+from studio.project.project import Project
+from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
+from studio.runtime.errors import StudioError
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message that stays until it is dismissed or the user tries again."""
+
+    text: str
+    remedy: str | None = None
+    """The name of the action that may mend the problem."""
+    details: str = ""
+
+
+class Session:
+    """There is always a project: until the user names one, it lives in the data folder."""
+
+    def __init__(self, settings: Settings, changed: Callable[[], None]) -> None:
+        self.settings, self.changed = settings, changed
+        self.notice: Notice | None = None
+        self.photos: list[PhotoRecord] = []
+        """In the order of their names."""
+        self._listed: Table[PhotoRecord] | None = None
+        self._photo_id = self._mesh_id = self._label_id = ""
+        self.project = projects.create_project(unnamed_path("Untitled"))
+        self.project.listeners.append(self._document_changed)
+
+    @property
+    def document(self) -> Document:
+        return self.project.document
+
+    @property
+    def unnamed(self) -> bool:
+        return self.project.path.parent == unnamed_folder()
+
+    @property
+    def photo(self) -> PhotoRecord | None:
+        return self.document.photos.get(self._photo_id)
+
+    @property
+    def mesh(self) -> MeshRecord | None:
+        return self.document.meshes.get(self._mesh_id)
+
+    @property
+    def camera(self) -> CameraRecord | None:
+        return self.document.camera_of(self.photo) if self.photo else None
+
+    @property
+    def meshes(self) -> list[MeshRecord]:
+        return sorted(self.document.meshes.values(), key=lambda mesh: mesh.id)
+
+    @property
+    def labels(self) -> list[Label]:
+        """Those of the selected photo."""
+        return self.document.labels.owned_by(self._photo_id)
+
+    @property
+    def label(self) -> Label | None:
+        """The selected copy of the selected object in the selected photo."""
+        copies = [label for label in self.labels if label.mesh_id == self._mesh_id]
+        return next((label for label in copies if label.id == self._label_id), copies[0] if copies else None)
+
+    @property
+    def objects(self) -> list[tuple[MeshRecord, Label | None]]:
+        """Every labelled copy in the selected photo, and every mesh that has none."""
+        labels = self.labels
+        found: list[tuple[MeshRecord, Label | None]] = []
+        for mesh in self.meshes:
+            found += [(mesh, label) for label in labels if label.mesh_id == mesh.id] or [(mesh, None)]
+        return found
+
+    def new(self, title: str = "Untitled") -> None:
+        self._switch(projects.create_project(unnamed_path(title)))
+
+    def open(self, path: Path) -> None:
+        self._switch(projects.open_project(path))
+
+    def save_as(self, path: Path) -> None:
+        """Continues in the new file. An unnamed project moves there; a named one stays behind as it is."""
+        earlier, unnamed = self.project.path, self.unnamed
+        projects.save_copy(self.project, path)
+        self.open(path)
+        if unnamed and earlier != self.project.path:
+            earlier.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self.project.close()
+        if self.unnamed and self._untouched:
+            self.project.path.unlink(missing_ok=True)
+
+    def select_photo(self, photo: PhotoRecord) -> None:
+        self._photo_id = photo.id
+        self.changed()
+
+    def select_object(self, mesh: MeshRecord, label: Label | None = None) -> None:
+        self._mesh_id, self._label_id = mesh.id, label.id if label else ""
+        self.changed()
+
+    def step_photo(self, offset: int) -> None:
+        if self.photo:
+            index = self.photos.index(self.photo) + offset
+            self.select_photo(self.photos[min(max(index, 0), len(self.photos) - 1)])
+
+    def step_object(self, offset: int) -> None:
+        if self.mesh:
+            objects = self.objects
+            self.select_object(*objects[(objects.index((self.mesh, self.label)) + offset) % len(objects)])
+
+    def remove_photo(self) -> None:
+        if self.photo:
+            projects.remove_photo(self.project, self.photo)
+
+    def remove_mesh(self) -> None:
+        if self.mesh:
+            projects.remove_mesh(self.project, self.mesh)
+
+    def tell(self, notice: Notice | None) -> None:
+        self.notice = notice
+        self.changed()
+
+    def report(self, error: BaseException, details: str = "") -> None:
+        if isinstance(error, StudioError):
+            self.tell(Notice(str(error)))
+        else:
+            details = details or str(error)
+            last_line = details.strip().splitlines()[-1]
+            self.tell(Notice(f"Something unexpected went wrong: {last_line}", "copy_details", details))
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Shows a problem that the user can mend, in place of raising it."""
+        try:
+            yield
+        except StudioError as error:
+            self.report(error)
+
+    @property
+    def _untouched(self) -> bool:
+        return not (self.project.undoable or self.project.redoable)
+
+    def _switch(self, project: Project) -> None:
+        self.close()
+        self.project, self.notice = project, None
+        project.listeners.append(self._document_changed)
+        self._document_changed()
+
+    def _document_changed(self) -> None:
+        document = self.document
+        if self._listed is not document.photos:
+            place = next((index for index, photo in enumerate(self.photos) if photo.id == self._photo_id), 0)
+            self._listed, self.photos = document.photos, sorted(document.photos.values(), key=_natural_order)
+            if self.photos and not self.photo:
+                self._photo_id = self.photos[min(place, len(self.photos) - 1)].id
+        if document.meshes and not self.mesh:
+            self._mesh_id = self.labels[0].mesh_id if self.labels else self.meshes[0].id
+        if not (self.unnamed and self._untouched) and self.settings.recent[:1] != [str(self.project.path)]:
+            self.settings.remember(self.project.path)
+        self.changed()
+
+
+def _natural_order(photo: PhotoRecord) -> str:
+    """Puts 2.jpg before 10.jpg."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(photo.path).casefold())

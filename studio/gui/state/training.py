@@ -1,0 +1,76 @@
+"""Training each mesh's network while the user works."""
+
+from functools import partial
+from pathlib import Path
+
+from studio.gui import jobs
+from studio.gui.state.session import Session
+from studio.learning.report import TrainingReport
+from studio.project.records import MeshRecord
+from studio.runtime.worker import Job, Worker
+
+
+class Training:
+    """One mesh at a time, the selected one first. Everything is kept by the mesh's digest."""
+
+    def __init__(self, session: Session, trainer: Worker, interactive: Worker) -> None:
+        self._session, self._trainer, self._interactive = session, trainer, interactive
+        self._running: tuple[str, Job[list[Path]]] | None = None
+        self._trained: set[str] = set()
+        self._failed: set[str] = set()
+        self._reports: dict[str, list[TrainingReport]] = {}
+
+    @property
+    def enabled(self) -> bool:
+        return self._session.settings.train_in_background
+
+    def enable(self, enabled: bool) -> None:
+        """Stopped training resumes from where it got to."""
+        self._session.settings.train_in_background = enabled
+        self._session.settings.save()
+        self._failed.clear()
+        self._session.changed()
+
+    def reports(self, mesh: MeshRecord | None) -> list[TrainingReport]:
+        return self._reports.get(mesh.digest if mesh else "", [])
+
+    def status(self, mesh: MeshRecord) -> str:
+        if mesh.digest in self._trained:
+            return "Trained"
+        if mesh.digest in self._failed:
+            return "Training failed"
+        if not self.enabled:
+            return "Training stopped"
+        if self._running is None or self._running[0] != mesh.digest:
+            return "Waiting to train"
+        job = self._running[1]
+        stage = "Paused for your job" if self._interactive.jobs else job.stage or "Starting to train"
+        return stage if job.fraction is None else f"{stage} · {job.fraction:.0%}"
+
+    def update(self) -> None:
+        session = self._session
+        busy = bool(self._interactive.jobs)
+        self._trainer.hold(busy)
+        meshes = [session.mesh, *session.meshes] if session.mesh and self.enabled else []
+        wanted = {mesh.digest: mesh for mesh in meshes if mesh.digest not in self._trained | self._failed}
+        if self._running and (self._running[0] not in wanted or self._running[1] not in self._trainer.jobs):
+            self._trainer.cancel(self._running[1])
+            self._running = None
+        if wanted and not self._running and not busy:
+            self._start(next(iter(wanted.values())))
+
+    def _start(self, mesh: MeshRecord) -> None:
+        reports = self._reports.setdefault(mesh.digest, [])
+
+        def reported(report: TrainingReport) -> None:
+            # A run that was killed resumes from its last checkpoint, behind what has been plotted.
+            while reports and reports[-1].step >= report.step:
+                reports.pop()
+            reports.append(report)
+
+        def failed(error: Exception) -> None:
+            self._failed.add(mesh.digest)
+            self._session.report(error)
+
+        job = Job(partial(jobs.train_network, mesh), lambda _: self._trained.add(mesh.digest), failed, reported)
+        self._running = mesh.digest, self._trainer.submit(job)

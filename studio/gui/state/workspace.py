@@ -1,0 +1,183 @@
+"""The whole state of the window, wired together."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from studio.geometry.arrays import Indices
+from studio.geometry.pose import Pose, camera_centre
+from studio.geometry.voxels import VoxelGrid
+from studio.gui import jobs
+from studio.gui.state.drawing import Drawing, Tool
+from studio.gui.state.importing import Importing
+from studio.gui.state.labelling import Labelling
+from studio.gui.state.loading import Loading
+from studio.gui.state.session import Session
+from studio.gui.state.settings import Settings
+from studio.gui.state.training import Training
+from studio.operations.estimate import Estimate
+from studio.pose.result import TRUSTED
+from studio.project.project import PROJECT_SUFFIX
+from studio.runtime.files import replacing
+from studio.runtime.worker import Job, Post, Worker
+
+CHECKPOINT_SECONDS = 2.0
+VOXEL_SIZES = 0.001, 10.0
+"""The smallest and the largest, in metres."""
+TOOL_HINTS = {
+    Tool.BRUSH: "Paint over what belongs to the object. [ and ] resize the brush.",
+    Tool.ERASER: "Paint over what does not belong to the object. [ and ] resize the eraser.",
+    Tool.POLYGON: "Click the corners. Enter or the first corner adds the area; a right click cuts it out.",
+}
+
+
+@dataclass
+class Overlays:
+    """What is drawn over the photo."""
+
+    visible: bool = True
+    mask: bool = True
+    outline: bool = True
+    render: bool = True
+    difference: bool = False
+    opacity: float = 0.6
+
+    def toggle(self, name: str) -> None:
+        """Switching a layer on also brings back the overlay as a whole."""
+        setattr(self, name, not getattr(self, name))
+        self.visible |= getattr(self, name)
+
+
+class Workspace:
+    """`changed` may be called many times in a row. Answer it, once and later, with `update` and a redraw."""
+
+    def __init__(self, post: Post, changed: Callable[[], None], ask_for_camera: Callable[[], None]) -> None:
+        self.settings = Settings.load()
+        self.overlays = Overlays()
+        self.session = Session(self.settings, changed)
+        self.worker = Worker(post, changed)
+        self.trainer = Worker(post, changed, background=True)
+        self.labelling = Labelling(self.session, self.worker, ask_for_camera)
+        self.drawing = Drawing(self.session, self.labelling)
+        self.loading = Loading(self.session, self.worker, self.labelling, post)
+        self.importing = Importing(self.session, self.worker, self.labelling, self.loading)
+        self.training = Training(self.session, self.trainer, self.worker)
+
+    @property
+    def pose(self) -> Pose | None:
+        """The selected label's `camera_from_object`, moving while it is refined."""
+        label = self.session.label
+        shown = self.labelling.live_step(label) or label
+        return shown.camera_from_object if shown else None
+
+    @property
+    def grid(self) -> VoxelGrid:
+        """In the selected object's frame."""
+        return VoxelGrid(self.settings.voxel_size)
+
+    @property
+    def voxel(self) -> Indices | None:
+        """The voxel of `grid` that holds the camera."""
+        return self.grid.index(camera_centre(pose)) if (pose := self.pose) else None
+
+    @property
+    def hint(self) -> str:
+        """What to do next."""
+        photo, mesh, label = self.session.photo, self.session.mesh, self.session.label
+        if not photo or not mesh:
+            missing = "the object's mesh" if photo else "a photo of the object" if mesh else "a mesh and a photo of it"
+            return f"Add {missing}. Files can be dropped anywhere."
+        if self.drawing.tool in TOOL_HINTS:
+            return TOOL_HINTS[self.drawing.tool]
+        if not label or not label.mask:
+            return f"Drag a box around {mesh.name}."
+        if not self.session.camera:
+            return "Set the camera to get a pose."
+        if label.fit and label.fit.confidence < TRUSTED:
+            return "This pose is doubtful. Mend the mask with clicks, or press N for the next alternative."
+        if not label.fit and not self.labelling.is_working_on(label):
+            return "Press F5 to estimate the pose."
+        return "Left click adds a part to the mask, right click leaves one out. N tries the next alternative."
+
+    def update(self) -> None:
+        """Cancels the jobs that are no longer wanted, and starts those that are."""
+        self.labelling.drop_stale()
+        self.loading.update()
+        self.training.update()
+
+    def cancel(self) -> None:
+        self.drawing.abandon()
+        for job in list(self.worker.jobs):
+            self.worker.cancel(job)
+
+    def new_project(self) -> None:
+        self.cancel()
+        self.session.new()
+
+    def open_project(self, path: Path) -> None:
+        self.session.open(path)
+        self.cancel()
+
+    def open_sample(self) -> None:
+        self.cancel()
+        self.session.new("Sample")
+        self.importing.add_sample()
+
+    def open_files(self, paths: Sequence[Path]) -> None:
+        """A project is opened; other files are added to the open one."""
+        for path in [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX][:1]:
+            self.open_project(path)
+        self.importing.add_files([path for path in paths if path.suffix.lower() != PROJECT_SUFFIX])
+
+    def use_weights(self, folder: Path | None) -> None:
+        """None goes back to the downloaded weights. A prompt that is waiting for its mask gets it."""
+        self.settings.weights = str(folder) if folder else None
+        self.settings.save()
+        self.session.tell(None)
+        if (label := self.session.label) and not label.mask and (label.prompt.box or label.prompt.include):
+            self.labelling.estimate()
+
+    def set_opacity(self, opacity: float) -> None:
+        self.overlays.opacity = min(max(opacity, 0), 1)
+        self.session.changed()
+
+    def set_voxel_size(self, metres: float) -> None:
+        self.settings.voxel_size = min(max(round(metres, 3), VOXEL_SIZES[0]), VOXEL_SIZES[1])
+        self.settings.save()
+        self.session.changed()
+
+    def save_mask(self, path: Path) -> None:
+        photo, label = self.session.photo, self.session.label
+        if photo and label and label.mask:
+            self.worker.submit(
+                Job(partial(jobs.save_mask, path, photo, label.mask), lambda _: None, self.session.report)
+            )
+
+    def pose_json(self) -> str:
+        """The selected pose as `studio estimate` prints it, with the files and the camera's voxel."""
+        photo, mesh, camera, label = self.session.photo, self.session.mesh, self.session.camera, self.session.label
+        if not (photo and mesh and camera and label and label.fit and label.mask):
+            return "{}"
+        estimate = Estimate(
+            **vars(label.fit),
+            alternatives=label.alternatives,
+            mask=label.mask.unpack(photo.width, photo.height),
+            camera=camera.camera,
+            camera_source=camera.source,
+            history=(),
+        )
+        voxel = self.grid.index(camera_centre(estimate.camera_from_object))
+        place = {"voxel": voxel.tolist(), "voxel_size": self.grid.size}
+        return json.dumps({"photo": str(photo.path), "mesh": str(mesh.path)} | place | estimate.to_json(), indent=2)
+
+    def export_pose(self, path: Path) -> None:
+        with replacing(path) as scratch:
+            scratch.write_text(self.pose_json() + "\n", encoding="utf-8")
+
+    def close(self) -> None:
+        self.worker.close()
+        self.trainer.close(CHECKPOINT_SECONDS)
+        self.loading.close()
+        self.session.close()

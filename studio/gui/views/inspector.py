@@ -1,0 +1,153 @@
+"""The numbers: confidence, pose, alternatives and camera."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+
+from studio.geometry.pose import camera_centre, rotation_angle
+from studio.gui import theme, wording
+from studio.gui.state.workspace import Workspace
+from studio.gui.views.lists import Entry, EntryList
+from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, header, plain_tip, push_button, row, tool_button
+from studio.operations import projects
+from studio.pose.result import TRUSTED
+
+UNKNOWN = "–"
+ROWS_SHOWN = 5
+FIT = {
+    "Dice": "Overlap of the rendered silhouette and the mask, from 0 to 1",
+    "Colour MSE": "Mean squared difference between the photo and the render under fitted light",
+}
+POSE = {
+    "Translation": "The mesh's origin in the camera's frame: x right, y down, z forward",
+    "Rotation": "From the mesh's frame to the camera's, as a rotation vector: the axis times the angle",
+    "Camera at": "The camera's position in the mesh's frame",
+    "Distance": "From the camera to the mesh's origin",
+}
+CAMERA = {
+    "Focal length": "fx and fy",
+    "Centre": "The principal point. The centre of the top-left pixel is (0, 0).",
+    "Distortion": "OpenCV's k1, k2, p1, p2, k3 …",
+}
+OBJECT = {"Size": "Along the mesh's x, y and z axes", "Triangles": "In the mesh's file"}
+
+
+class Inspector(QScrollArea):
+    def __init__(self, workspace: Workspace, actions: Mapping[str, QAction]) -> None:
+        super().__init__(widgetResizable=True)
+        self._workspace, self._shown = workspace, Remembered()
+        self.verdict = Text(wrap=True)
+        self.source = Text(wrap=True)
+        self.values: dict[str, Line] = {}
+        self.alternatives = EntryList(self._choose)
+        self._no_alternatives = Text("Runners-up are listed here.", "muted")
+        self._no_alternatives.setContentsMargins(12, 0, 12, 4)
+        buttons = push_button(actions["copy_pose"], "Copy JSON"), push_button(actions["export_pose"], "Export…")
+        steps = tool_button(actions["previous_alternative"]), tool_button(actions["next_alternative"])
+        inset = 12, 0
+        content = QWidget()
+        content.setLayout(
+            column(
+                header("Pose", STRETCH, tool_button(actions["refine"])),
+                column(self.verdict, self._table(FIT | POSE), row(*buttons), margins=inset, spacing=10),
+                header("Alternatives", STRETCH, *steps),
+                self.alternatives,
+                self._no_alternatives,
+                header("Camera", STRETCH, tool_button(actions["set_camera"])),
+                column(self.source, self._table(CAMERA), margins=inset),
+                header("Object", STRETCH),
+                column(self._table(OBJECT), margins=inset),
+                STRETCH,
+                spacing=2,
+            )
+        )
+        self.setWidget(content)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(270)
+
+    def refresh(self) -> None:
+        self._show_verdict()
+        values = self._pose_values() | self._setup_values()
+        for name, line in self.values.items():
+            line.setText(values.get(name, UNKNOWN))
+        camera = self._workspace.session.camera
+        self.source.setText(f"Source: {camera.source}" if camera else "None yet. Load a file, or type one in.")
+        self.source.set_role("" if camera else "muted")
+        self.values["Distortion"].setToolTip(plain_tip(values.get("Distortion", UNKNOWN)))
+        if self._shown.changed("alternatives", self._workspace.session.label):
+            self._show_alternatives()
+
+    def _table(self, tips: Mapping[str, str]) -> QGridLayout:
+        table = QGridLayout()
+        table.setVerticalSpacing(5)
+        table.setColumnStretch(1, 1)
+        for index, (name, tip) in enumerate(tips.items()):
+            key, self.values[name] = Text(name, "muted"), Line()
+            key.setToolTip(tip)
+            self.values[name].setAlignment(Qt.AlignmentFlag.AlignRight)
+            table.addWidget(key, index, 0)
+            table.addWidget(self.values[name], index, 1)
+        return table
+
+    def _show_verdict(self) -> None:
+        label = self._workspace.session.label
+        if self._workspace.labelling.is_working_on(label):
+            role, text = "pending", "Working…"
+        elif label is None or label.confidence is None:
+            role, text = "pending", "No pose yet"
+        elif label.confidence < TRUSTED:
+            role, text = "doubtful", f"Doubtful · confidence {label.confidence:.0%}"
+        else:
+            role, text = "good", f"Good fit · confidence {label.confidence:.0%}"
+        self.verdict.set_role(role)
+        self.verdict.setText(text)
+
+    def _pose_values(self) -> dict[str, str]:
+        label = self._workspace.session.label
+        fit = self._workspace.labelling.live_step(label) or (label.fit if label else None)
+        if fit is None:
+            return {}
+        pose = fit.camera_from_object
+        turn = np.degrees(cv2.Rodrigues(np.ascontiguousarray(pose.rotation, float))[0].ravel())
+        return {
+            "Dice": f"{fit.dice:.3f}",
+            "Colour MSE": f"{fit.colour_mse:.4f}",
+            "Translation": wording.lengths(pose.translation),
+            "Rotation": f"{wording.numbers(turn, 1)}°",
+            "Camera at": wording.lengths(camera_centre(pose)),
+            "Distance": wording.lengths([float(np.linalg.norm(pose.translation))]),
+        }
+
+    def _setup_values(self) -> dict[str, str]:
+        values = {}
+        if record := self._workspace.session.camera:
+            camera = record.camera
+            values["Focal length"] = f"{wording.numbers((camera.fx, camera.fy), 1)} px"
+            values["Centre"] = f"{wording.numbers((camera.cx, camera.cy), 1)} px"
+            values["Distortion"] = wording.numbers(camera.distortion, 3) if any(camera.distortion) else "none"
+        if shape := self._workspace.loading.shape:
+            values |= {"Size": wording.lengths(shape.extent, " × "), "Triangles": f"{shape.triangles:,}"}
+        return values
+
+    def _show_alternatives(self) -> None:
+        label = self._workspace.session.label
+        candidates, entries = label.candidates if label else [], []
+        for fit in candidates:
+            turn = rotation_angle(fit.camera_from_object.rotation, candidates[0].camera_from_object.rotation)
+            text = f"{fit.confidence:.0%} · " + ("best" if fit is candidates[0] else f"turned {np.degrees(turn):.0f}°")
+            icon = theme.badge("circle-medium", theme.WARNING if fit.confidence < TRUSTED else theme.GOOD)
+            entries.append(Entry(f"{text} · Dice {fit.dice:.2f}", icon, f"Colour MSE {fit.colour_mse:.4f}"))
+        current = candidates.index(label.fit) if label and label.fit else -1
+        self.alternatives.show_entries(len(entries), entries.__getitem__, current)
+        self.alternatives.setFixedHeight(min(len(entries), ROWS_SHOWN) * self.alternatives.sizeHintForRow(0))
+        self._no_alternatives.setVisible(not entries)
+
+    def _choose(self, index: int) -> None:
+        session = self._workspace.session
+        if session.label:
+            with session.reporting():
+                projects.choose_candidate(session.project, session.label, index)

@@ -1,0 +1,148 @@
+"""Everything that is drawn in the photo view, in photo pixels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from studio.geometry.arrays import Floats, Pixels
+from studio.geometry.box import Box
+from studio.gui import theme
+from studio.gui.shapes import shrunk
+from studio.gui.state.drawing import Point, Tool
+from studio.gui.state.workspace import Workspace
+from studio.gui.widgets import Remembered
+from studio.project.records import Label
+
+MASK_SIDE = 1200
+MASK_OPACITY = 0.4
+OTHER_MASK_OPACITY = 0.25
+
+
+class PhotoLayers:
+    def __init__(self, workspace: Workspace, view: pg.ViewBox) -> None:
+        self._workspace, self._view, self._shown = workspace, view, Remembered()
+        self._photo, self._render, self._difference = self._image(0), self._image(2), self._image(3)
+        self._masks: list[pg.ImageItem] = []
+        self._halo, self._outline, self._box, self._gesture, self._cursor = (self._path() for _ in range(5))
+        self._halo.setPen(pg.mkPen(0, 0, 0, 130, width=3.5))
+        self._box.setPen(pg.mkPen(255, 255, 255, 170, width=1, style=Qt.PenStyle.DashLine))
+        self._cursor.setPen(pg.mkPen("w", width=1))
+        self._clicks = pg.ScatterPlotItem(size=10, pen=pg.mkPen("w", width=1.5))
+        self._clicks.setZValue(5)
+        view.addItem(self._clicks)
+
+    def refresh(self) -> None:
+        self.show_photo()
+        self._show_masks()
+        self._show_pose()
+        self._show_prompt()
+
+    def show_photo(self) -> None:
+        """The overview serves until its pixels are larger than the screen's."""
+        photo, picture = self._workspace.session.photo, self._workspace.loading.picture
+        close_up = bool(photo and picture and self._workspace.drawing.pixel < photo.width / picture.overview.shape[1])
+        if self._shown.changed("photo", picture, close_up):
+            self._photo.clear()
+            if photo and picture:
+                whole = Box(-0.5, -0.5, photo.width, photo.height)
+                _place(self._photo, picture.full if close_up else picture.overview, whole)
+
+    def show_gesture(self, pointer: Point | None) -> None:
+        drawing, mesh = self._workspace.drawing, self._workspace.session.mesh
+        points, path, ring, pen = drawing.points, QPainterPath(), QPainterPath(), pg.mkPen("w", width=1.5)
+        if drawing.box:
+            path.addRect(QRectF(*drawing.box))
+        elif drawing.tool is Tool.POLYGON and points:
+            path = _polylines([np.array([*points, pointer or points[-1]])], closed=False)
+            path.addEllipse(pg.Point(points[0]), 4 * drawing.pixel, 4 * drawing.pixel)
+        elif drawing.tool in (Tool.BRUSH, Tool.ERASER):
+            colour = QColor(mesh.colour if mesh and drawing.tool is Tool.BRUSH else theme.CANVAS)
+            colour.setAlphaF(0.55)
+            pen = QPen(colour, 2 * drawing.radius, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+            if points:
+                # A line of no length would not be drawn.
+                path = _polylines([np.array([*points, np.add(points[-1], 1e-3)])], closed=False)
+            if pointer:
+                ring.addEllipse(pg.Point(pointer), drawing.radius, drawing.radius)
+        self._gesture.setPen(pen)
+        self._gesture.setPath(path)
+        self._cursor.setPath(ring)
+
+    def _show_masks(self) -> None:
+        session, overlays = self._workspace.session, self._workspace.overlays
+        labels, selected = session.labels, session.label
+        self._masks += [self._image(1) for _ in range(len(labels) - len(self._masks))]
+        for index, item in enumerate(self._masks):
+            label = labels[index] if index < len(labels) else None
+            if self._shown.changed(f"mask {index}", label and (label.mask, label.mesh_id)):
+                self._draw_mask(item, label)
+            item.setOpacity(MASK_OPACITY if label is selected else OTHER_MASK_OPACITY)
+            item.setVisible(overlays.visible and overlays.mask)
+
+    def _draw_mask(self, item: pg.ImageItem, label: Label | None) -> None:
+        item.clear()
+        if label and label.mask:
+            colour = QColor(self._workspace.session.document.meshes[label.mesh_id].colour)
+            tints = np.full((256, 4), [colour.red(), colour.green(), colour.blue(), 0], np.uint8)
+            tints[:, 3] = np.arange(256)
+            item.setLookupTable(tints)
+            _place(item, shrunk(label.mask.crop().view(np.uint8) * np.uint8(255), MASK_SIDE), label.mask.box)
+
+    def _show_pose(self) -> None:
+        workspace = self._workspace
+        rendered, shape, overlays = workspace.loading.rendered, workspace.loading.shape, workspace.overlays
+        mesh, camera, pose = workspace.session.mesh, workspace.session.camera, workspace.pose
+        if self._shown.changed("render", rendered):
+            self._render.clear()
+            self._difference.clear()
+            if rendered:
+                _place(self._render, rendered.render, rendered.box)
+                _place(self._difference, rendered.difference, rendered.box)
+        if self._shown.changed("outline", rendered, shape, camera, pose):
+            rough = shape.outline(camera.camera, pose) if shape and camera and pose and not rendered else []
+            path = _polylines(rendered.outline if rendered else rough, closed=True)
+            self._halo.setPath(path)
+            self._outline.setPath(path)
+            self._outline.setPen(pg.mkPen(mesh.colour if mesh else "w", width=1.8))
+        self._render.setOpacity(overlays.opacity)
+        self._render.setVisible(overlays.visible and overlays.render)
+        self._difference.setVisible(overlays.visible and overlays.difference)
+        for item in (self._halo, self._outline):
+            item.setVisible(overlays.visible and overlays.outline)
+
+    def _show_prompt(self) -> None:
+        label = self._workspace.session.label
+        prompt = label.prompt if label and self._workspace.overlays.visible else None
+        if self._shown.changed("prompt", prompt):
+            self._box.setPath(_polylines([prompt.box.corners] if prompt and prompt.box else [], closed=True))
+            clicks = [(prompt.include, theme.GOOD), (prompt.exclude, theme.BAD)] if prompt else []
+            self._clicks.setData([{"pos": point, "brush": colour} for points, colour in clicks for point in points])
+
+    def _image(self, height: int) -> pg.ImageItem:
+        item = pg.ImageItem(axisOrder="row-major", autoDownsample=False)
+        item.setZValue(height)
+        self._view.addItem(item)
+        return item
+
+    def _path(self) -> QGraphicsPathItem:
+        item = QGraphicsPathItem()
+        item.setZValue(4)
+        self._view.addItem(item)
+        return item
+
+
+def _place(item: pg.ImageItem, pixels: Pixels, box: Box) -> None:
+    item.setImage(pixels, autoLevels=False, levels=None)
+    item.setRect(QRectF(*box))
+
+
+def _polylines(lines: Sequence[Floats], closed: bool) -> QPainterPath:
+    path = QPainterPath()
+    for line in lines:
+        points = np.concatenate([line, line[:1]]) if closed else line
+        path.addPath(pg.arrayToQPath(points[:, 0], points[:, 1]))
+    return path

@@ -1,0 +1,148 @@
+"""The small parts that panels are made of."""
+
+import html
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+HEADER_HEIGHT = 34
+STRETCH = None
+Item = QWidget | QLayout | None
+
+
+class Text(QLabel):
+    """A label that never takes its text for markup, whatever a file is called. `role` picks its style."""
+
+    def __init__(self, text: str = "", role: str = "", *, wrap: bool = False) -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.setProperty("role", role)
+
+    def set_role(self, role: str) -> None:
+        if self.property("role") != role:
+            self.setProperty("role", role)
+            self.setStyleSheet(" ")  # Makes Qt look at the style sheet again, padding included.
+
+
+class Line(Text):
+    """One line that takes the room there is, and is cut short where that is too little."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), int(self.alignment()), text)
+
+
+class Remembered:
+    """Tells a view whether what it shows is still the same, so that it redraws only what is not."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, tuple[object, ...]] = {}
+
+    def changed(self, name: str, *values: object) -> bool:
+        before, self._values[name] = self._values.get(name), values
+        return before != values
+
+
+def plain_tip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup; escaped markup leaves it nothing to guess."""
+    return f"<p style='white-space:pre'>{html.escape(text)}</p>"
+
+
+def without_mnemonics(text: str) -> str:
+    """For menus and buttons, which would swallow an ampersand."""
+    return text.replace("&", "&&")
+
+
+def tool_button(action: QAction) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(action)
+    button.setIconSize(QSize(18, 18))
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return button
+
+
+def push_button(action: QAction, text: str = "", role: str = "") -> QPushButton:
+    button = QPushButton(text or action.text())
+    button.setProperty("role", role)
+    button.setToolTip(action.toolTip())
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    button.clicked.connect(action.trigger)
+    action.enabledChanged.connect(button.setEnabled)
+    return button
+
+
+def frame(role: str, layout: QLayout | None = None) -> QFrame:
+    made = QFrame()
+    made.setProperty("role", role)
+    if layout:
+        made.setLayout(layout)
+    return made
+
+
+def row(*items: Item, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: Item, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def header(title: str, *items: Item, spacing: int = 2) -> QFrame:
+    """The strip on top of a panel."""
+    heading = Text(title.upper(), "heading")
+    heading.setContentsMargins(6, 0, 8, 0)
+    strip = frame("header", row(heading, *items, spacing=spacing, margins=(6, 0)))
+    strip.setFixedHeight(HEADER_HEIGHT)
+    return strip
+
+
+def placeholder(text: str) -> Text:
+    """What an empty panel says."""
+    label = Text(text, "muted", wrap=True)
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    label.setMargin(14)
+    return label
+
+
+def splitter(orientation: Qt.Orientation, *panes: tuple[QWidget, int, int]) -> QSplitter:
+    """Each pane is a widget, its first size and its share of any further room."""
+    made = QSplitter(orientation)
+    made.setHandleWidth(1)
+    made.setChildrenCollapsible(False)
+    for index, (widget, _, stretch) in enumerate(panes):
+        made.addWidget(widget)
+        made.setStretchFactor(index, stretch)
+    made.setSizes([size for _, size, _ in panes])
+    return made
+
+
+def _filled(layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: tuple[int, int]) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins, *margins)
+    for item in items:
+        if item is None:
+            layout.addStretch()
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item, stretch=isinstance(item, Line) and isinstance(layout, QHBoxLayout))
+    return layout

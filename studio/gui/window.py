@@ -1,0 +1,149 @@
+"""The window: lays out the panels, and redraws them when the state changes."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QDialog, QMainWindow
+
+from studio.gui.commands import Commands
+from studio.gui.dialogs.about import show_keys
+from studio.gui.dialogs.camera import CameraDialog
+from studio.gui.dialogs.unit import UnitDialog
+from studio.gui.menus import Menus
+from studio.gui.state.workspace import Workspace
+from studio.gui.views.bars import NoticeBar, StatusBar
+from studio.gui.views.inspector import Inspector
+from studio.gui.views.lists import ObjectList, PhotoList
+from studio.gui.views.photo_panel import PhotoPanel
+from studio.gui.views.photo_view import PhotoView
+from studio.gui.views.plots import ConvergencePanel, TrainingPanel
+from studio.gui.views.scene_panel import ScenePanel
+from studio.gui.widgets import column, frame, splitter
+
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+LARGEST_AT_START = QSize(1680, 1000)
+
+
+class Window(QMainWindow):
+    _posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.question: QDialog | None = None
+        """The dialog that is waiting for an answer."""
+        self._closed = False
+        self._redraw = QTimer(self, singleShot=True, interval=0)
+        self._redraw.timeout.connect(self.refresh)
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        workspace = self.workspace = Workspace(self._posted.emit, self._redraw.start, self.ask_for_camera)
+        self.menus = Menus(self, workspace, Commands(workspace, self, self).menus())
+        actions = self.menus.actions
+        self.photos = PhotoList(workspace.session, [actions["add_photos"]])
+        self.objects = ObjectList(workspace.session, [actions["add_copy"], actions["add_mesh"]])
+        self.photo_view = PhotoView(workspace)
+        self.photo_panel = PhotoPanel(workspace, self.photo_view, actions)
+        self.scene_panel = ScenePanel(workspace, actions["reset_3d"])
+        self.convergence = ConvergencePanel(workspace)
+        self.training = TrainingPanel(workspace, actions["train"])
+        self.inspector = Inspector(workspace, actions)
+        self.notice = NoticeBar(workspace.session, actions)
+        self.status = StatusBar(workspace, actions["cancel"])
+        self._lay_out()
+        self.setAcceptDrops(True)
+        self.photo_view.setFocus()
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self._closed:
+            return
+        workspace = self.workspace
+        workspace.update()
+        self.setWindowTitle(f"{workspace.session.project.path.stem} – Pose Studio")
+        for view in (
+            self.menus,
+            self.photos,
+            self.objects,
+            self.photo_panel,
+            self.scene_panel,
+            self.convergence,
+            self.training,
+            self.inspector,
+            self.notice,
+            self.status,
+        ):
+            view.refresh()
+        if workspace.importing.unit_questions and not self.question:
+            dialog = UnitDialog(self, workspace.importing.unit_questions[0])
+            dialog.finished.connect(lambda: workspace.importing.answer_unit(dialog.unit))
+            self._ask(dialog)
+
+    def ask_for_camera(self) -> None:
+        if self.workspace.session.photo and not self.question:
+            self._ask(CameraDialog(self, self.workspace, self.workspace.session.photo))
+
+    def zoom_to_photo(self) -> None:
+        self.photo_view.show_all()
+
+    def zoom_to_object(self) -> None:
+        self.photo_view.show_object()
+
+    def reset_3d_view(self) -> None:
+        if self.scene_panel.view:
+            self.scene_panel.view.frame()
+
+    def show_keys(self) -> None:
+        show_keys(self, self.menus.actions.values())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.photo_view.magnify(
+            event.key() == Qt.Key.Key_Shift and event.modifiers() == Qt.KeyboardModifier.ShiftModifier
+        )
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Shift:
+            self.photo_view.magnify(False)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        with self.workspace.session.reporting():
+            self.workspace.open_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closed:
+            self._closed = True
+            self.hide()
+            self.workspace.close()
+
+    def _lay_out(self) -> None:
+        lists = splitter(DOWN, (self.photos, 470, 1), (self.objects, 200, 0))
+        views = splitter(ACROSS, (self.photo_panel, 540, 3), (self.scene_panel, 350, 2))
+        plots = splitter(ACROSS, (self.convergence, 350, 2), (self.training, 540, 3))
+        middle = splitter(DOWN, (views, 495, 1), (plots, 175, 0))
+        panels = splitter(ACROSS, (lists, 190, 0), (middle, 890, 1), (self.inspector, 284, 0))
+        layout = column(self.notice, panels, spacing=0)
+        layout.setStretchFactor(panels, 1)
+        self.setCentralWidget(frame("", layout))
+        self.setStatusBar(self.status)
+        self.resize(self.screen().availableSize().boundedTo(LARGEST_AT_START))
+
+    def _ask(self, dialog: QDialog) -> None:
+        self.question = dialog
+        dialog.finished.connect(self._answered)
+        dialog.open()
+
+    def _answered(self) -> None:
+        if self.question:
+            self.question.deleteLater()
+        self.question = None
+        self._redraw.start()
+
+    def _call(self, function: Callable[[], None]) -> None:
+        if not self._closed:
+            with self.workspace.session.reporting():
+                function()

@@ -1,0 +1,34 @@
+"""The main job in the window, with the pretrained segmenter."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from studio.formats.mask import read_mask
+
+
+def test_a_box_gives_a_pose_and_a_click_gives_a_new_mask_and_pose(start):
+    user = start()
+    user.press("Ctrl+Shift+O")
+    user.wait(lambda: (user.label and user.label.fit) or user.message, seconds=600)
+    box = user.label.prompt.box
+    user.press("Del")
+    user.drag(*box.corners[[0, 2]])
+    user.settle()
+    if "Cannot download" in user.message:
+        pytest.skip(user.message)
+    truth = read_mask(user.home / "sample" / "mask.png", *user.mask.shape[::-1])
+    assert np.allclose(user.label.prompt.box, box, atol=3)
+    assert (user.mask & truth).sum() / (user.mask | truth).sum() > 0.9
+    assert user.window.inspector.verdict.text().startswith("Good fit")
+
+    boxed = user.label
+    user.click(box.centre, Qt.MouseButton.RightButton)
+    user.wait(lambda: user.label.mask != boxed.mask)
+    assert user.label.fit is None, "the mask is shown before the fit"
+    user.press("Ctrl+Z")
+    assert user.label == boxed
+    user.click(box.centre)
+    user.settle()
+    assert len(user.label.prompt.include) == 1 and not user.label.prompt.exclude
+    assert user.label.dice > 0.9 and user.workspace.loading.rendered
