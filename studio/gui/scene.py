@@ -54,8 +54,8 @@ class Framing(NamedTuple):
     def of(points: Floats, towards_camera: Floats, aspect: float) -> "Framing":
         """Fills a view of that width over height with `points` (n, 3), from beside and behind the camera."""
         x, y, z = normalised(towards_camera)
-        azimuth = np.arctan2(x, -y) - np.radians(32)
-        elevation = max(np.arcsin(z) - np.radians(22), np.radians(16))
+        azimuth = np.arctan2(x, -y) - np.radians(40)
+        elevation = np.clip(np.arcsin(z) - np.radians(35), *np.radians([18, 30]))
         back = np.array([np.sin(azimuth), -np.cos(azimuth), np.tan(elevation)])
         eye_from_view = looking_along(-back, down=(0, 0, -1))
         seen = points @ eye_from_view.T
@@ -66,11 +66,12 @@ class Framing(NamedTuple):
         return Framing(tuple(centre @ eye_from_view), scale, np.degrees(azimuth), np.degrees(elevation))
 
 
-def frustum_corners(camera: Camera, camera_from_object: Pose, depth: float) -> Floats:
-    """(5, 3): the photo's corners at `depth`, clockwise from the top left, then the camera's centre."""
+def frustum_corners(camera: Camera, camera_from_object: Pose, reach: float) -> Floats:
+    """(5, 3): the photo's corners, clockwise from the top left and at most `reach` from the camera, then its centre."""
     # Lens distortion need not be invertible as far out as the corners.
     pixels = Box(-0.5, -0.5, camera.width, camera.height).corners
     rays = np.column_stack([(pixels - [camera.cx, camera.cy]) / [camera.fx, camera.fy], np.ones(4)])
+    depth = reach / np.linalg.norm(rays, axis=1).max()
     return camera_from_object.inverse().apply(np.vstack([rays * depth, np.zeros(3)]))
 
 

@@ -1,6 +1,6 @@
 """A mesh cut down to what the window can upload and draw without a pause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -13,13 +13,14 @@ from studio.geometry.simplify import simplified
 
 SURFACE_TRIANGLES = 20_000
 OUTLINE_TRIANGLES = 2_500
-TEXTURES = 4
+TEXTURES = 8
 """Each texture costs a draw call; the parts beyond these get theirs as vertex colours."""
 TEXTURE_SIDE = 1024
 OUTLINE_SIDE = 320
 PLAIN_COLOUR = (190, 196, 208)
+DIMMEST = 0.42
 LIGHTS = normalised(np.array([[0.4, 0.3, 0.9], [-0.7, 0.6, 0.1]]))
-WHITE = np.full((1, 1, 3), 255, np.uint8)
+WHITE = np.full((4, 4, 3), 255, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Surface:
     corners: Floats
     """(3m, 3), in metres."""
     colours: Floats
-    """(3m, 4), from 0 to 1."""
+    """(3m, 4), with 1 for full brightness and opacity."""
     uv: Floats
     """(3m, 2); (0, 0) is the top left of the texture."""
     texture: Pixels
@@ -61,6 +62,10 @@ class Shape:
         if others := [_surface(part) for part in parts if part not in textured]:
             corners = np.concatenate([surface.corners for surface in others])
             surfaces.append(Surface.plain(corners, np.concatenate([_baked(surface) for surface in others])))
+        # A dark scan would vanish against the dark background.
+        brightness = np.concatenate([_baked(surface)[:, :3].max(1) for surface in surfaces]).mean()
+        gain = np.clip(DIMMEST / max(brightness, 1e-3), 1, 3)
+        surfaces = [replace(surface, colours=surface.colours * [gain, gain, gain, 1]) for surface in surfaces]
         coarse = np.concatenate([part.vertices[part.faces] for part in _reduced(mesh, OUTLINE_TRIANGLES).parts])
         extent = np.ptp(mesh.bounds, axis=0)
         return Shape(mesh.digest, mesh.centre, mesh.radius, mesh.triangles, extent, tuple(surfaces), coarse)
@@ -89,6 +94,12 @@ def shrunk(pixels: Pixels, side: int) -> Pixels:
         return pixels
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+
+
+def as_texture(pixels: Pixels) -> Pixels:
+    """Stretched to sides that are powers of two, for software OpenGL would compile a second shader for others."""
+    height, width = (2 ** round(np.log2(side)) for side in pixels.shape[:2])
+    return cv2.resize(pixels, (width, height))
 
 
 def _reduced(mesh: Mesh, triangles: int) -> Mesh:

@@ -5,7 +5,6 @@ from pathlib import Path
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QLineEdit,
     QMenu,
@@ -19,7 +18,7 @@ from studio.geometry.camera import Camera
 from studio.gui.dialogs.files import choose_files
 from studio.gui.state.cameras import TYPED, camera_fields, known_cameras, typed_camera
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import STRETCH, Text, column, row, without_mnemonics
+from studio.gui.widgets import STRETCH, Text, answer_buttons, column, row, without_mnemonics
 from studio.project.records import PhotoRecord
 from studio.runtime.errors import StudioError
 
@@ -46,11 +45,7 @@ class CameraDialog(QDialog):
         self._share = QCheckBox(f"Also use it for the other photos of this size that have no pose ({others})", self)
         self._share.setChecked(True)
         self._share.setVisible(others > 0)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        self.use_button = buttons.addButton("Use camera", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.use_button.setDefault(True)
-        buttons.accepted.connect(self._use)
-        buttons.rejected.connect(self.reject)
+        buttons, self.use_button = answer_buttons(self, "Use camera", self._use)
         title = Text(f"Which camera took {photo.path.name}?", "strong", wrap=True)
         advice = Text(f"Load a calibration file, or type its values for {photo.width}×{photo.height} pixels.", "muted")
         parts = (

@@ -1,9 +1,9 @@
 """Asks which unit a mesh's numbers are in."""
 
-from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QGridLayout, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QDialog, QGridLayout, QRadioButton, QWidget
 
 from studio.formats.units import METRES_PER_UNIT, UnitNeeded
-from studio.gui.widgets import Text, column
+from studio.gui.widgets import Text, answer_buttons, column
 
 UNIT_NAMES = {"mm": "Millimetres", "cm": "Centimetres", "m": "Metres", "in": "Inches", "ft": "Feet"}
 
@@ -21,13 +21,9 @@ class UnitDialog(QDialog):
             group.addButton(choice)
             table.addWidget(choice, index, 0)
             table.addWidget(Text(question.size_if(unit)), index, 1)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        self.add_button = buttons.addButton("Add mesh", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.add_button.setDefault(True)
+        buttons, self.add_button = answer_buttons(self, "Add mesh", self.accept)
         self.add_button.setEnabled(False)
         group.buttonToggled.connect(lambda: self.add_button.setEnabled(True))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         title = Text(f"{question.path.name} does not say which unit it uses.", "strong", wrap=True)
         advice = Text("Choose the unit that gives the object its real size.", "muted")
         self.setLayout(column(column(title, advice, spacing=4), table, buttons, spacing=16, margins=(22, 18)))

@@ -66,5 +66,5 @@ class StatusBar(QStatusBar):
             widget.setVisible(bool(workspace.worker.jobs))
         for job in workspace.worker.jobs[:1]:
             self.stage.setText(job.stage or "Starting")
-            self.progress.setMaximum(0 if job.fraction is None else 1000)
-            self.progress.setValue(round((job.fraction or 0) * 1000))
+            # A busy animation would take processor time from the job, on computers with no GPU.
+            self.progress.setValue(round((job.fraction or 0) * 100))

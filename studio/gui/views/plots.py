@@ -78,8 +78,8 @@ class ConvergencePanel(_ChartPanel):
 class TrainingPanel(_ChartPanel):
     def __init__(self, workspace: Workspace, toggle: QAction) -> None:
         self.loss = Chart("Loss", theme.ACCENT, "{:.3f}")
-        self.angle = Chart("Angle", theme.ACCENT, "{:.1f}°")
-        self.distance = Chart("Distance", theme.ACCENT, "{:.0f}")
+        self.angle = Chart("Angle", theme.ACCENT, "{:.0f}°")
+        self.distance = Chart("Distance, mm", theme.ACCENT, "{:.0f}")
         self.angle.setToolTip("The mean (blue) and worst (grey) rotation error, on renders that are not trained on")
         self.distance.setToolTip("The mean (blue) and worst (grey) position error in millimetres, on the same renders")
         self.status = Line(role="muted")

@@ -1,47 +1,20 @@
 """The 3D view: the mesh, the camera with its photo, and the camera's voxel."""
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from vispy import scene as vispy_scene
 from vispy.color import Color
-from vispy.gloo import Texture2D
-from vispy.visuals.filters import TextureFilter
 from vispy.visuals.transforms import MatrixTransform
 
-from studio.geometry.arrays import Floats, Pixels
+from studio.geometry.arrays import Floats
 from studio.geometry.pose import Pose, camera_centre
 from studio.gui import scene, theme
-from studio.gui.shapes import WHITE, Surface
 from studio.gui.state.workspace import Workspace
+from studio.gui.views.surfaces import Surfaces
 from studio.gui.widgets import Remembered
 
-FRUSTUM_SHARE = 0.36
-"""The frustum's depth, as a share of the distance to the object."""
+FRUSTUM_SHARE = 0.38
+"""The length of the frustum's edges, as a share of the distance to the object."""
 AXIS_COLOURS = (theme.BAD, theme.GOOD, theme.ACCENT)
-NOTHING = Surface.plain(np.zeros((3, 3)), np.zeros(4))
-
-
-class _SurfaceVisual:
-    """All surfaces share one shader, and are emptied in place of hidden, so that it is compiled at the first draw."""
-
-    def __init__(self, parent: vispy_scene.Node, order: int = 0, translucent: bool = False) -> None:
-        self._mesh = vispy_scene.visuals.Mesh(parent=parent)
-        self._mesh.order = order
-        self._mesh.set_gl_state("translucent", depth_test=not translucent, cull_face=False)
-        self._texture: Pixels = WHITE
-        self._filter = TextureFilter(WHITE, NOTHING.uv)
-        self._sampler = Texture2D(WHITE, interpolation="linear", wrapping="repeat")
-        self._filter.fshader["u_texture"] = self._sampler
-        self.show(NOTHING)
-        self._mesh.attach(self._filter)
-
-    def show(self, surface: Surface) -> None:
-        faces = np.arange(len(surface.corners), dtype=np.uint32).reshape(-1, 3)
-        self._mesh.set_data(surface.corners.astype(np.float32), faces, vertex_colors=surface.colours.astype(np.float32))
-        self._filter.texcoords = surface.uv.astype(np.float32)
-        if surface.texture is not self._texture:
-            self._texture = surface.texture
-            self._sampler.set_data(np.ascontiguousarray(surface.texture))
 
 
 class SceneView:
@@ -54,19 +27,15 @@ class SceneView:
         self._camera = vispy_scene.TurntableCamera(fov=scene.FIELD_OF_VIEW, up="+z")
         self._root = vispy_scene.Node(parent=self.canvas.central_widget.add_view(camera=self._camera).scene)
         self._root.transform = MatrixTransform()
-        self._parts = [_SurfaceVisual(self._root)]
-        self._photo = _SurfaceVisual(self._root)
         self._lines = vispy_scene.visuals.Line(connect="segments", parent=self._root)
-        self._lines.order = 1
         self._lines.set_gl_state("translucent", depth_test=True)
+        self._surfaces = Surfaces(self._root)
+        self._surfaces.order = 1
         self.canvas.events.resize.connect(lambda event: self.frame())
-        self._voxel = _SurfaceVisual(self._root, order=2, translucent=True)
 
     def refresh(self) -> None:
         workspace, session = self._workspace, self._workspace.session
         shape, pose, label = workspace.loading.shape, workspace.pose, session.label
-        if self._shown.changed("shape", shape):
-            self._show_parts()
         subject = shape, label and label.id
         if not self._shown.changed("subject", subject) and not pose and workspace.labelling.is_working_on(label):
             # The camera stays where it was until the first new pose, so that a click does not make the view jump.
@@ -74,7 +43,7 @@ class SceneView:
         if self._shown.changed("framed", subject, pose is None, workspace.grid) or self._camera_has_left():
             self.frame()
         elif self._shown.changed("camera", pose, session.camera, workspace.loading.picture):
-            self._show_camera()
+            self._draw()
 
     def frame(self) -> None:
         """Shows the object and the camera, with the axis that is up in the photo pointing up."""
@@ -86,7 +55,7 @@ class SceneView:
         towards_camera = np.array([1, -0.4, 1]) if self._framed_from is None else turn @ self._framed_from
         width, height = self.canvas.size
         self._camera.set_state(scene.Framing.of(self._points() @ turn.T, towards_camera, width / height)._asdict())
-        self._show_camera()
+        self._draw()
 
     def _camera_has_left(self) -> bool:
         """Whether the camera is far from where it was framed, as after a change to another alternative."""
@@ -100,31 +69,21 @@ class SceneView:
         shape, pose, camera = self._workspace.loading.shape, self._workspace.pose, self._workspace.session.camera
         if not (shape and pose and camera):
             return None
-        depth = FRUSTUM_SHARE * float(np.linalg.norm(pose.apply(shape.centre)))
-        return scene.frustum_corners(camera.camera, pose, depth)
+        reach = FRUSTUM_SHARE * float(np.linalg.norm(pose.apply(shape.centre)))
+        return scene.frustum_corners(camera.camera, pose, reach)
 
     def _points(self) -> Floats:
         """Points (n, 3) that span the object, the camera and its voxel."""
         shape, frustum = self._workspace.loading.shape, self._frustum()
         if shape is None:
-            return (scene.CUBE - 0.5) * 4 * self._workspace.grid.size
+            return (scene.CUBE - 0.5) * [4, 4, 0] * self._workspace.grid.size
         corners = shape.centre + (scene.CUBE - 0.5) * shape.extent
         if frustum is None:
             return corners
         grid = self._workspace.grid
         return np.vstack([corners, frustum, scene.voxel_lines(grid, grid.index(frustum[4]))])
 
-    def _show_parts(self) -> None:
-        shape = self._workspace.loading.shape
-        surfaces = shape.surfaces if shape else ()
-        if len(self._parts) < len(surfaces):
-            # A new visual takes a while to draw for the first time, so each gets a frame of its own.
-            self._parts.append(_SurfaceVisual(self._root))
-            QTimer.singleShot(50, self.canvas.native, self._show_parts)
-        for index, part in enumerate(self._parts):
-            part.show(surfaces[index] if index < len(surfaces) else NOTHING)
-
-    def _show_camera(self) -> None:
+    def _draw(self) -> None:
         workspace = self._workspace
         grid, voxel, shape, picture = (
             workspace.grid,
@@ -133,7 +92,7 @@ class SceneView:
             workspace.loading.picture,
         )
         floor, level = scene.grid_lines(grid, self._points(), self._up)
-        lines = [(floor, theme.FAINT, 0.45)]
+        lines, surfaces = [(floor, theme.FAINT, 0.45)], list(shape.surfaces if shape else ())
         if shape:
             axes = np.eye(3) * shape.radius * 1.3
             lines += [(np.array([[0, 0, 0], end]), colour, 1) for end, colour in zip(axes, AXIS_COLOURS, strict=True)]
@@ -145,12 +104,9 @@ class SceneView:
                 (scene.frustum_lines(frustum), theme.TEXT, 0.9),
                 (np.array([frustum[4], shape.centre]), theme.TEXT, 0.3),
             ]
-            self._voxel.show(scene.voxel_surface(grid, voxel, Color(theme.ACCENT, 0.16).rgba))
-        else:
-            self._voxel.show(NOTHING)
-        self._photo.show(
-            scene.photo_surface(frustum, picture.thumbnail) if frustum is not None and picture else NOTHING
-        )
+            surfaces += [scene.photo_surface(frustum, picture.thumbnail)] if picture else []
+            surfaces.append(scene.voxel_surface(grid, voxel, Color(theme.ACCENT, 0.14).rgba))
+        self._surfaces.show(surfaces)
         colours = [np.tile(Color(colour, alpha).rgba, (len(ends), 1)) for ends, colour, alpha in lines]
         ends = np.concatenate([ends for ends, _, _ in lines]).astype(np.float32)
         self._lines.set_data(ends, color=np.concatenate(colours))
