@@ -4,6 +4,7 @@ The window imports this module to name them. Each imports its operation only whe
 light types, which keeps torch, transformers, trimesh and moderngl out of the window's process.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -133,6 +134,8 @@ def render(
 
 def train_network(mesh: MeshRecord, *, progress: Progress) -> list[Path]:
     progress.report("Starting to train")
+    # Otherwise torch's threads spin while they wait for one another, which wastes a busy computer's cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from studio.operations.train import train
 
     return train([mesh.path], unit=mesh.unit, progress=progress)

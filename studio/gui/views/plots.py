@@ -31,11 +31,11 @@ class Chart(QWidget):
             axis = plot.getAxis(side)
             axis.setPen(theme.BORDER)
             axis.setTextPen(theme.MUTED)
-            axis.setStyle(tickFont=font, maxTickLevel=1, tickLength=0, hideOverlappingLabels=False)
+            axis.setStyle(tickFont=font, maxTickLevel=1, tickLength=0, hideOverlappingLabels=side == "left")
         self._steps = plot.getAxis("bottom")
         self.curves = [
-            plot.plot(pen=pg.mkPen(colour, width=1.6), antialias=True),
-            plot.plot(pen=pg.mkPen(theme.FAINT, width=1), antialias=True),
+            plot.plot(pen=pg.mkPen(each, width=1.5), symbolBrush=each, symbolPen=None, symbolSize=4, antialias=True)
+            for each in (colour, theme.FAINT)
         ]
         self.setLayout(column(row(Text(title, "muted"), self._latest, margins=(6, 0)), plot, spacing=2))
 
