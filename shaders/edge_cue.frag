@@ -11,8 +11,8 @@ void add_cell(int tile, ivec2 cell) {
     float residual = dot(edge.xy, project(point)) - edge.z, trust = piece.w * edge.w;
     float soft = 1.0 / (1.0 + residual * residual / (tolerance * tolerance));
     add_residual(point, 0.5 * trust * residual * residual * soft, edge.xy, residual, trust * soft * soft);
-    // Length of contour: all; with an edge near; on that edge.
-    s7 += vec4(piece.w, trust, trust * soft, 0.0);
+    // Length of contour: on an edge.
+    s7.x += trust * soft;
 }
 
 void main() {

@@ -18,8 +18,8 @@ void add_cell(int tile, ivec2 pixel) {
     s3 += weight * row.w * row;
     s4 += weight * dot(seen.rgb, vec3(1.0 / 3.0)) * row;
     s5 += weight * vec4(surface.rgb, 1.0);
-    s6 += weight * vec4(seen.rgb, dot(seen.rgb, seen.rgb));
-    s7 += drawn * vec4(1.0, masked, 1.0 - field.a, 0.0);
+    s6 += weight * vec4(seen.rgb, 0.0);
+    s7 += drawn * vec4(1.0, masked, 0.0, 0.0);
 }
 
 void main() {

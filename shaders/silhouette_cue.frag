@@ -19,8 +19,8 @@ void add_cell(int tile, ivec2 cell) {
     float scale2 = tolerance * tolerance, ratio = field.x * field.x / scale2, soft = 1.0 / (1.0 + ratio);
     float cost = 0.5 * scale2 * (field.x < 0.0 ? log(1.0 + ratio) : ratio * soft);
     add_residual(point, trust * cost, field.yz, field.x, trust * (field.x < 0.0 ? soft : soft * soft));
-    // Length of contour: all; on the mask's border; the same, strictly; outside the box.
-    s7 += piece.w * vec4(1.0, parallel * exp(-0.5 * ratio), parallel * exp(-2.0 * ratio), 1.0 - field.a);
+    // Length of contour: all; on the mask's border.
+    s7 += piece.w * vec4(1.0, parallel * exp(-0.5 * ratio), 0.0, 0.0);
 }
 
 void main() {

@@ -15,6 +15,10 @@ from studio.rendering.reduction import Reduction
 
 CELL = 4
 """As in `cells.glsl`."""
+DETAIL = 2.0
+"""Vertices closer than this many pixels may merge."""
+EDGE_REACH = 3
+"""In pixels of the photo or of the view, whichever are larger."""
 PHOTO_BLUR = 0.65
 """In pixels; with the photo's own blur this matches the kernel in `shade.frag`."""
 EVEN_LIGHT = 0.01
@@ -27,15 +31,11 @@ class Overlap:
 
     drawn: Floats
     shared: Floats
-    unboxed: Floats
-    """Drawn outside the user's box."""
     masked: float
     light: Floats
     """(n, 4): brightness is the albedo's times the dot product of this and (1, normal)."""
     tint: Floats
     """(n, 3), about 1: the factors that give the mesh the photo's mean colour."""
-    variance: Floats
-    """Of the photo's colours where the mesh meets the mask, per channel."""
 
     @property
     def dice(self) -> Floats:
@@ -60,7 +60,7 @@ class Comparison:
         slopes = (cv2.Sobel(view.distance, -1, *axes, scale=1 / 8) for axes in ((1, 0), (0, 1)))
         self._uniforms: dict[str, Any] = self.surfaces.uniforms | {
             "photo": upload(np.dstack([colours, view.in_frame]), smooth=True),
-            "mask": upload(np.dstack([view.distance, *slopes, view.in_box]), smooth=True),
+            "mask": upload(np.dstack([view.distance, *slopes, view.in_frame]), smooth=True),
         }
         self._results = dict(
             zip(
@@ -70,15 +70,15 @@ class Comparison:
             )
         )
 
-    def render(self, placement: Placement, *, detail: float, reach: int, shade: bool) -> None:
+    def render(self, placement: Placement, *, edges: bool, shade: bool) -> None:
         """Draw poses in the view's frame and find their contours.
 
-        Image edges are sought within `reach` photo or view pixels, whichever are larger. `shade` also measures the
-        overlap and fits the light, which the colour cue needs.
+        `edges` looks for image edges near them, which the edge cue needs. `shade` measures the overlap and fits the
+        light, which the colour cue needs.
         """
         self.rendered, self._moved = placement, None
-        self.model.draw(self.surfaces, placement.camera_from_object, detail=detail)
-        run_pass("contour.frag", self._contour, reach=reach, stride=max(self.view.magnification, 1), **self._uniforms)
+        self.model.draw(self.surfaces, placement.camera_from_object, detail=DETAIL)
+        run_pass("contour.frag", self._contour, reach=EDGE_REACH * edges, stride=self.view.blur, **self._uniforms)
         if shade:
             self.overlap = self._fit_light(self._reduction.run("overlap.frag", **self._uniforms))
             run_pass("shade.frag", self._shading, lights=self._lights(), **self._uniforms)
@@ -108,6 +108,5 @@ class Comparison:
         albedo, seen = sums[:, 20:23] / weight, sums[:, 24:27] / weight
         ratio = (seen + 0.02) / (albedo + 0.02)
         tint = ratio * (albedo.mean(1, keepdims=True) + 0.02) / (seen.mean(1, keepdims=True) + 0.02)
-        variance = (sums[:, 27] / weight[:, 0] - (seen**2).sum(1)) / 3
         masked = float((np.clip(0.5 - self.view.distance, 0, 1) * self.view.in_frame).sum())
-        return Overlap(sums[:, 28], sums[:, 29], sums[:, 30], masked, light, tint, variance)
+        return Overlap(sums[:, 28], sums[:, 29], masked, light, tint)

@@ -18,10 +18,6 @@ class Evidence:
     colour_mse: Floats
     covered: Floats
     """The share of the mask that the mesh covers."""
-    visible: Floats
-    """The share of the mesh that lies in the mask."""
-    unboxed: Floats
-    """The share of the mesh that lies outside the user's box."""
     border: Floats
     """The share of the mask's border that the contour follows."""
     contour: Floats
@@ -36,27 +32,24 @@ class Evidence:
     """What `pattern` would be in a photo that looked just like the render."""
     tint: Floats
     """How coloured the light must be to give the mesh the photo's colour; 0 for a mesh with no colour."""
-    explained: Floats
-    """The share of the photo's variance that the lit mesh explains."""
 
 
-def gather_evidence(comparison: Comparison, placement: Placement, *, detail: float, tolerance: float, patch: int) -> Evidence:
+def gather_evidence(comparison: Comparison, placement: Placement, *, tolerance: float, patch: int) -> Evidence:
     """Render the poses and measure them. The contour may be `tolerance` pixels from what it follows."""
     view = comparison.view
-    blur = max(view.magnification, 1)
-    comparison.render(placement, detail=detail, reach=3, shade=True)
+    # Lengths are shares of the object's size, but nothing is sharper than a pixel of the photo.
+    tolerance, blur = max(tolerance, view.magnification), view.blur
+    comparison.render(placement, edges=True, shade=True)
     overlap = comparison.overlap
-    length, _, followed, _ = silhouette_cue(comparison, tolerance=2 * tolerance * blur).sums(placement)[:, 28:].T
-    on_edge = edge_cue(comparison, tolerance=blur).sums(placement)[:, 30]
+    length, followed = silhouette_cue(comparison, tolerance=tolerance).sums(placement)[:, 28:30].T
+    on_edge = edge_cue(comparison, tolerance=blur).sums(placement)[:, 28]
     cost, compared, squared_error, in_photo, in_mesh = colour_cue(comparison, patch=patch).sums(placement)[:, 27:].T
-    drawn, length, masked = np.maximum(overlap.drawn, 1), np.maximum(length, 1), max(overlap.masked, 1)
+    length, masked = np.maximum(length, 1), max(overlap.masked, 1)
     colour_mse = np.where(compared > 0, np.maximum(squared_error, 0) / np.maximum(3 * compared, 1e-6), 1)
     return Evidence(
         dice=np.minimum(overlap.dice, 1),
         colour_mse=colour_mse,
         covered=overlap.shared / masked,
-        visible=overlap.shared / drawn,
-        unboxed=overlap.unboxed / drawn,
         border=np.minimum(followed / max(view.perimeter, 1), 1),
         contour=followed / length,
         edges=on_edge / length,
@@ -64,5 +57,4 @@ def gather_evidence(comparison: Comparison, placement: Placement, *, detail: flo
         photo_pattern=in_photo / masked,
         mesh_pattern=in_mesh / masked,
         tint=np.log(overlap.tint).std(1) * comparison.model.mesh.coloured,
-        explained=np.clip(1 - (colour_mse + 1e-3) / (overlap.variance + 1e-3), -1, 1),
     )

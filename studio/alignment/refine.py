@@ -11,8 +11,9 @@ from studio.alignment.optimiser import Cue, minimise
 from studio.alignment.placement import Placement, PosePrior
 from studio.geometry.arrays import Floats
 
-TRUSTED_TURN = 0.15
-"""How far, in radians, one render still tells how the mesh looks; the same share of its radius and distance."""
+STEPS_PER_RENDER = 2
+TRUSTED_TURN, TRUSTED_SHIFT = 0.15, 0.3
+"""How far one render still tells how the mesh looks, in radians and in mesh radii."""
 
 
 @dataclass(frozen=True)
@@ -21,39 +22,39 @@ class Level:
 
     size: float
     """The side of the mask's bounding box."""
-    detail: float
-    """Vertices closer than this may merge."""
+    margin: float
+    """Around that box, as a share of its side."""
     tolerances: tuple[float, ...]
     """One render each: how far from the mask the contour may be."""
-    steps: int
-    """Optimiser steps per render."""
-    silhouette: float = 1.0
-    """This and the next two are the cues' weights."""
+    depth_change: float
+    """The share of its distance by which the mesh may easily move per render. Kept small while the tolerance is wide,
+    or a partly hidden object shrinks to fit its mask."""
     edges: float = 0.0
+    """The weight of the edge cue, beside the silhouette's 1 / tolerance²."""
     colour: float = 0.0
-    patch: int = 4
-    reach: int = 3
-    edge_tolerance: float = 1.0
+    patch: int = 8
+    """The side of the colour cue's patches."""
 
 
 def refine_level(comparison: Comparison, placement: Placement, level: Level) -> Iterator[Placement]:
     """The poses, in the view's frame, after each render of the level."""
-    # Where a small object is magnified, its mask and edges get no sharper.
-    blur = max(comparison.view.magnification, 1)
+    blur = comparison.view.blur
     for tolerance in level.tolerances:
-        comparison.render(placement, detail=level.detail, reach=level.reach if level.edges else 0, shade=level.colour > 0)
+        comparison.render(placement, edges=level.edges > 0, shade=level.colour > 0)
         cues: list[Cue[Placement]] = [
-            PosePrior(placement, _trusted_step(placement, comparison.model.mesh.radius)),
-            silhouette_cue(comparison, tolerance=tolerance * blur, weight=level.silhouette / tolerance**2 / blur),
+            PosePrior(placement, _trusted_step(placement, comparison.model.mesh.radius, level.depth_change)),
+            silhouette_cue(comparison, tolerance=tolerance * blur, weight=1 / tolerance**2 / blur),
         ]
         if level.edges:
-            cues.append(edge_cue(comparison, tolerance=level.edge_tolerance * blur, weight=level.edges / blur))
+            cues.append(edge_cue(comparison, tolerance=blur, weight=level.edges / blur))
         if level.colour:
             cues.append(colour_cue(comparison, patch=level.patch, weight=level.colour))
-        placement, _ = minimise(cues, placement, steps=level.steps, enough=0.02)
+        placement, _ = minimise(cues, placement, steps=STEPS_PER_RENDER, enough=0.02)
         yield placement
 
 
-def _trusted_step(placement: Placement, radius: float) -> Floats:
-    distances = np.maximum(placement.pivots_in_camera[:, 2:], radius)
-    return TRUSTED_TURN * np.hstack([np.broadcast_to([1, 1, 1, 2 * radius, 2 * radius], (len(distances), 5)), distances])
+def _trusted_step(placement: Placement, radius: float, depth_change: float) -> Floats:
+    depths = np.maximum(placement.pivots_in_camera[:, 2], radius)
+    sigmas = np.tile([TRUSTED_TURN] * 3 + [TRUSTED_SHIFT * radius] * 2 + [depth_change], (len(depths), 1))
+    sigmas[:, 5] *= depths
+    return sigmas

@@ -29,17 +29,22 @@ class View:
     """(height, width): the share of each pixel that is masked."""
     in_frame: Floats
     """(height, width): 1 where the photo has pixels."""
-    in_box: Floats
-    """(height, width): 1 where the user's box allows the object to be."""
     magnification: float
     """View pixels per photo pixel."""
+
+    @property
+    def blur(self) -> float:
+        """The size of the finest detail, in pixels: where a small object is magnified, its edges get no sharper."""
+        return max(self.magnification, 1)
 
     @cached_property
     def distance(self) -> Floats:
         """The signed distance to the mask's border, in pixels and positive outside."""
         # Beyond the photo's frame the mask is carried on, so that the frame is not taken for the object's border.
         inside = (self.mask > 0.5).astype(np.uint8)
-        outward, inward = (cv2.distanceTransform(side, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for side in (1 - inside, inside))
+        outward, inward = (
+            cv2.distanceTransform(side, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for side in (1 - inside, inside)
+        )
         whole_pixels = np.clip(np.where(inside, 0.5 - inward, outward - 0.5), -1e3, 1e3)
         on_border = (np.abs(whole_pixels) < 1) & (self.mask > 0) & (self.mask < 1)
         return cv2.GaussianBlur(np.where(on_border, 0.5 - self.mask, whole_pixels), (3, 3), 0.6)
@@ -58,8 +63,6 @@ class Sighting:
     pixels: Pixels
     camera: Camera
     mask: Mask
-    box: Box | None = None
-    """What the user dragged, if anything."""
 
     @cached_property
     def outline(self) -> Floats:
@@ -86,7 +89,9 @@ class Sighting:
             first, last = self._extent(including)
             low, high = np.clip(first, low - side, low), np.clip(last, high, high + side)
         focal = min(size / side, zoom * self.camera.fx)
-        width, height = (np.ceil(((high - low + 2 * margin * side) * focal + 8) / SIDE_MULTIPLE) * SIDE_MULTIPLE).astype(int)
+        width, height = (
+            np.ceil(((high - low + 2 * margin * side) * focal + 8) / SIDE_MULTIPLE) * SIDE_MULTIPLE
+        ).astype(int)
         cx, cy = (np.array([width, height]) - 1 - (low + high) * focal) / 2
         return self.seen_by(Camera(focal, focal, cx, cy, int(width), int(height)))
 
@@ -106,17 +111,12 @@ class Sighting:
             small = cv2.resize(values, tuple(shrunk), interpolation=cv2.INTER_AREA)
             return cv2.remap(small, within, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
-        def covers(box: Box) -> Floats:
-            return cv2.inRange(sources, (box.x, box.y), (box.x + box.width, box.y + box.height)) / np.float32(255)
-
-        frame = Box(-0.5, -0.5, *size)
         return View(
             camera,
             self.view_from_camera,
             np.sqrt(resampled(cv2.LUT(self.pixels[region], _LINEAR_LIGHT))),
             resampled(self.mask[region].astype(np.float32)),
-            covers(frame),
-            covers(self.box or frame),
+            cv2.inRange(sources, (-0.5, -0.5), tuple(size - 0.5)) / np.float32(255),
             magnification,
         )
 

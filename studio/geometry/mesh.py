@@ -82,7 +82,7 @@ class Mesh:
         """Identifies the content, whatever the file was called."""
         digest = hashlib.sha256()
         for part in self.parts:
-            for array in (part.vertices.astype("<f4"), part.faces.astype("<i4"), part.colours, part.texture):
+            for array in (part.vertices.astype("<f4") + 0, part.faces.astype("<i4"), part.colours, part.texture):
                 digest.update(b"-" if array is None else array.tobytes())
             digest.update(b"-" if part.uv is None else part.uv.astype("<f4").tobytes())
         return digest.hexdigest()

@@ -93,7 +93,10 @@ def rotation_angle(first: Floats, second: Floats) -> Floats:
 
 
 def looking_along(direction: Floats, down: ArrayLike = (0, 1, 0)) -> Floats:
-    """The rotation into a camera whose z axis is `direction` (..., 3), with y as close to `down` as it can be."""
+    """The rotation into a camera whose z axis is `direction` (..., 3), with y as close to `down` as it can be.
+
+    The two must not be parallel.
+    """
     forward = normalised(direction)
     right = normalised(np.cross(np.asarray(down, float), forward))
     return np.stack([right, np.cross(forward, right), forward], axis=-2)

@@ -116,7 +116,7 @@ def find_pose(
     mask = label.mask.unpack(photo.width, photo.height) if label.mask else None
     found = estimate(
         photo.path, mesh.path, unit=mesh.unit, camera=camera, box=label.prompt.box, mask=mask, start=start,
-        progress=progress,
+        trace=True, progress=progress,
     )  # fmt: skip
     fit = Fit(found.camera_from_object, found.confidence, found.dice, found.colour_mse)
     return Fitted(fit, found.alternatives, found.history)

@@ -29,9 +29,8 @@ def model_folder(repo: str, folder: Path | None = None, progress: Progress = SIL
             if not (folder / name).is_file():
                 raise StudioError(f"{folder} has no {name}. It needs {CONFIG} and {WEIGHTS} from {repo}.")
         return folder
-    cached = hub.try_to_load_from_cache(repo, WEIGHTS)
-    if isinstance(cached, str) and Path(cached).with_name(CONFIG).is_file():
-        return Path(cached).parent
+    if cached := cached_folder(repo):
+        return cached
     try:
         with _quiet("huggingface_hub"):
             return _download(repo, progress)
@@ -43,6 +42,12 @@ def model_folder(repo: str, folder: Path | None = None, progress: Progress = SIL
             f"Cannot download the model {repo}: {_cause(error)}. Try again later, or give a folder that holds its "
             f"{CONFIG} and {WEIGHTS}. {STILL_WORKS}"
         ) from error
+
+
+def cached_folder(repo: str) -> Path | None:
+    """Where an earlier download of the model is, if it is whole."""
+    cached = hub.try_to_load_from_cache(repo, WEIGHTS)
+    return Path(cached).parent if isinstance(cached, str) and Path(cached).with_name(CONFIG).is_file() else None
 
 
 @contextmanager

@@ -2,10 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from studio.geometry.arrays import Mask
+from studio.geometry.box import Box
 from studio.geometry.camera import Camera
+from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose, camera_centre
 from studio.operations.inputs import (
     CameraLike,
@@ -18,10 +23,13 @@ from studio.operations.inputs import (
     load_mesh,
     load_photo,
 )
-from studio.operations.loaded import estimator_for
+from studio.operations.loaded import check_networks, estimator_for, network_for, segmenter_from
 from studio.operations.segment import Points, checked_prompt, segment
 from studio.pose.result import Fit, Step
+from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
+
+START_MARGIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +40,9 @@ class Estimate(Fit):
     mask: Mask
     camera: Camera
     camera_source: str
+    started_from: str
     history: tuple[Step, ...]
+    """Empty unless the estimate was traced."""
 
     def to_json(self) -> dict[str, Any]:
         return _fit_json(self) | {
@@ -40,6 +50,7 @@ class Estimate(Fit):
             "K": self.camera.matrix.tolist(),
             "distortion": list(self.camera.distortion),
             "camera_source": self.camera_source,
+            "started_from": self.started_from,
             "alternatives": [_fit_json(fit) for fit in self.alternatives],
         }
 
@@ -58,28 +69,67 @@ def estimate(
     networks: PathLike | None = None,
     weights: PathLike | None = None,
     refine: bool = True,
+    trace: bool = False,
     progress: Progress = SILENT,
 ) -> Estimate:
-    """Find the pose of `mesh` in `photo`."""
+    """Find the pose of `mesh` in `photo`.
+
+    The object is marked by a `mask`, or by a `box` and points for `segment`. With a `start`, that pose is refined
+    and no other is tried. Otherwise the mesh's network in `networks`, if it has one, adds to the starts; without
+    `refine` its answer, or else the best template, is the result. `trace` previews and records every step.
+    """
     from studio.alignment.view import Sighting
 
     picture = load_photo(photo)
     height, width = picture.pixels.shape[:2]
-    prompt = checked_prompt(box, include, exclude, width, height)
-    estimator = estimator_for(load_mesh(mesh, unit))
+    checked_prompt(box, include, exclude, width, height)
+    progress.report("Reading the mesh")
+    shape = load_mesh(mesh, unit)
     chosen, source = choose_camera(width, height, picture.focal_px, camera)
+    check_networks([shape], networks)
+    estimator = estimator_for(shape)
     if mask is None:
+        if start is not None and box is None and not len(include):
+            box = _box_around(shape, chosen, start)
         mask = segment(picture, box=box, include=include, exclude=exclude, weights=weights, progress=progress)
-    sighting = Sighting(picture.pixels, chosen, load_mask(mask, width, height), prompt.box)
-    outcome = estimator.search(sighting, progress)
-    best, *others = outcome.fits
-    return Estimate(**vars(best), alternatives=tuple(others), mask=sighting.mask, camera=chosen, camera_source=source, history=tuple(outcome.history))
+    sighting = Sighting(picture.pixels, chosen, load_mask(mask, width, height))
+    search = estimator.search(sighting, progress, trace=trace)
+    if start is not None:
+        fits, origin = search.from_pose(start, refine=refine), "the given start"
+    else:
+        network = network_for(shape, networks)
+        fits = search.from_nothing(network, refine=refine)
+        origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"
+    return Estimate(
+        **vars(fits[0]),
+        alternatives=tuple(fits[1:]),
+        mask=sighting.mask,
+        camera=chosen,
+        camera_source=source,
+        started_from=origin,
+        history=tuple(search.history),
+    )
 
 
-def warm_up(mesh: MeshLike, unit: str | None = None, *, weights: PathLike | None = None, progress: Progress = SILENT) -> None:
-    """Do now what the first estimate of this mesh would otherwise wait for."""
+def warm_up(
+    mesh: MeshLike, unit: str | None = None, *, weights: PathLike | None = None, progress: Progress = SILENT
+) -> None:
+    """Do now what the first estimate of this mesh would otherwise wait for. Downloads nothing."""
+    from studio.segmentation.weights import weights_at_hand
+
     progress.report("Preparing the mesh")
-    _ = estimator_for(load_mesh(mesh, unit)).templates
+    estimator_for(load_mesh(mesh, unit)).warm_up(progress)
+    if weights_at_hand(None if weights is None else Path(weights)):
+        segmenter_from(weights, progress)
+
+
+def _box_around(mesh: Mesh, camera: Camera, camera_from_object: Pose) -> Box:
+    points = camera_from_object.apply(mesh.hull)
+    if points[:, 2].min() <= 0:
+        raise StudioError("The starting pose does not put the mesh in front of the camera.")
+    pixels = camera.project(points)
+    size = np.ptp(pixels, axis=0)
+    return Box(*(pixels.min(0) - START_MARGIN * size), *(size * (1 + 2 * START_MARGIN)))
 
 
 def _fit_json(fit: Fit) -> dict[str, Any]:

@@ -55,13 +55,17 @@ def choose_camera(width: int, height: int, focal_px: float | None, camera: Camer
     """
     if isinstance(camera, Camera):
         if (camera.width, camera.height) != (width, height):
-            raise StudioError(f"The camera is for {camera.width}×{camera.height} pixels, but the photo has {width}×{height}.")
+            raise StudioError(
+                f"The camera is for {camera.width}×{camera.height} pixels, but the photo has {width}×{height}."
+            )
         return camera, "given values"
     if isinstance(camera, str | os.PathLike):
         return read_camera(Path(camera), width, height)
     if camera is None:
         if focal_px is None:
-            raise StudioError("The photo's EXIF has no focal length, so a camera is needed: give a camera file or the focal length in pixels.")
+            raise StudioError(
+                "The photo's EXIF has no focal length, so a camera is needed: give a camera file or the focal length in pixels."
+            )
         return Camera.centred(focal_px, width, height), "EXIF"
     values = np.asarray(camera, float)
     if values.shape == ():

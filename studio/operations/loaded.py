@@ -1,5 +1,6 @@
 """What is slow to prepare, kept for the life of the process. Torch is imported only when a network is used."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 from studio.geometry.mesh import Mesh
 from studio.operations.inputs import PathLike
 from studio.runtime.assets import data_folder
+from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -43,6 +45,14 @@ def network_path(mesh: Mesh, networks: PathLike | None) -> Path:
 def network_for(mesh: Mesh, networks: PathLike | None) -> "PoseNetwork | None":
     path = network_path(mesh, networks)
     return _network(path, path.stat().st_mtime_ns) if path.is_file() else None
+
+
+def check_networks(meshes: Iterable[Mesh], networks: PathLike | None) -> None:
+    """A folder that the user names must serve at least one of the meshes."""
+    if networks is not None and not any(network_path(mesh, networks).is_file() for mesh in meshes):
+        raise StudioError(
+            f"{networks} has no network that was trained for this mesh in this unit. Make one with 'studio train'."
+        )
 
 
 @lru_cache(maxsize=16)

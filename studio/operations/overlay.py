@@ -35,7 +35,9 @@ def render_layers(
     return draw_layers(model, load_photo(photo).pixels, camera, camera_from_object, mask)
 
 
-def overlay(photo: PhotoLike, mesh: MeshLike, estimate: "Estimate", *, unit: str | None = None, out: PathLike | None = None) -> Pixels:
+def overlay(
+    photo: PhotoLike, mesh: MeshLike, estimate: "Estimate", *, unit: str | None = None, out: PathLike | None = None
+) -> Pixels:
     """The photo with the mesh blended in and outlined: green, or orange if the pose is doubtful. Saved to `out`."""
     from studio.pose.overlay import composed
 

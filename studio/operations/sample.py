@@ -38,7 +38,9 @@ def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
     scene = photograph(mesh, np.random.default_rng(0))
     x, y, width, height = Box.around(scene.mask)
     box = Box(round(x) - BOX_MARGIN, round(y) - BOX_MARGIN, width + 2 * BOX_MARGIN, height + 2 * BOX_MARGIN)
-    photo, mesh_file, camera, mask = (Path(folder, name) for name in ("engine.png", "engine.glb", "camera.json", "mask.png"))
+    photo, mesh_file, camera, mask = (
+        Path(folder, name) for name in ("engine.png", "engine.glb", "camera.json", "mask.png")
+    )
     write_picture(photo, scene.pixels)
     write_mesh(mesh_file, mesh)
     write_camera(camera, scene.camera)

@@ -1,9 +1,11 @@
 """A mask from a box and clicks."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
+from studio.formats.mask import write_mask
 from studio.geometry.arrays import Mask
 from studio.geometry.box import Box
 from studio.operations.inputs import PathLike, PhotoLike, load_photo
@@ -35,6 +37,11 @@ def segment(
     segmenter = segmenter_from(weights, progress)
     progress.report("Segmenting")
     return segmenter.segment(pixels, prompt)
+
+
+def save_mask(path: PathLike, mask: Mask) -> None:
+    """As a black and white picture."""
+    write_mask(Path(path), mask)
 
 
 def checked_prompt(box: Sequence[float] | None, include: Points, exclude: Points, width: int, height: int) -> Prompt:

@@ -41,7 +41,9 @@ def train(
         from studio.learning.trainer import Schedule
         from studio.pose.training import train_pose_network
 
-        share = progress if len(loaded) == 1 else Share(progress, f"Mesh {index + 1} of {len(loaded)}", index, len(loaded))
+        share = (
+            progress if len(loaded) == 1 else Share(progress, f"Mesh {index + 1} of {len(loaded)}", index, len(loaded))
+        )
         train_pose_network(mesh, path, Schedule(steps or POSE_STEPS, seed), share)
     return paths
 

@@ -36,11 +36,21 @@ class PoseNetwork(nn.Sequential):
     def __init__(self) -> None:
         layers: list[nn.Module] = []
         channels = 4
-        for width, kernel, stride in ((32, 4, 2), (48, 3, 2), (48, 3, 1), (96, 3, 2), (96, 3, 1), (192, 3, 2), (192, 3, 1)):
+        for width, kernel, stride in (
+            (32, 4, 2),
+            (48, 3, 2),
+            (48, 3, 1),
+            (96, 3, 2),
+            (96, 3, 1),
+            (192, 3, 2),
+            (192, 3, 1),
+        ):
             layers += [nn.Conv2d(channels, width, kernel, stride, 1, bias=False), nn.BatchNorm2d(width), nn.ReLU(True)]
             channels = width
         layers += [nn.Flatten(), nn.Linear(channels * 16, 384, bias=False), nn.BatchNorm1d(384), nn.ReLU(True)]
-        super().__init__(*layers, nn.Linear(384, 384, bias=False), nn.BatchNorm1d(384), nn.ReLU(True), nn.Linear(384, 12))
+        super().__init__(
+            *layers, nn.Linear(384, 384, bias=False), nn.BatchNorm1d(384), nn.ReLU(True), nn.Linear(384, 12)
+        )
         self.to(best_device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @property

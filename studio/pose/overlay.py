@@ -29,7 +29,7 @@ def draw_layers(model: Model, pixels: Pixels, camera: Camera, camera_from_object
     view = sighting.view(SIZE, 0.02, including=points, zoom=4)
     comparison = Comparison(model, view, 1)
     placement = Placement(Pose.stack([view.view_from_camera @ camera_from_object]), model.mesh.centre)
-    comparison.render(placement, detail=1.5, reach=0, shade=True)
+    comparison.render(placement, edges=False, shade=True)
     fitted = comparison.read_fitted()[0]
     coverage = fitted[..., 3]
 
@@ -48,7 +48,9 @@ def draw_layers(model: Model, pixels: Pixels, camera: Camera, camera_from_object
     left, top = np.clip(np.floor(corners.min(0)), 0, size - 1).astype(int).tolist()
     width, height = np.maximum(np.minimum(np.ceil(corners.max(0)), size) - [left, top], 1).astype(int).tolist()
     scaled = (max(round(side * view.magnification), 1) for side in (width, height))
-    sources = view.camera.warp_from(camera.cropped(left, top, width, height).resized(*scaled), view.view_from_camera.rotation)
+    sources = view.camera.warp_from(
+        camera.cropped(left, top, width, height).resized(*scaled), view.view_from_camera.rotation
+    )
     render = cv2.remap(fitted, sources, None, cv2.INTER_LINEAR)
     render[..., :3] /= np.maximum(render[..., 3:], 1e-3)
     difference = cv2.remap(np.dstack([heat, _bytes(np.maximum(coverage, masked))]), sources, None, cv2.INTER_LINEAR)

@@ -1,16 +1,32 @@
 """From evidence to a rank and a confidence."""
 
 import numpy as np
+from scipy.special import expit
 
 from studio.alignment.evidence import Evidence
 from studio.geometry.arrays import Floats
+from studio.geometry.pose import rotation_angle
 
 
 def score(evidence: Evidence) -> Floats:
-    """Higher for the better of two poses on the same view."""
-    e = evidence
-    return 4 * e.covered + e.visible - 3 * e.unboxed + 2 * e.border + e.edges + 4 * e.pattern + e.explained
+    """Higher for the better of two poses on one view; a difference is roughly the logarithm of their odds."""
+    outline = 1.5 * evidence.covered + 9 * evidence.border + 6 * evidence.contour + 4 * evidence.edges
+    pattern = 8 * evidence.pattern + 8 * _pattern_share(evidence) + 2.5 * evidence.mesh_pattern
+    return outline + pattern - 4.5 * np.log(evidence.colour_mse + 1e-3)
 
 
 def confidence(evidence: Evidence) -> Floats:
-    return np.clip(evidence.border * evidence.covered, 0, 1)
+    return expit(10 * evidence.border - 5)
+
+
+def distinct(rotations: Floats, angle: float, count: int) -> list[int]:
+    """The indices of the first `count` rotations that are more than `angle` from every earlier choice."""
+    free, chosen = np.ones(len(rotations), bool), list[int]()
+    while free.any() and len(chosen) < count:
+        chosen.append(int(free.argmax()))
+        free &= rotation_angle(rotations, rotations[chosen[-1]]) > angle
+    return chosen
+
+
+def _pattern_share(evidence: Evidence) -> Floats:
+    return evidence.pattern / (evidence.photo_pattern + 0.05)

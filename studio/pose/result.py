@@ -23,7 +23,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class Step:
-    """The leading pose after one round of refinement; the points of a convergence plot."""
+    """The leading pose at one moment of refinement: a point of a convergence plot."""
 
     camera_from_object: Pose
     dice: float

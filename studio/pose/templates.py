@@ -12,9 +12,10 @@ from scipy import fft
 from scipy.spatial.transform import Rotation
 
 from studio.alignment.view import Sighting, View
-from studio.geometry.arrays import Floats
+from studio.geometry.arrays import Floats, Indices
 from studio.geometry.camera import Camera
-from studio.geometry.pose import Pose, about_centre, looking_along, rotation_angle, seen_towards, sphere_points
+from studio.geometry.pose import Pose, about_centre, looking_along, seen_towards, sphere_points
+from studio.pose.ranking import distinct
 from studio.rendering.model import Model, Surfaces
 
 VIEWPOINTS = 640
@@ -28,7 +29,8 @@ OUTER_RING = 2.3
 GROWTHS = ((0.88, 0), (1.0, 0), (1.05, 6), (1.2, 8), (1.42, 12), (1.7, 14))
 """How many times the object's spread may be the mask's, with the number of directions in which it may be hidden."""
 DISTINCT = np.radians(22)
-W = dict(cover=1.0, excess=0.3, box=1.0, contour=1.0, inner=0.5, colour=0.3)
+BARE, INNER_EDGES, COLOUR = 0.15, 0.9, 0.2
+"""Weights beside those of the mask's coverage and contour. Mesh where the mask is bare costs little: it may be hidden."""
 
 _RADII = (np.arange(RINGS) + 0.6) / RINGS * OUTER_RING
 _TURNS = np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES).astype(np.complex64)
@@ -74,11 +76,13 @@ class Templates:
         coverage, *others = _channels(np.concatenate(samples))
         share = coverage / np.maximum(_integral(coverage), 1e-6)
         spectra = fft.rfft(np.concatenate([coverage, share, *others], axis=-1), axis=2)
-        self._spectra = np.ascontiguousarray(spectra.conj().transpose(2, 1, 3, 0)).reshape(-1, RINGS * spectra.shape[3], VIEWPOINTS)
+        self._spectra = np.ascontiguousarray(spectra.conj().transpose(2, 1, 3, 0)).reshape(
+            -1, RINGS * spectra.shape[3], VIEWPOINTS
+        )
 
     def starts(self, sighting: Sighting, count: int) -> Pose:
         """The `count` best distinct poses, best first, in the frame of the sighting's views."""
-        view = sighting.view(48, 0.9)
+        view = sighting.view(48, 0.3)
         scores, frames = self._match(view)
         best_frame = scores.argmax(1)
         best = np.take_along_axis(scores, best_frame[:, None], 1)[:, 0]
@@ -95,22 +99,19 @@ class Templates:
             for growth, count in GROWTHS
             for shift in [0, *(own.spread * (growth - 0.85) * np.exp(2j * np.pi * np.arange(count) / max(count, 1)))]
         ]
-        # What drawing the mesh costs where the mask is not: little, unless the box rules it out.
-        bare = (1 - masked) * np.maximum(view.in_frame, 0.5) * W["excess"] + W["box"] * (1 - view.in_box) * view.in_frame
-        samples = _polar(np.dstack([_maps(masked, view.colours, own.spread), bare]), frames)
-        coverage, contour, inner, colour = _channels(samples[..., :-1])
+        coverage, contour, inner, colour = _channels(_polar(_maps(masked, view.colours, own.spread), frames))
         inside = np.float32([np.pi * (OUTER_RING * frame.spread) ** 2 / masked.sum() for frame in frames])
         weighted = [
-            W["cover"] * coverage * inside[:, None, None, None],
-            -samples[..., -1:],
-            W["contour"] * contour,
-            W["inner"] * inner,
-            W["colour"] * colour * self._mesh.coloured,
+            coverage * inside[:, None, None, None],
+            BARE * (coverage - 1),
+            contour,
+            INNER_EDGES * inner,
+            COLOUR * colour * self._mesh.coloured,
         ]
         spectra = fft.rfft(np.concatenate(weighted, axis=-1) * _AREA, axis=2).transpose(2, 0, 1, 3)
         return fft.irfft(spectra.reshape(len(spectra), len(frames), -1) @ self._spectra, ANGLES, axis=0), frames
 
-    def _poses(self, camera: Camera, templates: Floats, turns: Floats, frames: list[_Frame]) -> Pose:
+    def _poses(self, camera: Camera, templates: Indices, turns: Floats, frames: list[_Frame]) -> Pose:
         own = [self._frames[index] for index in templates]
         zoom = np.array([there.spread / here.spread for here, there in zip(own, frames, strict=True)])
         offsets = complex(self._camera.cx, self._camera.cy) - np.array([frame.centre for frame in own])
@@ -119,15 +120,6 @@ class Templates:
         spins = Rotation.from_rotvec(np.angle(turns)[:, None] * [0, 0, 1]).as_matrix()
         depths = np.maximum(DISTANCE * camera.fx / self._camera.fx / zoom, 1.1) * self._mesh.radius
         return seen_towards(spins @ self._rotations[templates], rays * depths[:, None], self._mesh.centre)
-
-
-def distinct(rotations: Floats, angle: float, count: int) -> list[int]:
-    """The indices of the first `count` rotations that are more than `angle` from every earlier choice."""
-    free, chosen = np.ones(len(rotations), bool), []
-    while free.any() and len(chosen) < count:
-        chosen.append(int(free.argmax()))
-        free &= rotation_angle(rotations, rotations[chosen[-1]]) > angle
-    return chosen
 
 
 def _maps(coverage: Floats, picture: Floats, spread: float) -> Floats:

@@ -21,3 +21,12 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise StudioError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, before long work, if `replacing(path)` would fail for want of a folder or of permission."""
+    if path.is_dir():
+        raise StudioError(f"Cannot write {path}: it is a folder.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise StudioError(f"Cannot write {path}: {folder} is not a folder that can be written to.")

@@ -6,8 +6,9 @@ import numpy as np
 
 from studio.geometry.arrays import Floats
 
-MARGIN = 0.25
-SMALLEST_SIDE = 32
+MARGIN = 0.3
+SMALLEST_SIDE = 256
+"""A small object gets a cleaner mask from more surroundings than from more magnification."""
 
 
 class Crop(NamedTuple):

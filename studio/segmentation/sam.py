@@ -1,6 +1,5 @@
 """Masks from a box and clicks, by SAM 2.1."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,14 +11,13 @@ from transformers import Sam2Config, Sam2Model
 from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
 from studio.learning.devices import best_device, fast_half_precision
-from studio.learning.pretrained import loading, model_folder
+from studio.learning.pretrained import loading
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 from studio.segmentation.crop import Crop
 from studio.segmentation.prompt import Prompt
+from studio.segmentation.weights import weights_folder
 
-REPOSITORY = "facebook/sam2.1-hiera-tiny"
-WEIGHTS_VARIABLE = "STUDIO_SAM_WEIGHTS"
 SIDE = 512
 """Half the size that the model was trained at: a fifth of the time, and on a crop nearly the same masks."""
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -59,9 +57,7 @@ class Segmenter:
 
     def __init__(self, weights: Path | None = None, progress: Progress = SILENT) -> None:
         """`weights` is a folder with the model; without it, the one in `STUDIO_SAM_WEIGHTS`, or else the hub's."""
-        if weights is None and os.environ.get(WEIGHTS_VARIABLE):
-            weights = Path(os.environ[WEIGHTS_VARIABLE])
-        folder = model_folder(REPOSITORY, weights, progress)
+        folder = weights_folder(weights, progress)
         progress.report("Loading the segmentation model")
         self._device = best_device()
         self._model = _load(folder).to(self._device)

@@ -23,7 +23,11 @@ class Augmenter:
         count, side = len(coverage), coverage.shape[-1]
         ramp = torch.linspace(-1, 1, side, device=self._device)
         turn = self.between(0, 2 * torch.pi, count, 1, 1, 1)
-        field = ramp * turn.cos() + ramp[:, None] * turn.sin() + self.blotches(count, 1, 5, side) * self.between(0, 0.9, count, 1, 1, 1)
+        field = (
+            ramp * turn.cos()
+            + ramp[:, None] * turn.sin()
+            + self.blotches(count, 1, 5, side) * self.between(0, 0.9, count, 1, 1, 1)
+        )
         spared = self.between(0, 1, count, 1, 1, 1) > share
         left = coverage * (field < self.between(0, 0.6, count, 1, 1, 1) + 9 * spared)
         return torch.where(3 * left.sum((2, 3), keepdim=True) > coverage.sum((2, 3), keepdim=True), left, coverage)

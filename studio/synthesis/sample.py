@@ -111,7 +111,10 @@ def _cab_side() -> Pixels:
 def _table(standing: tuple[Part, ...], generator: np.random.Generator) -> Part:
     """Wood, with the shadows of what stands on it painted in."""
     size = (TABLE_PIXELS, TABLE_PIXELS)
-    grain = sum(cv2.resize(generator.normal(0, 0.03, cells), size, interpolation=cv2.INTER_CUBIC) for cells in ((25, 3), (120, 6), (500, 25)))
+    grain = sum(
+        cv2.resize(generator.normal(0, 0.03, cells), size, interpolation=cv2.INTER_CUBIC)
+        for cells in ((25, 3), (120, 6), (500, 25))
+    )
     shadow = np.zeros(size, np.float32)
     for part in standing:
         on_table = (part.vertices - part.vertices[:, 2:] * TOWARDS_LAMP / TOWARDS_LAMP[2])[:, :2]

@@ -31,7 +31,9 @@ class RandomViews:
     """(n,): the mesh's radius times focal length over distance, in half sides of the picture."""
 
 
-def random_views(model: Model, count: int, side: int, generator: np.random.Generator, progress: Progress) -> RandomViews:
+def random_views(
+    model: Model, count: int, side: int, generator: np.random.Generator, progress: Progress
+) -> RandomViews:
     """`count` views with uniformly random rotations, lights and finishes."""
     mesh = model.mesh
     pictures, distances = np.empty((count, side, side, 4), np.uint8), np.empty(count)

@@ -1,0 +1,144 @@
+"""The commands of the main job."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+import studio
+from studio.cli.options import Json, Networks, Refine, Unit, Weights, numbers
+from studio.cli.terminal import progress_bar, say, show
+from studio.runtime.errors import StudioError
+from studio.runtime.files import check_writable
+
+if TYPE_CHECKING:
+    from studio.operations.estimate import Estimate
+
+commands = Typer()
+
+
+@commands.command()
+def demo(
+    out: Annotated[Path, Option(metavar="DIR", help="Where the sample, overlay.png and demo.studio go.")],
+    weights: Weights = None,
+    as_json: Json = False,
+) -> None:
+    """Make the sample scene and find its pose."""
+    with progress_bar() as progress:
+        made = studio.demo(out, weights=weights, progress=progress)
+    result = made.to_json()
+    for note in made.notes:
+        say(note)
+    error = f"Off the truth by {result['angle_error_degrees']:.2f}° and {1000 * result['distance_error']:.2f} mm"
+    show(result, f"{_described(made.estimate)}\n{error}\nWrote {made.overlay} and {made.project}", as_json=as_json)
+
+
+@commands.command()
+def estimate(
+    photo: Annotated[Path, Argument(metavar="PHOTO", help="The photo.")],
+    mesh: Annotated[Path, Option(metavar="FILE", help="The object's mesh.")],
+    unit: Unit = None,
+    camera: Annotated[Path | None, Option(metavar="FILE", help="A camera file. By default, the photo's EXIF.")] = None,
+    focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
+    box: Annotated[str | None, Option(metavar="X,Y,W,H", help="A box around the object, in pixels.")] = None,
+    point: Annotated[list[str] | None, Option(metavar="X,Y", help="A point on the object. May be repeated.")] = None,
+    exclude: Annotated[list[str] | None, Option(metavar="X,Y", help="A point off the object. May be repeated.")] = None,
+    mask: Annotated[Path | None, Option(metavar="FILE", help="The object's mask, in place of the segmenter's.")] = None,
+    overlay: Annotated[Path | None, Option(metavar="PNG", help="Save the photo with the mesh drawn on it.")] = None,
+    save_mask: Annotated[Path | None, Option(metavar="PNG", help="Save the mask that was used.")] = None,
+    networks: Networks = None,
+    weights: Weights = None,
+    refine: Refine = True,
+    as_json: Json = False,
+) -> None:
+    """Find the pose of a mesh in a photo, from a box, points or a mask."""
+    if camera is not None and focal is not None:
+        raise StudioError("Give --camera or --focal, not both.")
+    for path in filter(None, (overlay, save_mask)):
+        check_writable(path)
+        if path.resolve() == photo.resolve():
+            raise StudioError(f"{path} is the photo itself; choose another name for the output.")
+    with progress_bar() as progress:
+        found = studio.estimate(
+            photo,
+            mesh,
+            unit=unit,
+            camera=camera or focal,
+            box=None if box is None else numbers(box, "--box", "X,Y,W,H"),
+            include=[numbers(text, "--point", "X,Y") for text in point or ()],
+            exclude=[numbers(text, "--exclude", "X,Y") for text in exclude or ()],
+            mask=mask,
+            networks=networks,
+            weights=weights,
+            refine=refine,
+            progress=progress,
+        )
+        if overlay is not None:
+            studio.overlay(photo, mesh, found, unit=unit, out=overlay)
+        if save_mask is not None:
+            studio.save_mask(save_mask, found.mask)
+    show(found.to_json(), _described(found), as_json=as_json)
+
+
+@commands.command()
+def train(
+    meshes: Annotated[list[Path], Argument(metavar="MESH...", help="Each mesh gets its own network.")],
+    unit: Unit = None,
+    kind: Annotated[str, Option(help="What the networks do: pose.")] = "pose",
+    out: Annotated[Path | None, Option(metavar="DIR", help="By default, where the window keeps networks.")] = None,
+    steps: Annotated[int | None, Option(min=1, help="Batches to train on; more take longer and fit better.")] = None,
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same network.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Train networks on synthetic pictures. After Ctrl-C, the same command goes on where it stopped."""
+    with progress_bar() as progress:
+        paths = studio.train(meshes, unit=unit, kind=kind, out=out, steps=steps, seed=seed, progress=progress)
+    pairs = {str(mesh): str(path) for mesh, path in zip(meshes, paths, strict=True)}
+    show({"networks": pairs}, "\n".join(f"{mesh}: {path}" for mesh, path in pairs.items()), as_json=as_json)
+
+
+@commands.command()
+def batch(
+    dataset: Annotated[Path, Argument(metavar="DATASET", help="A BOP dataset, with models/ and test/.")],
+    out: Annotated[Path, Option(metavar="CSV", help="Where the BOP results go.")],
+    detections: Annotated[Path | None, Option(metavar="JSON", help="BOP detections: a box per target.")] = None,
+    starts: Annotated[Path | None, Option(metavar="CSV", help="BOP results to refine, in place of a search.")] = None,
+    networks: Networks = None,
+    weights: Weights = None,
+    refine: Refine = True,
+    as_json: Json = False,
+) -> None:
+    """Find poses throughout a BOP dataset. Ground truth and masks are never read."""
+    with progress_bar() as progress:
+        report = studio.batch(
+            dataset,
+            out,
+            detections=detections,
+            starts=starts,
+            networks=networks,
+            weights=weights,
+            refine=refine,
+            progress=progress,
+        )
+    for failure in report.failures:
+        say(f"No pose for {failure}")
+    result = {"out": str(out), "poses": len(report.results), "failures": report.failures}
+    show(result, f"Wrote {len(report.results)} poses to {out}", as_json=as_json)
+
+
+def _described(found: "Estimate") -> str:
+    from studio.pose.result import TRUSTED
+
+    rows = ("  " + " ".join(f"{value:10.6f}" for value in row) for row in found.camera_from_object.matrix)
+    position = ", ".join(f"{value:.4f}" for value in studio.camera_centre(found.camera_from_object))
+    doubt = "" if found.confidence >= TRUSTED else " (doubtful: check the mask, the mesh and the overlay)"
+    return "\n".join(
+        [
+            "camera_from_object (metres):",
+            *rows,
+            f"Camera at {position} m in the object's frame",
+            f"Focal length {found.camera.fx:.1f} px, from {found.camera_source}",
+            f"Confidence {found.confidence:.2f}{doubt}",
+            f"Dice {found.dice:.3f}, colour MSE {found.colour_mse:.4f}, first pose from {found.started_from}",
+        ]
+    )

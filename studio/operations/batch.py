@@ -1,0 +1,123 @@
+"""Poses for a whole BOP dataset."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from studio.formats import bop
+from studio.geometry.box import Box
+from studio.geometry.mesh import Mesh
+from studio.geometry.pose import Pose
+from studio.operations.estimate import estimate
+from studio.operations.inputs import PathLike, load_mesh
+from studio.operations.loaded import check_networks, network_path, segmenter_from
+from studio.runtime.errors import StudioError
+from studio.runtime.files import check_writable
+from studio.runtime.progress import SILENT, Progress, Share
+
+Key = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class BatchReport:
+    results: list[bop.Result]
+    failures: list[str]
+    """One message for each target that got no pose."""
+
+
+@dataclass(frozen=True)
+class _Target:
+    object_id: int
+    box: Box | None
+    start: Pose | None
+
+
+def batch(
+    dataset: PathLike,
+    out: PathLike,
+    *,
+    detections: PathLike | None = None,
+    starts: PathLike | None = None,
+    networks: PathLike | None = None,
+    weights: PathLike | None = None,
+    refine: bool = True,
+    progress: Progress = SILENT,
+) -> BatchReport:
+    """Write BOP results for the boxes in `detections`, or refine the poses in `starts`.
+
+    With both, each start takes its mask from the nearest box of its object; with starts alone, from a box around
+    itself. Ground truth and masks in the dataset are never read.
+    """
+    if detections is None and starts is None:
+        raise StudioError("Say where the objects are: give a detections file with their boxes, or starting poses.")
+    check_writable(Path(out))
+    images = {(image.scene_id, image.image_id): image for image in bop.read_test_images(Path(dataset))}
+    boxes = [] if detections is None else bop.read_detections(Path(detections))
+    poses = None if starts is None else bop.read_results(Path(starts))
+    for source, entries in ((detections, boxes), (starts, poses or [])):
+        for entry in entries:
+            if (entry.scene_id, entry.image_id) not in images:
+                raise StudioError(
+                    f"{source} names scene {entry.scene_id}, image {entry.image_id}, which {dataset} does not have."
+                )
+
+    meshes: dict[int, Mesh] = {}
+    for object_id in sorted({entry.object_id for entry in (boxes if poses is None else poses)}):
+        meshes[object_id] = load_mesh(bop.mesh_path(Path(dataset), object_id), "mm")
+    check_networks(meshes.values(), networks)
+    trained = {key: network_path(mesh, networks).is_file() for key, mesh in meshes.items()}
+    segmenter_from(weights, progress)
+
+    targets = _targets(boxes, poses, images, meshes)
+    report, done, count = BatchReport([], []), 0, sum(map(len, targets.values()))
+    for key in sorted(targets):
+        image, found, began = images[key], [], time.perf_counter()
+        for target in targets[key]:
+            share = Share(progress, f"Target {done + 1} of {count}", done, count)
+            done += 1
+            try:
+                fit = estimate(
+                    image.path,
+                    meshes[target.object_id],
+                    camera=image.camera,
+                    box=target.box,
+                    start=target.start,
+                    networks=networks if trained[target.object_id] else None,
+                    weights=weights,
+                    refine=refine,
+                    progress=share,
+                )
+            except StudioError as error:
+                report.failures.append(f"{image.path}, object {target.object_id}: {error}")
+            else:
+                found.append(bop.Result(*key, target.object_id, fit.confidence, fit.camera_from_object, 0))
+        seconds = time.perf_counter() - began
+        report.results.extend(replace(result, seconds=seconds) for result in found)
+    if report.failures and not report.results:
+        raise StudioError(f"No target got a pose. The first failure: {report.failures[0]}")
+    bop.write_results(Path(out), report.results)
+    return report
+
+
+def _targets(
+    boxes: list[bop.Detection],
+    starts: list[bop.Result] | None,
+    images: dict[Key, bop.BopImage],
+    meshes: dict[int, Mesh],
+) -> dict[Key, list[_Target]]:
+    boxed: dict[Key, list[_Target]] = defaultdict(list)
+    for detection in boxes:
+        boxed[detection.scene_id, detection.image_id].append(_Target(detection.object_id, detection.box, None))
+    if starts is None:
+        return boxed
+    started: dict[Key, list[_Target]] = defaultdict(list)
+    for start in starts:
+        key, pose = (start.scene_id, start.image_id), start.camera_from_object
+        centre = images[key].camera.project(pose.apply(meshes[start.object_id].centre))
+        own = (target.box for target in boxed[key] if target.box and target.object_id == start.object_id)
+        box = min(own, key=lambda box: float(np.linalg.norm(box.centre - centre)), default=None)
+        started[key].append(_Target(start.object_id, box, pose))
+    return started

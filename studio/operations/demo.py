@@ -1,0 +1,61 @@
+"""The main job on the sample scene."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from studio.geometry.pose import rotation_angle
+from studio.operations.estimate import Estimate, estimate
+from studio.operations.inputs import PathLike
+from studio.operations.overlay import overlay
+from studio.operations.projects import project_from_estimate
+from studio.operations.sample import Sample, make_sample
+from studio.runtime.progress import SILENT, Progress
+from studio.segmentation.prompt import Prompt
+
+
+@dataclass(frozen=True)
+class Demo:
+    sample: Sample
+    estimate: Estimate
+    overlay: Path
+    project: Path
+    notes: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        found, truth = self.estimate.camera_from_object, self.sample.camera_from_object
+        return self.estimate.to_json() | {
+            "overlay": str(self.overlay),
+            "project": str(self.project),
+            "angle_error_degrees": float(np.degrees(rotation_angle(found.rotation, truth.rotation))),
+            "distance_error": float(np.linalg.norm(found.translation - truth.translation)),
+            "notes": list(self.notes),
+        }
+
+
+def demo(out: PathLike, *, weights: PathLike | None = None, progress: Progress = SILENT) -> Demo:
+    """Make the sample scene in the folder `out`, find its pose, and write `overlay.png` and a project.
+
+    The project is `demo.studio`. One that is there already may hold the user's work, so the new one gets a number.
+    """
+    from studio.learning.pretrained import ModelUnavailable
+
+    folder, notes = Path(out), list[str]()
+    sample = make_sample(folder / "sample", progress)
+    run = partial(estimate, sample.photo, sample.mesh, camera=sample.camera, box=sample.box, progress=progress)
+    try:
+        found = run(weights=weights)
+    except ModelUnavailable as error:
+        notes.append(f"{error} The sample's own mask was used.")
+        found = run(mask=sample.mask)
+    overlay(sample.photo, sample.mesh, found, out=folder / "overlay.png")
+    project, number = folder / "demo.studio", 1
+    while project.exists():
+        number += 1
+        project = folder / f"demo-{number}.studio"
+    prompt = Prompt(sample.box)
+    project_from_estimate(project, sample.photo, sample.mesh, None, found.camera, found.camera_source, prompt, found)
+    return Demo(sample, found, folder / "overlay.png", project, tuple(notes))

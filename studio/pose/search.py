@@ -1,0 +1,134 @@
+"""From a mask to a pose: many starts refined briefly, the best few further, and the winner in full."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from studio.alignment.comparison import Comparison
+from studio.alignment.evidence import Evidence, gather_evidence
+from studio.alignment.placement import Placement
+from studio.alignment.refine import Level, refine_level
+from studio.alignment.view import Sighting
+from studio.geometry.arrays import Floats
+from studio.geometry.pose import Pose
+from studio.pose.ranking import confidence, distinct, score
+from studio.pose.result import Fit, Step
+from studio.pose.templates import Templates
+from studio.rendering.context import opengl
+from studio.rendering.model import Model
+from studio.runtime.errors import StudioError
+from studio.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from studio.pose.network import PoseNetwork
+
+COARSE = Level(size=32, margin=0.3, tolerances=(3, 2, 1.3), depth_change=0.015, patch=4)
+WIDE = replace(COARSE, margin=0.6, tolerances=(8, 5, 3, 2, 1.3), depth_change=0.025)
+"""For a start that the user gives, which may lie beside the mask."""
+MIDDLE = Level(size=64, margin=0.2, tolerances=(3, 2, 1.5), depth_change=0.02, edges=0.5, colour=0.2)
+FINE = Level(size=200, margin=0.04, tolerances=(3, 2), depth_change=0.03, edges=1.5, colour=0.3)
+JUDGED_SIZE = 96
+MOST_ZOOM = 2.0
+
+STARTS, SHORTLIST, FINALISTS, OFFERED = 48, 10, 3, 5
+SHORTLIST_GAP, FINALIST_GAP = 12.0, 2.0
+"""How far behind the leader's score a pose may be and still go on."""
+SAME_POSE = np.radians(10)
+RENDERS = len(COARSE.tolerances + MIDDLE.tolerances + FINE.tolerances)
+FEWEST_PIXELS = 16
+
+
+class Search:
+    """One search for one mesh in one photo. Inside, poses are in the frame of the sighting's views."""
+
+    def __init__(
+        self, model: Model, templates: Callable[[], Templates], sighting: Sighting, progress: Progress, *, trace: bool
+    ) -> None:
+        if (pixels := np.count_nonzero(sighting.mask)) < FEWEST_PIXELS:
+            problem = f"has only {pixels} pixels, too few to give a pose" if pixels else "is empty"
+            raise StudioError(f"The mask {problem}. Mark the object with a box, a click or the brush.")
+        self._model, self._templates, self._sighting = model, templates, sighting
+        self._progress, self._trace, self._renders = progress, trace, 0
+        self.history: list[Step] = []
+
+    def from_nothing(self, network: "PoseNetwork | None", *, refine: bool) -> list[Fit]:
+        """The best fit and the runners-up. Without `refine`, the first poses as they come."""
+        self._progress.report("Finding first poses", 0)
+        starts = []
+        if network is not None:
+            from studio.pose.network import network_starts
+
+            starts.append(network_starts(network, self._model.mesh, self._sighting))
+        with opengl():
+            if refine or network is None:
+                starts.append(self._templates().starts(self._sighting, STARTS))
+            poses = Pose.stack(starts)
+            if not refine:
+                return self._judged(poses[:OFFERED])
+            self._show(poses[0])
+            poses, scores = self._ranked(poses, COARSE)
+            close = np.count_nonzero(scores >= scores[0] - SHORTLIST_GAP)
+            poses, scores = self._ranked(poses[: np.clip(close, OFFERED, SHORTLIST)], MIDDLE)
+            close = min(int(np.count_nonzero(scores >= scores[0] - FINALIST_GAP)), FINALISTS)
+            finalists = self._refined(poses[:1], FINE)[0] if close == 1 else self._ranked(poses[:close], FINE)[0]
+            return self._judged(Pose.stack([finalists, poses[close:OFFERED]]))
+
+    def from_pose(self, camera_from_object: Pose, *, refine: bool) -> list[Fit]:
+        poses = Pose.stack([self._sighting.view_from_camera @ camera_from_object])
+        if not np.isfinite(poses.matrix).all() or poses.apply(self._model.mesh.centre)[0, 2] <= 0:
+            raise StudioError("The starting pose does not put the mesh in front of the camera.")
+        with opengl():
+            if refine:
+                self._show(poses[0])
+                # A good start must not be lost to the wide basin, so it also goes on as it is.
+                poses = self._ranked(Pose.stack([self._refined(poses, WIDE)[0], poses]), MIDDLE)[0]
+                poses = self._refined(poses[:1], FINE)[0]
+            return self._judged(poses)
+
+    def _refined(self, poses: Pose, level: Level) -> tuple[Pose, Comparison]:
+        comparison = Comparison(self._model, self._sighting.view(level.size, level.margin, zoom=MOST_ZOOM), len(poses))
+        for placement in refine_level(comparison, self._placed(poses), level):
+            poses, self._renders = placement.camera_from_object, self._renders + 1
+            self._progress.report("Refining", min(self._renders / RENDERS, 1))
+            self._show(poses[0])
+        return poses, comparison
+
+    def _ranked(self, poses: Pose, level: Level) -> tuple[Pose, Floats]:
+        """The poses after a level, best first and without repeats, and their scores."""
+        poses, comparison = self._refined(poses, level)
+        scores = score(self._evidence(comparison, poses, level.size, level.patch))
+        order = np.argsort(-scores, kind="stable")
+        order = order[distinct(poses.rotation[order], SAME_POSE, len(order))]
+        return poses[order], scores[order]
+
+    def _judged(self, poses: Pose) -> list[Fit]:
+        """Fits in the given order, all measured on one view."""
+        poses_in_camera = self._sighting.view_from_camera.inverse() @ poses
+        view = self._sighting.view(JUDGED_SIZE, 0.05, including=poses_in_camera[0].apply(self._model.mesh.hull))
+        evidence = self._evidence(Comparison(self._model, view, len(poses)), poses, JUDGED_SIZE)
+        self.evidence = evidence
+        # The order comes from finer views than this one, so no runner-up is more certain than the pose before it.
+        confidences = np.minimum.accumulate(confidence(evidence))
+        numbers = zip(confidences.tolist(), evidence.dice.tolist(), evidence.colour_mse.tolist(), strict=True)
+        return [Fit(poses_in_camera[index], *values) for index, values in enumerate(numbers)]
+
+    def _show(self, pose: Pose) -> None:
+        if self._trace:
+            evidence = self._evidence(self._monitor, Pose.stack([pose]), MIDDLE.size)
+            in_camera = self._sighting.view_from_camera.inverse() @ pose
+            self.history.append(Step(in_camera, float(evidence.dice[0]), float(evidence.colour_mse[0])))
+            self._progress.preview(self.history[-1])
+
+    @cached_property
+    def _monitor(self) -> Comparison:
+        """Steps are all measured here, so that a change of level does not show as a jump in their plot."""
+        return Comparison(self._model, self._sighting.view(MIDDLE.size, COARSE.margin), 1)
+
+    def _evidence(self, comparison: Comparison, poses: Pose, size: float, patch: int = MIDDLE.patch) -> Evidence:
+        return gather_evidence(comparison, self._placed(poses), tolerance=size / MIDDLE.size, patch=patch)
+
+    def _placed(self, poses: Pose) -> Placement:
+        return Placement(poses, self._model.mesh.centre)
