@@ -10,7 +10,7 @@ from studio.operations.loaded import network_path
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress, Share
 
-POSE_STEPS = 3000
+POSE_STEPS = 3600
 
 
 def train(

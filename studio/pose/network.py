@@ -22,8 +22,8 @@ from studio.learning.weights import read_weights, write_weights
 from studio.runtime.errors import StudioError
 
 FORMAT = "1"
-SIDE = 64
-REACH = 2.1
+SIDE = 48
+REACH = 2.0
 """Half the crop's side, in the mask's root mean square distances from its centroid."""
 TURNS = 12
 """A photo is shown to the network this many times, turned about the line of sight."""
@@ -36,18 +36,10 @@ class PoseNetwork(nn.Sequential):
     def __init__(self) -> None:
         layers: list[nn.Module] = []
         channels = 4
-        for width, kernel, stride in (
-            (32, 4, 2),
-            (48, 3, 2),
-            (48, 3, 1),
-            (96, 3, 2),
-            (96, 3, 1),
-            (192, 3, 2),
-            (192, 3, 1),
-        ):
+        for width, kernel, stride in ((32, 4, 2), (64, 3, 2), (64, 3, 1), (128, 3, 2), (128, 3, 1), (192, 3, 2)):
             layers += [nn.Conv2d(channels, width, kernel, stride, 1, bias=False), nn.BatchNorm2d(width), nn.ReLU(True)]
             channels = width
-        layers += [nn.Flatten(), nn.Linear(channels * 16, 384, bias=False), nn.BatchNorm1d(384), nn.ReLU(True)]
+        layers += [nn.Flatten(), nn.Linear(channels * 9, 384, bias=False), nn.BatchNorm1d(384), nn.ReLU(True)]
         super().__init__(
             *layers, nn.Linear(384, 384, bias=False), nn.BatchNorm1d(384), nn.ReLU(True), nn.Linear(384, 12)
         )
@@ -76,9 +68,11 @@ def cropped(pictures: Tensor, frames: Tensor) -> Tensor:
 
 
 def network_input(colours: Tensor, masks: Tensor) -> Tensor:
-    """Masked colours with exposure taken out, and the mask."""
-    brightness = (colours * masks).sum((1, 2, 3), keepdim=True) / (3 * masks.sum((1, 2, 3), keepdim=True) + 1e-3)
-    inputs = torch.cat([(colours - brightness) * (masks * (2 / (brightness + 0.1))), masks], dim=1)
+    """The mask, and the colours in it without their mean and contrast, which depend on the light and the camera."""
+    shares = masks / (masks.sum((2, 3), keepdim=True) + 1e-3)
+    centred = colours - (colours * shares).sum((2, 3), keepdim=True)
+    contrast = ((centred * centred * shares).sum((1, 2, 3), keepdim=True) / 3 + 1e-3).sqrt()
+    inputs = torch.cat([centred * (masks * (0.3 / contrast)), masks], dim=1)
     return inputs.contiguous(memory_format=torch.channels_last)
 
 
@@ -94,7 +88,7 @@ def decoded(output: Tensor, frames: Tensor) -> tuple[Floats, Floats, Floats]:
 @torch.inference_mode()
 def network_starts(network: PoseNetwork, mesh: Mesh, sighting: Sighting) -> Pose:
     """Poses in the frame of the sighting's views: the mean of each group of answers that agree, largest first."""
-    view = sighting.view(0.8 * SIDE, 0.1)
+    view = sighting.view(0.9 * SIDE, 0.1)
     side = max(view.mask.shape)
     picture = np.zeros((side, side, 4), np.float32)
     picture[: view.camera.height, : view.camera.width] = np.dstack([view.colours, view.mask * view.in_frame])

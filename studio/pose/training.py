@@ -18,10 +18,10 @@ from studio.synthesis.augment import Augmenter
 from studio.synthesis.views import RandomViews, random_views
 
 BATCH = 64
-RENDER_SIDE = 80
-MOST_VIEWS = 16_000
+RENDER_SIDE = 64
+MOST_VIEWS = 12_000
 HELD_OUT = 128
-OCCLUDED = 0.35
+OCCLUDED = 0.15
 """The share of samples that are partly hidden."""
 
 
@@ -81,11 +81,11 @@ class _PoseTask:
     def _crops(self, chosen: Tensor, generator: torch.Generator) -> tuple[Tensor, Tensor]:
         """The network's input for these views, and the crops' frames."""
         augmenter = Augmenter(generator, self.network.device)
-        pictures = self._pictures[chosen].to(self.network.device).permute(0, 3, 1, 2).contiguous() / 255
+        pictures = self._pictures[chosen].to(self.network.device).permute(0, 3, 1, 2).float().mul_(1 / 255)
         visible = augmenter.occluded(pictures[:, 3:], OCCLUDED)
         frames = crop_frames(visible, augmenter.between(0, 2 * torch.pi, len(chosen)))
         frames[:, :, :2] *= augmenter.between(0.95, 1.05, len(chosen), 1, 1)
         frames[:, :, 2] += augmenter.between(-0.02, 0.02, len(chosen), 2)
-        crops = cropped(torch.cat([pictures, visible], dim=1), frames)
-        colours = augmenter.photographed(crops[:, :3], crops[:, 3:4])
-        return network_input(colours, augmenter.misdrawn(crops[:, 4:])), frames
+        crops = cropped(pictures, frames)
+        colours = augmenter.photographed(crops[:, :3], crops[:, 3:])
+        return network_input(colours, augmenter.misdrawn(cropped(visible, frames))), frames

@@ -35,20 +35,20 @@ class Augmenter:
     def misdrawn(self, mask: Tensor) -> Tensor:
         """The mask as a segmenter might give it: rounded, and a little too wide or narrow in places."""
         count, side = len(mask), mask.shape[-1]
-        soft = torch.lerp(mask, _softened(mask, 4), self.between(0.3, 1, count, 1, 1, 1))
+        soft = torch.lerp(mask, _softened(mask, 3), self.between(0.2, 1, count, 1, 1, 1))
         level = 0.5 + self.between(-0.15, 0.15, count, 1, 1, 1) + 0.2 * self.blotches(count, 1, 8, side)
         return ((soft - level) * 6 + 0.5).clamp(0, 1)
 
     def photographed(self, colours: Tensor, coverage: Tensor) -> Tensor:
         """Colours, zero off the object, set on a background with shadows, colour casts, blur and noise."""
         count, side = len(colours), colours.shape[-1]
-        background = self.between(0.1, 0.8, count, 1, 1, 1) + self.between(-0.15, 0.15, count, 3, 1, 1)
+        background = self.between(0.0, 0.7, count, 1, 1, 1) + self.between(-0.1, 0.1, count, 3, 1, 1)
         picture = torch.addcmul(colours, background, 1 - coverage)
-        picture = torch.lerp(picture, picture.mean(1, keepdim=True), self.between(-0.4, 0.4, count, 1, 1, 1))
-        shadows = 1 + self.blotches(count, 1, 6, side) * self.between(0, 0.25, count, 1, 1, 1)
-        picture = picture * shadows * self.between(0.85, 1.15, count, 3, 1, 1)
+        shadows = self.between(-0.25, 0.25, count, 1, 5, 5) + self.between(-0.12, 0.12, count, 3, 5, 5)
+        light = self.between(0.8, 1.2, count, 3, 1, 1) + shadows * self.between(0, 1, count, 1, 1, 1)
+        picture = picture * functional.interpolate(light, side, mode="bilinear")
         picture = torch.lerp(picture, _softened(picture, 2), self.between(0, 1, count, 1, 1, 1))
-        noise = self.between(-1, 1, 1, 3, side, side) * self.between(-0.04, 0.04, count, 1, 1, 1)
+        noise = self.between(-1, 1, 1, 3, side, side) * self.between(-0.025, 0.025, count, 1, 1, 1)
         return (picture + noise).clamp(0, 1)
 
 

@@ -19,9 +19,9 @@ def random_looks(count: int, generator: np.random.Generator, *, coloured: bool) 
     metal = between(0, 1) < (0.08 if coloured else 0.4)
     paint = np.clip(between(0.3, 0.95) + between(-0.4, 0.4, 3) * between(0, 1) * ~metal, 0.05, 1)
     rows = [
-        [direction(1.0), between(0.1, 1.0)],
-        [direction(0.3), between(0.0, 0.5)],
-        [direction(0.5), between(0.1, 0.7)],
+        [direction(0.8), between(0.2, 1.0)],
+        [direction(0.3), 0.5 * between(0, 1) ** 2],
+        [direction(0.5), 0.04 + 0.5 * between(0, 1) ** 2],
         [0.4 * between(0, 1) ** 3, between(4, 60), metal * between(0.5, 1), np.full((count, 1), float(coloured))],
         [paint, between(0.3, 2.5)],
         [direction(0) * between(1, 6), between(0, 2 * np.pi)],
