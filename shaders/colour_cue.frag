@@ -13,7 +13,7 @@ const float STIFFNESS = 0.15;  // how much a contrast other than the expected on
 
 void add_cell(int tile, ivec2 cell) {
     ivec2 corner = cell * patch_size, top = ivec2(0, tile * tile_size.y);
-    // The whole patch moves with its nearest weighted pixel to the middle.
+    // The whole patch moves with the mean of four of its points.
     vec4 anchor = vec4(0.0);
     for (int i = 0; i < 4; i++) {
         ivec2 pixel = corner + (ivec2(i & 1, i >> 1) * 2 + 1) * patch_size / 4;
@@ -54,7 +54,7 @@ void add_cell(int tile, ivec2 cell) {
     float left = max(qq - 2.0 * gain * pq + gain * gain * pp + STIFFNESS * (gain - 1.0) * (gain - 1.0) * pp, 0.0);
     float error = noise + share * left, unexplained = noise + share * qq;
     tensor -= dp.xxy * dp.xyy / spread;
-    float cost = 0.5 * n * log(error / unexplained);
+    float cost = 0.5 * n * log(error / noise);
     add_quadratic(point, cost, gain * (dq - gain * dp) / error, gain * gain * tensor / error);
     // Pixels; their squared error; what there is to explain in the photo, and in the mesh.
     s7 += vec4(n, squared_error, 0.5 * n * log(unexplained / noise), 0.5 * n * log(1.0 + share * pp / noise));

@@ -53,7 +53,7 @@ def gather_evidence(comparison: Comparison, placement: Placement, *, tolerance: 
         border=np.minimum(followed / max(view.perimeter, 1), 1),
         contour=followed / length,
         edges=on_edge / length,
-        pattern=-cost / masked,
+        pattern=(in_photo - cost) / masked,
         photo_pattern=in_photo / masked,
         mesh_pattern=in_mesh / masked,
         tint=np.log(overlap.tint).std(1) * comparison.model.mesh.coloured,

@@ -12,6 +12,8 @@ from studio.alignment.placement import Placement, PosePrior
 from studio.geometry.arrays import Floats
 
 STEPS_PER_RENDER = 2
+SETTLED = 0.5
+"""In pixels."""
 TRUSTED_TURN, TRUSTED_SHIFT = 0.15, 0.3
 """How far one render still tells how the mesh looks, in radians and in mesh radii."""
 
@@ -34,15 +36,18 @@ class Level:
     colour: float = 0.0
     patch: int = 8
     """The side of the colour cue's patches."""
+    settling: int = 0
+    """Further renders at the last tolerance, made only while the first pose still moves."""
 
 
 def refine_level(comparison: Comparison, placement: Placement, level: Level) -> Iterator[Placement]:
     """The poses, in the view's frame, after each render of the level."""
     blur = comparison.view.blur
-    for tolerance in level.tolerances:
+    radius = comparison.model.mesh.radius
+    for count, tolerance in enumerate(level.tolerances + level.tolerances[-1:] * level.settling, 1):
         comparison.render(placement, edges=level.edges > 0, shade=level.colour > 0)
         cues: list[Cue[Placement]] = [
-            PosePrior(placement, _trusted_step(placement, comparison.model.mesh.radius, level.depth_change)),
+            PosePrior(placement, _trusted_step(placement, radius, level.depth_change)),
             silhouette_cue(comparison, tolerance=tolerance * blur, weight=1 / tolerance**2 / blur),
         ]
         if level.edges:
@@ -51,6 +56,17 @@ def refine_level(comparison: Comparison, placement: Placement, level: Level) -> 
             cues.append(colour_cue(comparison, patch=level.patch, weight=level.colour))
         placement, _ = minimise(cues, placement, steps=STEPS_PER_RENDER, enough=0.02)
         yield placement
+        if count >= len(level.tolerances) and _motion(comparison, placement) < SETTLED * blur:
+            return
+
+
+def _motion(comparison: Comparison, placement: Placement) -> float:
+    """How far the first pose has moved the mesh since it was rendered, in pixels at most."""
+    camera, hull = comparison.view.camera, comparison.model.mesh.hull
+    before, after = (
+        camera.project(each.camera_from_object[0].apply(hull)) for each in (comparison.rendered, placement)
+    )
+    return float(np.linalg.norm(after - before, axis=1).max())
 
 
 def _trusted_step(placement: Placement, radius: float, depth_change: float) -> Floats:

@@ -82,11 +82,11 @@ class Sighting:
 
         It also holds the points `including` (n, 3; camera's frame), within reason, and a `margin` in mask sizes.
         """
-        low, high = self._extent(self.outline)
+        low, high = bearings(self.view_from_camera.apply(self.outline))
         # A sliver is measured by its length, or its view would be enormous.
         side = max(float(np.sqrt((high - low).prod())), float((high - low).max()) / 2)
         if including is not None:
-            first, last = self._extent(including)
+            first, last = bearings(self.view_from_camera.apply(including))
             low, high = np.clip(first, low - side, low), np.clip(last, high, high + side)
         focal = min(size / side, zoom * self.camera.fx)
         width, height = (
@@ -120,7 +120,8 @@ class Sighting:
             magnification,
         )
 
-    def _extent(self, points_in_camera: Floats) -> tuple[Floats, Floats]:
-        points = self.view_from_camera.apply(points_in_camera)
-        plane = points[:, :2] / np.maximum(points[:, 2:], 1e-9)
-        return plane.min(0), plane.max(0)
+
+def bearings(points_in_view: Floats) -> Floats:
+    """The lowest and highest (x / z, y / z) of points (n, 3), as (2, 2)."""
+    plane = points_in_view[:, :2] / np.maximum(points_in_view[:, 2:], 1e-9)
+    return np.array([plane.min(0), plane.max(0)])

@@ -64,7 +64,7 @@ def choose_camera(width: int, height: int, focal_px: float | None, camera: Camer
     if camera is None:
         if focal_px is None:
             raise StudioError(
-                "The photo's EXIF has no focal length, so a camera is needed: give a camera file or the focal length in pixels."
+                "The photo's EXIF has no focal length. Give a camera file, or the focal length in pixels."
             )
         return Camera.centred(focal_px, width, height), "EXIF"
     values = np.asarray(camera, float)

@@ -1,4 +1,7 @@
-"""From evidence to a rank and a confidence."""
+"""From evidence to a rank and a confidence.
+
+The weights are rounded from logistic fits over many objects; docs/method.md says on what.
+"""
 
 import numpy as np
 from scipy.special import expit
@@ -16,7 +19,10 @@ def score(evidence: Evidence) -> Floats:
 
 
 def confidence(evidence: Evidence) -> Floats:
-    return expit(10 * evidence.border - 5)
+    """Roughly the chance that a pose is right."""
+    # The tint's say is limited, as a CAD file's colours often have nothing to do with the part's.
+    odds = 6.5 * evidence.border + evidence.edges + 11 * _pattern_share(evidence) - 6 * np.minimum(evidence.tint, 0.35)
+    return expit(odds - 6)
 
 
 def distinct(rotations: Floats, angle: float, count: int) -> list[int]:

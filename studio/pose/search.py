@@ -11,9 +11,9 @@ from studio.alignment.comparison import Comparison
 from studio.alignment.evidence import Evidence, gather_evidence
 from studio.alignment.placement import Placement
 from studio.alignment.refine import Level, refine_level
-from studio.alignment.view import Sighting
+from studio.alignment.view import Sighting, bearings
 from studio.geometry.arrays import Floats
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, about_centre
 from studio.pose.ranking import confidence, distinct, score
 from studio.pose.result import Fit, Step
 from studio.pose.templates import Templates
@@ -26,10 +26,10 @@ if TYPE_CHECKING:
     from studio.pose.network import PoseNetwork
 
 COARSE = Level(size=32, margin=0.3, tolerances=(3, 2, 1.3), depth_change=0.015, patch=4)
-WIDE = replace(COARSE, margin=0.6, tolerances=(8, 5, 3, 2, 1.3), depth_change=0.025)
+WIDE = replace(COARSE, margin=0.5, tolerances=(8, 5, 3, 2, 1.3), depth_change=0.025)
 """For a start that the user gives, which may lie beside the mask."""
-MIDDLE = Level(size=64, margin=0.2, tolerances=(3, 2, 1.5), depth_change=0.02, edges=0.5, colour=0.2)
-FINE = Level(size=200, margin=0.04, tolerances=(3, 2), depth_change=0.03, edges=1.5, colour=0.3)
+MIDDLE = Level(size=64, margin=0.2, tolerances=(3, 2, 1.5), depth_change=0.02, edges=0.5, colour=0.2, settling=3)
+FINE = Level(size=200, margin=0.04, tolerances=(3, 2), depth_change=0.03, edges=1.5, colour=0.3, settling=3)
 JUDGED_SIZE = 96
 MOST_ZOOM = 2.0
 
@@ -70,7 +70,7 @@ class Search:
                 return self._judged(poses[:OFFERED])
             self._show(poses[0])
             poses, scores = self._ranked(poses, COARSE)
-            close = np.count_nonzero(scores >= scores[0] - SHORTLIST_GAP)
+            close = int(np.count_nonzero(scores >= scores[0] - SHORTLIST_GAP))
             poses, scores = self._ranked(poses[: np.clip(close, OFFERED, SHORTLIST)], MIDDLE)
             close = min(int(np.count_nonzero(scores >= scores[0] - FINALIST_GAP)), FINALISTS)
             finalists = self._refined(poses[:1], FINE)[0] if close == 1 else self._ranked(poses[:close], FINE)[0]
@@ -83,9 +83,9 @@ class Search:
         with opengl():
             if refine:
                 self._show(poses[0])
-                # A good start must not be lost to the wide basin, so it also goes on as it is.
-                poses = self._ranked(Pose.stack([self._refined(poses, WIDE)[0], poses]), MIDDLE)[0]
-                poses = self._refined(poses[:1], FINE)[0]
+                # The start also competes as it is: the wide basin would lose a good one of a half-hidden object.
+                poses = self._ranked(Pose.stack([poses, self._on_mask(poses[0])]), WIDE, rivals=poses)[0][:1]
+                poses = self._refined(self._refined(poses, MIDDLE)[0], FINE)[0]
             return self._judged(poses)
 
     def _refined(self, poses: Pose, level: Level) -> tuple[Pose, Comparison]:
@@ -96,13 +96,28 @@ class Search:
             self._show(poses[0])
         return poses, comparison
 
-    def _ranked(self, poses: Pose, level: Level) -> tuple[Pose, Floats]:
-        """The poses after a level, best first and without repeats, and their scores."""
+    def _ranked(self, poses: Pose, level: Level, rivals: Pose | None = None) -> tuple[Pose, Floats]:
+        """The poses after a level, best first and without repeats, and their scores. `rivals` join unrefined."""
         poses, comparison = self._refined(poses, level)
+        if rivals is not None:
+            poses = Pose.stack([poses, rivals])
+            comparison = Comparison(self._model, comparison.view, len(poses))
         scores = score(self._evidence(comparison, poses, level.size, level.patch))
         order = np.argsort(-scores, kind="stable")
         order = order[distinct(poses.rotation[order], SAME_POSE, len(order))]
         return poses[order], scores[order]
+
+    def _on_mask(self, pose: Pose) -> Pose:
+        """The pose moved so that the mesh's bounding box in the view has the mask's middle and diagonal."""
+        mesh = self._model.mesh
+        own, wanted = (
+            bearings(pose.apply(mesh.hull)),
+            bearings(self._sighting.view_from_camera.apply(self._sighting.outline)),
+        )
+        zoom = np.linalg.norm(np.ptp(wanted, axis=0)) / np.linalg.norm(np.ptp(own, axis=0))
+        centre = pose.apply(mesh.centre)
+        bearing = wanted.mean(0) + zoom * (centre[:2] / centre[2] - own.mean(0))
+        return about_centre(pose.rotation, np.append(bearing, 1) * max(centre[2] / zoom, mesh.radius), mesh.centre)
 
     def _judged(self, poses: Pose) -> list[Fit]:
         """Fits in the given order, all measured on one view."""

@@ -30,7 +30,7 @@ GROWTHS = ((0.88, 0), (1.0, 0), (1.05, 6), (1.2, 8), (1.42, 12), (1.7, 14))
 """How many times the object's spread may be the mask's, with the number of directions in which it may be hidden."""
 DISTINCT = np.radians(22)
 BARE, INNER_EDGES, COLOUR = 0.15, 0.9, 0.2
-"""Weights beside those of the mask's coverage and contour. Mesh where the mask is bare costs little: it may be hidden."""
+"""Weights beside those of the mask's coverage and contour. Mesh beyond the mask costs little: it may be hidden."""
 
 _RADII = (np.arange(RINGS) + 0.6) / RINGS * OUTER_RING
 _TURNS = np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES).astype(np.complex64)
@@ -68,7 +68,7 @@ class Templates:
                 coverage = np.ascontiguousarray(albedo[..., 3])
                 frames.append(_Frame.of(coverage))
                 # Edges may show wherever the colour, the normal or the depth changes.
-                relief = geometry * np.float32([0.15, 0.15, 0.15, 0.5 / mesh.radius])
+                relief = geometry * np.array([0.15, 0.15, 0.15, 0.5 / mesh.radius], np.float32)
                 shaded = albedo[..., :3] * (0.75 - 0.25 * geometry[..., 2:3])
                 maps = _maps(coverage, np.dstack([shaded, relief]), frames[-1].spread)
                 samples.append(_polar(maps, frames[-1:]))
@@ -87,7 +87,7 @@ class Templates:
         best_frame = scores.argmax(1)
         best = np.take_along_axis(scores, best_frame[:, None], 1)[:, 0]
         turns, templates = np.unravel_index(np.argsort(-best, axis=None)[: 40 * count], best.shape)
-        poses = self._poses(view.camera, templates, _TURNS[turns], [frames[i] for i in best_frame[turns, templates]])
+        poses = self._poses(view.camera, templates, turns, [frames[i] for i in best_frame[turns, templates]])
         return poses[distinct(poses.rotation, DISTINCT, count)]
 
     def _match(self, view: View) -> tuple[Floats, list[_Frame]]:
@@ -100,7 +100,7 @@ class Templates:
             for shift in [0, *(own.spread * (growth - 0.85) * np.exp(2j * np.pi * np.arange(count) / max(count, 1)))]
         ]
         coverage, contour, inner, colour = _channels(_polar(_maps(masked, view.colours, own.spread), frames))
-        inside = np.float32([np.pi * (OUTER_RING * frame.spread) ** 2 / masked.sum() for frame in frames])
+        inside = np.pi * np.array([OUTER_RING * frame.spread for frame in frames], np.float32) ** 2 / masked.sum()
         weighted = [
             coverage * inside[:, None, None, None],
             BARE * (coverage - 1),
@@ -111,13 +111,13 @@ class Templates:
         spectra = fft.rfft(np.concatenate(weighted, axis=-1) * _AREA, axis=2).transpose(2, 0, 1, 3)
         return fft.irfft(spectra.reshape(len(spectra), len(frames), -1) @ self._spectra, ANGLES, axis=0), frames
 
-    def _poses(self, camera: Camera, templates: Indices, turns: Floats, frames: list[_Frame]) -> Pose:
+    def _poses(self, camera: Camera, templates: Indices, turns: Indices, frames: list[_Frame]) -> Pose:
         own = [self._frames[index] for index in templates]
         zoom = np.array([there.spread / here.spread for here, there in zip(own, frames, strict=True)])
         offsets = complex(self._camera.cx, self._camera.cy) - np.array([frame.centre for frame in own])
-        centres = np.array([frame.centre for frame in frames]) + zoom * turns * offsets
+        centres = np.array([frame.centre for frame in frames]) + zoom * _TURNS[turns] * offsets
         rays = camera.rays(np.stack([centres.real, centres.imag], axis=1))
-        spins = Rotation.from_rotvec(np.angle(turns)[:, None] * [0, 0, 1]).as_matrix()
+        spins = Rotation.from_rotvec(np.angle(_TURNS[turns])[:, None] * [0, 0, 1]).as_matrix()
         depths = np.maximum(DISTANCE * camera.fx / self._camera.fx / zoom, 1.1) * self._mesh.radius
         return seen_towards(spins @ self._rotations[templates], rays * depths[:, None], self._mesh.centre)
 

@@ -58,7 +58,7 @@ def set_uniforms(shader: moderngl.Program, uniforms: dict[str, Any]) -> None:
         uniform = shader.get(name, None)
         if uniform is None:
             continue
-        if isinstance(value, Texture):
+        if isinstance(value, moderngl.Texture):
             value.use(unit)
             uniform.value, unit = unit, unit + 1
         else:

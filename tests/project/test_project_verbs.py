@@ -18,7 +18,16 @@ CAMERA = Camera.centred(70, 64, 48)
 PROMPT = Prompt(Box(1, 2, 30, 40))
 RUNNER_UP = Fit(Pose(np.eye(3), np.array([0, 0, 2.0])), 0.2, 0.7, 0.1)
 ESTIMATE = Estimate(
-    Pose(np.eye(3), np.array([0, 0, 1.0])), 0.9, 0.95, 0.01, (RUNNER_UP,), np.eye(48, 64, dtype=bool), CAMERA, "", ()
+    Pose(np.eye(3), np.array([0, 0, 1.0])),
+    0.9,
+    0.95,
+    0.01,
+    (RUNNER_UP,),
+    np.eye(48, 64, dtype=bool),
+    CAMERA,
+    "",
+    "templates",
+    (),
 )
 
 

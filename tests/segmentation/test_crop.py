@@ -8,7 +8,8 @@ from studio.segmentation.crop import Crop
 
 
 def test_a_crop_is_a_centred_square_with_a_margin():
-    assert Crop.around(Box(199.5, 99.5, 80, 40).corners, 640, 480) == Crop(180, 60, 120, 120)
+    assert Crop.around(Box(199.5, 199.5, 200, 40).corners, 640, 480) == Crop(140, 60, 320, 320)
+    assert Crop.around(Box(199.5, 199.5, 20, 10).corners, 640, 480) == Crop(82, 77, 256, 256)
 
 
 @settings(derandomize=True, database=None, deadline=None)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from studio.geometry.box import Box
-from studio.learning.pretrained import ModelUnavailable
 from studio.runtime.errors import StudioError
 from studio.segmentation.prompt import Prompt
 from studio.segmentation.sam import Segmenter
@@ -15,11 +14,8 @@ BOX = Box(60, 92, 103, 99)
 
 
 @pytest.fixture(scope="module")
-def segmenter():
-    try:
-        return Segmenter()
-    except ModelUnavailable as error:
-        pytest.skip(str(error))
+def segmenter(segmenter_weights):
+    return Segmenter(segmenter_weights)
 
 
 @pytest.fixture

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder(tmp_path_factory):
+    """Keeps the user's networks out of the tests, and the tests out of the user's folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STUDIO_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def engine():
+    from studio.synthesis.sample import toy_engine
+
+    return toy_engine()
+
+
+@pytest.fixture(scope="session")
+def scene(engine):
+    from studio.synthesis.sample import photograph
+
+    return photograph(engine, np.random.default_rng(0))
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    from studio.operations.sample import make_sample
+
+    return make_sample(tmp_path_factory.mktemp("sample"))
+
+
+@pytest.fixture(scope="session")
+def errors():
+    """Degrees and millimetres between two poses."""
+    from studio.geometry.pose import rotation_angle
+
+    def errors(found, truth):
+        degrees = np.degrees(rotation_angle(found.rotation, truth.rotation))
+        return float(degrees), float(1000 * np.linalg.norm(found.translation - truth.translation))
+
+    return errors
+
+
+@pytest.fixture(scope="session")
+def segmenter_weights():
+    from studio.learning.pretrained import ModelUnavailable
+    from studio.segmentation.weights import weights_folder
+
+    try:
+        return weights_folder(None)
+    except ModelUnavailable as error:
+        pytest.skip(str(error))
