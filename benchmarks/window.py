@@ -70,7 +70,8 @@ def drive_window(options: argparse.Namespace) -> dict[str, object]:
 
     window = open_window()
     QTest.qWaitForWindowExposed(window)
-    window.repaint()
+    while window.frame_timer.isActive():
+        QTest.qWait(1)
     figures: dict[str, object] = {"on_screen_s": time.time() - options.started}
     workspace, session, view = window.workspace, window.workspace.session, window.photo_view
     workspace.training.enable(options.train_seconds > 0)
@@ -81,13 +82,19 @@ def drive_window(options: argparse.Namespace) -> dict[str, object]:
         """Runs the event loop until the condition holds and is drawn, and returns the seconds that took."""
         begun, loop, timer = time.perf_counter(), QEventLoop(), QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
 
+        held = False
+
         def beat() -> None:
-            nonlocal last_beat
+            nonlocal last_beat, held
             now = time.perf_counter()
             stalls.append((now - last_beat, f"{phase} ({window.status.stage.text()})"))
             last_beat = now
-            if condition() or session.notice:
+            if session.notice or (held and not window.frame_timer.isActive()):
                 loop.quit()
+            elif not held and condition():
+                held = True
+                window.refresh()
+                view.viewport().repaint()
 
         timer.timeout.connect(beat)
         timer.start()
@@ -96,8 +103,6 @@ def drive_window(options: argparse.Namespace) -> dict[str, object]:
         if notice := session.notice:
             window.close()
             sys.exit(notice.details or notice.text)
-        window.refresh()
-        view.viewport().repaint()
         return time.perf_counter() - begun
 
     def idle() -> bool:

@@ -23,7 +23,7 @@ void add_cell(int tile, ivec2 cell) {
     vec3 rendered = anchor.w > 0.0 ? anchor.xyz / anchor.w : vec3(0.0, 0.0, 1.0), point = moved(rendered);
     vec2 flow = project(point) - project(rendered);
 
-    // Moments of p (expected), q (photo) and p's derivatives x and y.
+    // Moments of p (expected, moved to first order), q (photo) and p's derivatives x and y.
     float n = 0.0, pp = 0.0, pq = 0.0, qq = 0.0;
     vec3 p1 = vec3(0.0), q1 = p1, x1 = p1, y1 = p1, tensor = p1;
     vec2 dp = vec2(0.0), dq = dp;
@@ -31,8 +31,8 @@ void add_cell(int tile, ivec2 cell) {
         for (int column = 0; column < patch_size; column++) {
             ivec2 pixel = corner + ivec2(column, row);
             vec4 model = texelFetch(expected, pixel + top, 0);
-            vec3 p = model.rgb, q = view_at(photo, vec2(pixel) + flow).rgb;
             vec3 x = texelFetch(along_x, pixel + top, 0).rgb, y = texelFetch(along_y, pixel + top, 0).rgb;
+            vec3 p = model.rgb - flow.x * x - flow.y * y, q = texelFetch(photo, pixel, 0).rgb;
             float w = model.a;
             n += w;
             p1 += w * p; q1 += w * q; x1 += w * x; y1 += w * y;

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDialog, QMainWindow
 
@@ -23,6 +23,7 @@ from studio.gui.views.scene_panel import ScenePanel
 from studio.gui.widgets import column, frame, splitter
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+CLICK_PATIENCE_MS = 70
 LARGEST_AT_START = QSize(1680, 1000)
 
 
@@ -31,6 +32,9 @@ class Window(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
+        self.frame_timer = QTimer(self, singleShot=True, interval=0)
+        """Active while a repaint is due."""
+        self.frame_timer.timeout.connect(lambda: QMainWindow.event(self, QEvent(QEvent.Type.UpdateRequest)))
         self.question: QDialog | None = None
         """The dialog that is waiting for an answer."""
         self._closed = False
@@ -74,6 +78,8 @@ class Window(QMainWindow):
             self.status,
         ):
             view.refresh()
+        if self.frame_timer.isActive():
+            self._schedule_frame()
         if workspace.importing.unit_questions and not self.question:
             dialog = UnitDialog(self, workspace.importing.unit_questions[0])
             dialog.finished.connect(lambda: workspace.importing.answer_unit(dialog.unit))
@@ -95,6 +101,19 @@ class Window(QMainWindow):
 
     def show_keys(self) -> None:
         show_keys(self, self.menus.actions.values())
+
+    def event(self, event: QEvent) -> bool:
+        # Each plot that changes asks for a repaint at once, and every repaint composes the whole window with OpenGL.
+        if event.type() == QEvent.Type.UpdateRequest:
+            self._schedule_frame()
+            return True
+        return super().event(event)
+
+    def _schedule_frame(self) -> None:
+        # A repaint just after a click would take the cores from the segmenter, and be out of date at once.
+        delay = CLICK_PATIENCE_MS if self.workspace.labelling.awaits_click else 0
+        if not self.frame_timer.isActive() or delay < self.frame_timer.remainingTime():
+            self.frame_timer.start(delay)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.photo_view.magnify(

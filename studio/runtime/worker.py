@@ -138,12 +138,13 @@ class Worker:
         process = self._context.Process(target=_serve, args=(theirs, self._flags), daemon=True)
         process.start()
         theirs.close()
-        if self._background:
-            if sys.platform == "win32":
-                idle_priority = 0x40
-                ctypes.windll.kernel32.SetPriorityClass(process.sentinel, idle_priority)
-            else:
-                os.setpriority(os.PRIO_PROCESS, process.pid or 0, 19)
+        # Every worker yields to its owner: on two cores, a window that waits its turn stalls.
+        if sys.platform == "win32":
+            idle, below_normal = 0x40, 0x4000
+            ctypes.windll.kernel32.SetPriorityClass(process.sentinel, idle if self._background else below_normal)
+        else:
+            niceness = os.getpriority(os.PRIO_PROCESS, 0) + (19 if self._background else 10)
+            os.setpriority(os.PRIO_PROCESS, process.pid or 0, min(niceness, 19))
         return process, ours
 
     def _end_child(self) -> int | None:

@@ -24,21 +24,9 @@ MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 KEPT_EMBEDDINGS = 4
 LOOSEST_REUSE = 1.5
 """How much wider than needed an embedded crop may be and still serve further clicks."""
-STABILITY_MARGIN, STABLE = 0.05, 0.98
 SPECK, PINHOLE = 0.02, 0.001
 """Islands and holes below these shares of the mask's area are noise."""
 NOTHING_FOUND = "Nothing was found there. Draw the box closely around the object, or click on it."
-
-
-@dataclass(frozen=True, eq=False)
-class Candidates:
-    """The model's four masks of a crop: its single answer, then its three readings of an ambiguous prompt."""
-
-    crop: Crop
-    logits: Floats
-    """(4, SIDE / 4, SIDE / 4), spanning the crop; above zero on the object."""
-    scores: Floats
-    """(4,), the model's own guess at each mask's IoU."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +57,9 @@ class Segmenter:
 
     def segment(self, pixels: Pixels, prompt: Prompt) -> Mask:
         """The object's mask, of the photo's size."""
-        candidates = self.candidates(pixels, prompt)
-        crop = candidates.crop
-        logits = _cleaned(candidates.logits[choose(candidates, prompt)], crop, prompt)
+        prompt = _within(prompt, pixels.shape[1], pixels.shape[0])
+        crop = self._crop(pixels, prompt)
+        logits = self._decode(pixels, crop, prompt)
         # Bytes keep a large crop quick, and still place the edge to a small fraction of a pixel.
         levels = np.clip(logits * 8 + 128, 0, 255).astype(np.uint8)
         mask = np.zeros(pixels.shape[:2], bool)
@@ -80,28 +68,26 @@ class Segmenter:
             raise StudioError(NOTHING_FOUND)
         return mask
 
-    def candidates(self, pixels: Pixels, prompt: Prompt) -> Candidates:
-        """The raw output of all four mask tokens, on a crop around the prompt."""
+    def _crop(self, pixels: Pixels, prompt: Prompt) -> Crop:
         height, width = pixels.shape[:2]
-        prompt = _within(prompt, width, height)
         if prompt.box is None:
-            return self._decode(pixels, self._crop_from_clicks(pixels, prompt), prompt)
+            return self._crop_from_clicks(pixels, prompt)
         held = prompt.box.corners
         crop = Crop.around(held, width, height)
         for click in _clicks(prompt):
             if not crop.holds(click):
                 held = np.vstack([held, click])
                 crop = Crop.around(held, width, height)
-        return self._decode(pixels, crop, prompt)
+        return crop
 
     def _crop_from_clicks(self, pixels: Pixels, prompt: Prompt) -> Crop:
         """A crop around what the clicks select in the whole photo."""
         height, width = pixels.shape[:2]
-        whole = self._decode(pixels, Crop(0, 0, width, height), prompt)
-        found = _cleaned(whole.logits[choose(whole, prompt)], whole.crop, prompt) > 0
+        whole = Crop(0, 0, width, height)
+        found = self._decode(pixels, whole, prompt) > 0
         held = _clicks(prompt)
         if found.any():
-            held = np.vstack([held, whole.crop.from_square(Box.around(found).corners, SIDE)])
+            held = np.vstack([held, whole.from_square(Box.around(found).corners, SIDE)])
         wanted = Crop.around(held, width, height)
         usable = (
             each.crop
@@ -111,7 +97,9 @@ class Segmenter:
         return min(usable, key=lambda crop: crop.width, default=wanted)
 
     @torch.inference_mode()
-    def _decode(self, pixels: Pixels, crop: Crop, prompt: Prompt) -> Candidates:
+    def _decode(self, pixels: Pixels, crop: Crop, prompt: Prompt) -> Floats:
+        """Logits (SIDE, SIDE) that span the crop, above zero on the object."""
+
         def placed(points: Floats) -> torch.Tensor:
             return torch.tensor(crop.to_square(points, SIDE), dtype=torch.float32, device=self._device)
 
@@ -122,11 +110,9 @@ class Segmenter:
             labels = [1] * len(prompt.include) + [0] * len(prompt.exclude)
             inputs["input_points"] = placed(_clicks(prompt))[None, None]
             inputs["input_labels"] = torch.tensor([[labels]], device=self._device)
-        # transformers gives either the first token or the other three.
-        outputs = [self._model(**inputs, multimask_output=several) for several in (False, True)]
-        logits = torch.cat([output.pred_masks[0, 0] for output in outputs])
-        scores = torch.cat([output.iou_scores[0, 0] for output in outputs])
-        return Candidates(crop, logits.cpu().numpy(), scores.cpu().numpy())
+        # One click may mean a part or the whole; the model then gives three masks and rates them.
+        output = self._model(**inputs, multimask_output=prompt.box is None and len(_clicks(prompt)) == 1)
+        return _cleaned(output.pred_masks[0, 0, output.iou_scores.argmax()].cpu().numpy(), crop, prompt)
 
     def _features(self, pixels: Pixels, crop: Crop) -> list[torch.Tensor]:
         embedding = next((each for each in self._embeddings if each.crop == crop and each.shows(pixels)), None)
@@ -144,20 +130,11 @@ class Segmenter:
         return [level.float() for level in features]
 
 
-def choose(candidates: Candidates, prompt: Prompt) -> int:
-    """SAM's own rule: the single answer, unless the prompt is one click or the answer's edge is vague."""
-    single = candidates.logits[0]
-    ambiguous = prompt.box is None and len(prompt.include) + len(prompt.exclude) == 1
-    stable = (single > STABILITY_MARGIN).sum() > STABLE * (single > -STABILITY_MARGIN).sum()
-    return 0 if stable and not ambiguous else 1 + int(candidates.scores[1:].argmax())
-
-
 def _load(folder: Path) -> Sam2Model:
     with loading(folder):
         config = Sam2Config.from_pretrained(folder, local_files_only=True)
         config.prompt_encoder_config.image_size = SIDE
         config.vision_config.backbone_feature_sizes = [[SIDE // stride] * 2 for stride in (4, 8, 16)]
-        config.mask_decoder_config.dynamic_multimask_via_stability = False
         model, report = Sam2Model.from_pretrained(
             folder,
             config=config,

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+import trimesh
 
 from studio.alignment.comparison import Comparison
 from studio.alignment.cues import colour_cue, edge_cue, silhouette_cue
 from studio.alignment.placement import Placement, PosePrior
 from studio.alignment.view import Sighting
+from studio.geometry.mesh import Mesh, Part
 from studio.geometry.pose import Pose
 from studio.rendering.model import Model
+from studio.synthesis.sample import photograph
 
 PIXEL = np.array([0.015, 0.015, 0.015, 0.001, 0.001, 0.008])
 """Steps that each move the mesh by about a pixel of the view."""
@@ -16,15 +19,20 @@ CUES = {
     "colour": lambda comparison: colour_cue(comparison, patch=8, noise=0.1),
     "prior": lambda comparison: PosePrior(comparison.rendered, PIXEL[None]),
 }
-SLACK = {"silhouette": 0.1, "edges": 0.01, "colour": 0.25, "prior": 0.01}
-"""Shaders that sample pictures use smoothed derivatives."""
+SLACK = {"silhouette": 0.1, "edges": 0.01, "colour": 0.05, "prior": 0.01}
+"""The mask's distance has smoothed derivatives, and Gauss–Newton leaves out terms that grow with the residual."""
 
 
 @pytest.fixture(scope="module")
-def comparison(engine, scene):
+def comparison():
+    """A ball with soft blotches: across a sharp edge, differences and derivatives cannot agree."""
+    ball = trimesh.creation.icosphere(4, 0.08).vertices * [1, 0.7, 0.8] + [0, 0, 0.065]
+    colours = (140 + 90 * np.sin(ball @ np.random.default_rng(0).normal(0, 50, (3, 3)))).astype(np.uint8)
+    mesh = Mesh((Part(ball, trimesh.creation.icosphere(4).faces, colours),))
+    scene = photograph(mesh, np.random.default_rng(0))
     view = Sighting(scene.pixels, scene.camera, scene.mask).view(160, 0.1)
-    comparison = Comparison(Model(engine), view, 1)
-    truth = Placement(Pose.stack([view.view_from_camera @ scene.camera_from_object]), engine.centre)
+    comparison = Comparison(Model(mesh), view, 1)
+    truth = Placement(Pose.stack([view.view_from_camera @ scene.camera_from_object]), mesh.centre)
     comparison.render(truth, edges=True, shade=True)
     return comparison
 
@@ -61,4 +69,4 @@ def test_shader_sums_match_numpy(comparison):
     assert comparison.overlap.dice[0] == pytest.approx(dice, abs=0.005)
     inner = view.distance < -2
     assert fitted[inner, :3].mean(0) == pytest.approx(view.colours[inner].mean(0), abs=0.015)
-    assert comparison.overlap.light[0, 2] < -0.1, "the sample's lamp is above the engine"
+    assert comparison.overlap.light[0, 2] < -0.1, "the sample's lamp is above the object"

@@ -36,10 +36,16 @@ class Labelling:
     def __init__(self, session: Session, worker: Worker, ask_for_camera: Callable[[], None]) -> None:
         self._session, self._worker, self._ask_for_camera = session, worker, ask_for_camera
         self._runs: dict[str, _Run] = {}
+        self._click: Job[Any] | None = None
         self._histories: dict[str, tuple[Label, tuple[Step, ...]]] = {}
 
     def is_working_on(self, label: Label | None) -> bool:
         return label is not None and label.id in self._runs
+
+    @property
+    def awaits_click(self) -> bool:
+        """Whether the answer to a click is only moments away."""
+        return any(run.job is self._click for run in self._runs.values())
 
     def live_step(self, label: Label | None) -> Step | None:
         """Where the refinement that is under way has got to."""
@@ -68,6 +74,7 @@ class Labelling:
             raise StudioError("A right click leaves a part out. First drag a box around the object, or left-click it.")
         label = replace(label, prompt=prompt)
         self._segment(label, self._save("click", label))
+        self._click = self._runs[label.id].job
 
     def set_mask(self, title: str, mask: PackedMask | None) -> None:
         label = replace(self._target().without_pose(), mask=mask)
