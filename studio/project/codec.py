@@ -12,7 +12,9 @@ import numpy as np
 
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
+from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose
+from studio.geometry.symmetry import Axis, Symmetries
 from studio.pose.result import Fit
 from studio.project.masks import PackedMask
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, Record
@@ -48,16 +50,20 @@ def decode(table: str, body: str, folder: Path) -> Record:
 
     readers: dict[str, Callable[[Any], Any]] = {
         "alternatives": lambda fits: tuple(Fit(**read_fields(fit)) for fit in fits),
+        "axes": lambda axes: tuple(Axis(*_points(axis)) for axis in axes),
         "bits": base64.b64decode,
         "box": lambda values: Box(*values),
         "camera": lambda values: Camera(**read_fields(values)),
         "camera_from_object": _pose,
+        "discrete": lambda poses: tuple(map(_pose, poses)),
         "distortion": tuple,
         "exclude": _points,
         "include": _points,
         "mask": lambda values: PackedMask(**read_fields(values)),
+        "pairs": lambda pairs: tuple(PointPair(*_points(pair)) for pair in pairs),
         "path": lambda text: Path(os.path.normpath(folder / text)),
         "prompt": lambda values: Prompt(**read_fields(values)),
+        "symmetries": lambda values: Symmetries(**read_fields(values)),
     }
     return RECORD_TYPES[table](**read_fields(json.loads(body)))
 
@@ -68,5 +74,5 @@ def _pose(rows: list[list[float]]) -> Pose:
     return Pose(matrix[:, :3], matrix[:, 3])
 
 
-def _points(points: list[list[float]]) -> tuple[tuple[float, ...], ...]:
+def _points(points: list[list[float]]) -> tuple[Any, ...]:
     return tuple(map(tuple, points))

@@ -4,13 +4,17 @@ import secrets
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from studio.geometry.camera import Camera
+from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose
+from studio.geometry.symmetry import Symmetries
 from studio.pose.result import Fit
 from studio.project.masks import PackedMask
 from studio.segmentation.prompt import Prompt
+
+PhotoStatus = Literal["open", "complete", "skipped"]
 
 
 def new_id() -> str:
@@ -41,6 +45,10 @@ class MeshRecord(Record):
     """`Mesh.digest` when the mesh was added."""
     colour: str
     """Marks the object on screen, as #rrggbb."""
+    symmetries: Symmetries | None = None
+    """None until they have been detected, imported or typed in."""
+    object_id: int | None = None
+    """The id in the BOP dataset that the mesh came from."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,11 @@ class PhotoRecord(Record):
     """Of the upright photo, as is `height`."""
     height: int
     camera_id: str | None = None
+    status: PhotoStatus = "open"
+    """Complete means that every copy of every object in the photo has an accepted label."""
+    scene_id: int | None = None
+    """The id in the BOP dataset that the photo came from, as is `image_id`."""
+    image_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +88,11 @@ class Label(Record):
     dice: float | None = None
     colour_mse: float | None = None
     alternatives: tuple[Fit, ...] = ()
+    pairs: tuple[PointPair, ...] = ()
+    accepted: bool = False
+    """Otherwise it is proposed."""
+    by_hand: bool = False
+    """Whether the user marked or moved it. Nothing automatic replaces a label that is accepted or made by hand."""
 
     @property
     def owner(self) -> str:
@@ -103,4 +121,8 @@ class Label(Record):
         )
 
     def without_pose(self) -> "Label":
-        return replace(self, camera_from_object=None, confidence=None, dice=None, colour_mse=None, alternatives=())
+        return replace(self.with_pose(None), accepted=False)
+
+    def with_pose(self, pose: Pose | None) -> "Label":
+        """With a pose that has not been compared with the photo, and so has no scores."""
+        return replace(self, camera_from_object=pose, confidence=None, dice=None, colour_mse=None, alternatives=())
