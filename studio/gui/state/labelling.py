@@ -8,6 +8,7 @@ from typing import Any
 
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose
 from studio.gui import jobs
 from studio.gui.state.session import Notice, Session
 from studio.operations import projects
@@ -51,6 +52,11 @@ class Labelling:
         """Where the refinement that is under way has got to."""
         run = self._runs.get(label.id) if label else None
         return run.steps[-1] if run and run.steps else None
+
+    def live_pose(self, label: Label | None) -> Pose | None:
+        """The `camera_from_object` on show in place of the saved one, if any."""
+        step = self.live_step(label)
+        return step.camera_from_object if step else None
 
     def history(self, label: Label | None) -> tuple[Step, ...]:
         """The steps of the refinement under way, or of the one in this run of the program that gave the pose."""
