@@ -139,6 +139,8 @@ class Commands:
         workspace, session = self._workspace, self._session
         labelling, training = workspace.labelling, workspace.training
         return [
+            Command("accept", "Accept", "check", "Space", "Accept this pose and go to the next proposed one",
+                    session.accept, lambda: session.label and session.label.camera_from_object),
             Command("estimate", "Estimate pose", "crosshairs-gps", "F5", "Find the pose from the mask",
                     labelling.estimate, lambda: session.label),
             Command("refine", "Refine pose", "auto-fix", "R", "Polish the chosen pose", labelling.refine, self._posed),
@@ -198,7 +200,7 @@ class Commands:
             Command("copy_details", "Copy error details", "bug-outline", "Ctrl+Shift+C", "Copy them for a bug report",
                     lambda: QApplication.clipboard().setText(session.notice.details if session.notice else ""),
                     lambda: session.notice and session.notice.details),
-            Command("dismiss", "Dismiss message", "close", "X", "Hide the message",
+            Command("dismiss", "Dismiss message", "close", "Shift+Esc", "Hide the message",
                     lambda: session.tell(None), lambda: session.notice),
         ]
     # fmt: on

@@ -12,7 +12,7 @@ from studio.geometry.arrays import Pixels
 from studio.gui import jobs
 from studio.gui.shapes import Shape, shrunk
 from studio.gui.state.labelling import Labelling
-from studio.gui.state.session import Notice, Session
+from studio.gui.state.session import Session
 from studio.pose.layers import Layers
 from studio.project.records import PhotoRecord
 from studio.runtime.worker import Job, Post, Worker
@@ -71,7 +71,9 @@ class Loading:
         self._reader = ThreadPoolExecutor(1, "photo")
         self._reading: Future[Picture] | None = None
         self._pictured: Path | None = None
-        self._shape = _Wanted[Shape](session, worker)
+        self._worker = worker
+        self._shape_job: Job[Shape] | None = None
+        self._asked: set[tuple[Path, str]] = set()
         self._warmth = _Wanted[None](session, worker)
         self._rendered = _Wanted[Layers](session, worker)
         self._shapes: dict[str, Shape] = {}
@@ -79,7 +81,12 @@ class Loading:
 
     @property
     def shape(self) -> Shape | None:
-        return self._shapes.get(self._session.mesh.digest) if self._session.mesh else None
+        return self.shape_of(self._session.mesh.id) if self._session.mesh else None
+
+    def shape_of(self, mesh_id: str) -> Shape | None:
+        """None until it has been read. The selected mesh is read first, then those labelled in the selected photo."""
+        mesh = self._session.document.meshes.get(mesh_id)
+        return self._shapes.get(mesh.digest) if mesh else None
 
     @property
     def rendered(self) -> Layers | None:
@@ -93,16 +100,10 @@ class Loading:
         photo, mesh, camera, label = session.photo, session.mesh, session.camera, session.label
         if self._document is not session.document:
             self._document = session.document
-            self._shape.retry()
+            self._asked.clear()
             self._rendered.retry()
         self._want_picture(photo)
-        self._shape.want(
-            jobs.read_shape if mesh and not self.shape else None, *((mesh.path, mesh.unit) if mesh else ())
-        )
-        if mesh and (shape := self._shape.value):
-            self._shapes[mesh.digest] = shape
-            if shape.digest != mesh.digest:
-                session.tell(Notice(f"{mesh.path} has changed since it was added, so its poses may no longer fit."))
+        self._want_shapes()
         pose = label.camera_from_object if label and not self._labelling.is_working_on(label) else None
         if photo and camera and label and pose and self.shape:
             self._rendered.want(jobs.render, photo, mesh, camera.camera, pose, label.mask)
@@ -112,6 +113,21 @@ class Loading:
 
     def close(self) -> None:
         self._reader.shutdown(cancel_futures=True)
+
+    def _want_shapes(self) -> None:
+        """One at a time, so that the user's own job never waits behind many."""
+        session = self._session
+        if self._shape_job in self._worker.jobs:
+            return
+        for mesh in (session.mesh, *(session.document.meshes[label.mesh_id] for label in session.labels)):
+            if mesh and mesh.digest not in self._shapes and (mesh.path, mesh.digest) not in self._asked:
+                self._asked.add((mesh.path, mesh.digest))
+                read, keep = (
+                    partial(jobs.read_shape, mesh.path, mesh.unit),
+                    partial(self._shapes.__setitem__, mesh.digest),
+                )
+                self._shape_job = self._worker.submit(Job(read, keep, session.report))
+                return
 
     def _want_picture(self, photo: PhotoRecord | None) -> None:
         path = photo.path if photo else None

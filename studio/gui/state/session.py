@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.gui.state.settings import Settings, unnamed_folder, unnamed_path
 from studio.operations import projects
 from studio.project.document import Document, Table
-from studio.project.project import Project
+from studio.project.project import Edit, Project
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
 from studio.runtime.errors import StudioError
 
@@ -117,6 +117,10 @@ class Session:
         if self.mesh:
             objects = self.objects
             self.select_object(*objects[(objects.index((self.mesh, self.label)) + offset) % len(objects)])
+
+    def accept(self) -> None:
+        if self.label:
+            self.project.apply(Edit("accept label", put=[replace(self.label, accepted=True)]))
 
     def remove_photo(self) -> None:
         if self.photo:
