@@ -52,6 +52,7 @@ class Commands:
             "&Edit": self._edit(),
             "&Mask": self._mask(),
             "&Pose": self._pose(),
+            "&Correct": [],
             "&View": self._view(),
             "&Help": self._help(),
         }

@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDialog, QMainWindow
 
 from studio.gui.commands import Commands
+from studio.gui.correction_commands import correction_menu
 from studio.gui.dialogs.about import show_keys
 from studio.gui.dialogs.camera import CameraDialog
 from studio.gui.dialogs.unit import UnitDialog
@@ -42,7 +43,8 @@ class Window(QMainWindow):
         self._redraw.timeout.connect(self.refresh)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         workspace = self.workspace = Workspace(self._posted.emit, self._redraw.start, self.ask_for_camera)
-        self.menus = Menus(self, workspace, Commands(workspace, self, self).menus())
+        menus = Commands(workspace, self, self).menus() | {"&Correct": correction_menu(workspace)}
+        self.menus = Menus(self, workspace, menus)
         actions = self.menus.actions
         self.photos = PhotoList(workspace.session, [actions["add_photos"]])
         self.objects = ObjectList(workspace.session, [actions["add_copy"], actions["add_mesh"]])

@@ -67,10 +67,9 @@ class Workspace:
 
     @property
     def pose(self) -> Pose | None:
-        """The selected label's `camera_from_object`, moving while it is refined."""
+        """The selected label's `camera_from_object`, moving while it is dragged or refined."""
         label = self.session.label
-        shown = self.labelling.live_step(label) or label
-        return shown.camera_from_object if shown else None
+        return self.labelling.live_pose(label) or (label.camera_from_object if label else None)
 
     @property
     def grid(self) -> VoxelGrid:
