@@ -3,18 +3,25 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from studio.formats.photo import PhotoHeader, read_photo_header
 from studio.geometry.camera import Camera
-from studio.operations.estimate import Estimate
+from studio.geometry.symmetry import Symmetries
 from studio.operations.inputs import choose_camera, load_mesh
+from studio.operations.instances import same_instance
 from studio.pose.result import Fit
+from studio.project.lock import ProjectInUse as ProjectInUse
 from studio.project.masks import PackedMask
 from studio.project.project import Edit, Project
-from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, Record
+from studio.project.project import read_document as read_document
+from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, PhotoStatus, Record
 from studio.project.store import Store
 from studio.runtime.errors import StudioError
 from studio.segmentation.prompt import Prompt
+
+if TYPE_CHECKING:
+    from studio.operations.estimate import Estimate
 
 OBJECT_COLOURS = ("#2fd3c6", "#ffb547", "#c792ff", "#7ddb6f", "#ff7eb0", "#62b3ff", "#f2e55c", "#ff8c5a")
 
@@ -27,6 +34,7 @@ def create_project(path: Path, *, overwrite: bool = False) -> Project:
 
 
 def open_project(path: Path) -> Project:
+    """Raises `ProjectInUse` if it is open elsewhere; `read_document` works even then."""
     return Project(path)
 
 
@@ -42,10 +50,14 @@ def add_mesh(project: Project, path: Path, unit: str | None = None, *, digest: s
     for mesh in meshes:
         if (mesh.path, mesh.digest) == (path.resolve(), digest):
             return mesh
-    colours_in_use = [mesh.colour for mesh in meshes]
-    mesh = MeshRecord(path.stem, path.resolve(), unit, digest, min(OBJECT_COLOURS, key=colours_in_use.count))
+    mesh = MeshRecord(path.stem, path.resolve(), unit, digest, next_colour(meshes))
     project.apply(Edit("add object", put=[mesh]))
     return mesh
+
+
+def next_colour(meshes: Iterable[MeshRecord]) -> str:
+    """The colour that these meshes use least."""
+    return min(OBJECT_COLOURS, key=[mesh.colour for mesh in meshes].count)
 
 
 def add_photos(
@@ -76,7 +88,11 @@ def exif_camera(header: PhotoHeader) -> tuple[Camera, str] | None:
 
 
 def set_camera(project: Project, photo_ids: Iterable[str], camera: Camera, source: str) -> int:
-    """Poses that were found with a different camera are removed; their masks stay. Returns the step's number."""
+    """Returns the step's number.
+
+    Poses that were found with a different camera are removed, and their masks stay. One that was accepted or made by
+    hand is kept as a proposal, without its scores.
+    """
     document = project.document
     known = (record for record in document.cameras.values() if (record.camera, record.source) == (camera, source))
     record = next(known, CameraRecord(camera, source))
@@ -85,16 +101,66 @@ def set_camera(project: Project, photo_ids: Iterable[str], camera: Camera, sourc
         checked = choose_camera(photo.width, photo.height, None, camera)[0]
         changed.append(replace(photo, camera_id=record.id))
         if (earlier := document.camera_of(photo)) and earlier.camera != checked:
-            changed += [label.without_pose() for label in document.labels.owned_by(photo.id)]
+            changed += [
+                label.in_doubt() if label.protected else label.without_pose()
+                for label in document.labels.owned_by(photo.id)
+            ]
     return project.apply(Edit("set camera", put=changed))
 
 
-def store_estimate(project: Project, photo_id: str, mesh_id: str, prompt: Prompt, estimate: Estimate) -> Label:
+def store_estimate(project: Project, photo_id: str, mesh_id: str, prompt: Prompt, estimate: "Estimate") -> Label:
     """Adds a label, beside any that the photo already has for this mesh."""
     fit = Fit(estimate.camera_from_object, estimate.confidence, estimate.dice, estimate.colour_mse)
     label = Label(photo_id, mesh_id, prompt, PackedMask.pack(estimate.mask)).with_fit(fit, estimate.alternatives)
     project.apply(Edit("add pose", put=[label]))
     return label
+
+
+def store_proposals(project: Project, labels: Iterable[Label], title: str) -> int:
+    """Stores automatic results as proposals, and returns how many.
+
+    Only open photos take them. One is dropped if its instance has a label that is accepted or made by hand, and
+    otherwise replaces that instance's earlier proposals.
+    """
+    document = project.document
+    put: list[Label] = []
+    replaced: dict[str, Label] = {}
+    for label in labels:
+        photo = document.photos.get(label.photo_id)
+        if photo is None or photo.status != "open" or label.mesh_id not in document.meshes:
+            continue
+        earlier = document.labels.owned_by(photo.id)
+        rivals = [other for other in earlier if other.id == label.id or same_instance(document, label, other)]
+        if not any(rival.protected for rival in rivals):
+            put.append(replace(label, accepted=False, by_hand=False))
+            replaced |= {rival.id: rival for rival in rivals}
+    if put:
+        kept = {label.id for label in put}
+        project.apply(Edit(title, put=put, remove=[label for label in replaced.values() if label.id not in kept]))
+    return len(put)
+
+
+def accept_labels(project: Project, labels: Iterable[Label], accepted: bool = True) -> None:
+    """With `accepted` false, makes them proposed again."""
+    if changed := _with_acceptance(project, labels, accepted):
+        project.apply(Edit("accept" if accepted else "withdraw acceptance", put=changed))
+
+
+def set_photo_status(project: Project, photo_ids: Iterable[str], status: PhotoStatus) -> None:
+    """Completing a photo accepts its labels, and is refused while one of them has no pose."""
+    document = project.document
+    photos = [document.photos[photo_id] for photo_id in photo_ids]
+    changed: list[Record] = [replace(photo, status=status) for photo in photos if photo.status != status]
+    if status == "complete":
+        labels = (label for photo in photos for label in document.labels.owned_by(photo.id))
+        changed += _with_acceptance(project, labels, True)
+    if changed:
+        verb = {"open": "reopen", "complete": "complete", "skipped": "skip"}[status]
+        project.apply(Edit(f"{verb} photo{'s' * (len(photos) > 1)}", put=changed))
+
+
+def set_symmetries(project: Project, mesh: MeshRecord, symmetries: Symmetries | None) -> None:
+    project.apply(Edit("set symmetries", put=[replace(project.document.meshes[mesh.id], symmetries=symmetries)]))
 
 
 def choose_candidate(project: Project, label: Label, index: int) -> None:
@@ -111,8 +177,7 @@ def remove_photo(project: Project, photo: PhotoRecord) -> None:
 
 def remove_mesh(project: Project, mesh: MeshRecord) -> None:
     """Removes the mesh and its labels from the project. The file stays."""
-    labels = [label for label in project.document.labels.values() if label.mesh_id == mesh.id]
-    project.apply(Edit("remove object", remove=[mesh, *labels]))
+    project.apply(Edit("remove object", remove=[mesh, *project.document.labels_of(mesh.id)]))
 
 
 def project_from_estimate(
@@ -123,7 +188,7 @@ def project_from_estimate(
     camera: Camera,
     camera_source: str,
     prompt: Prompt,
-    estimate: Estimate,
+    estimate: "Estimate",
 ) -> None:
     """Writes a project with one photo, one mesh and one label, in place of any file at `path`."""
     with create_project(path, overwrite=True) as project:
@@ -131,3 +196,15 @@ def project_from_estimate(
         (photo,) = add_photos(project, [photo_path])
         set_camera(project, [photo.id], camera, camera_source)
         store_estimate(project, photo.id, mesh.id, prompt, estimate)
+
+
+def _with_acceptance(project: Project, labels: Iterable[Label], accepted: bool) -> list[Label]:
+    """Those of `labels` that change."""
+    document, changed = project.document, []
+    for label in labels:
+        if accepted and label.camera_from_object is None:
+            name, photo = document.meshes[label.mesh_id].name, document.photos[label.photo_id].path.name
+            raise StudioError(f"A label of {name} in {photo} has no pose yet. Give it one, or remove the label.")
+        if (wanted := replace(label, accepted=accepted)) != document.labels.get(label.id):
+            changed.append(wanted)
+    return changed

@@ -13,14 +13,28 @@ import numpy as np
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pairs import PointPair
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, camera_centre
 from studio.geometry.symmetry import Axis, Symmetries
 from studio.pose.result import Fit
+from studio.project.document import Row
 from studio.project.masks import PackedMask
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, Record
 from studio.segmentation.prompt import Prompt
 
 RECORD_TYPES: dict[str, type[Record]] = {kind.table: kind for kind in (MeshRecord, CameraRecord, PhotoRecord, Label)}
+
+
+def row_of(record: Record, folder: Path) -> Row:
+    row = Row(record.table, record.id, record.owner, encode(record, folder))
+    if not isinstance(record, Label):
+        return row
+    pose = record.camera_from_object
+    return row._replace(
+        mesh_id=record.mesh_id,
+        accepted=bool(record.accepted),
+        confidence=None if record.confidence is None else float(record.confidence),
+        viewpoint=camera_centre(pose).astype("<f8").tobytes() if pose else None,
+    )
 
 
 def encode(record: Record, folder: Path) -> str:

@@ -10,12 +10,25 @@ R = TypeVar("R", bound=Record)
 
 
 class Row(NamedTuple):
-    """A record in its stored form. A row with no body stands for the record's absence."""
+    """A record in its stored form. A row with no body stands for the record's absence.
+
+    The fields after `body` repeat what lists need to know of a label, so that they need not decode it.
+    """
 
     table: str
     id: str
-    owner: str | None
-    body: str | None
+    owner: str | None = None
+    body: str | None = None
+    mesh_id: str | None = None
+    accepted: bool | None = None
+    confidence: float | None = None
+    viewpoint: bytes | None = None
+    """The camera's position in the object's frame, in metres, as three little-endian doubles. None without a pose."""
+
+    @property
+    def settled(self) -> bool:
+        """Whether it is an accepted label with a pose."""
+        return bool(self.accepted and self.viewpoint)
 
 
 Decoder = Callable[[Row], Record]
@@ -49,10 +62,17 @@ class Table(Mapping[str, R], Generic[R]):
         """Oldest first."""
         return [self[record_id] for record_id in sorted(self._owned.get(owner, ()))]
 
+    @property
+    def rows(self) -> Mapping[str, Row]:
+        return self._rows
+
+    def rows_of(self, owner: str) -> list[Row]:
+        return [self._rows[record_id] for record_id in self._owned.get(owner, ())]
+
     def with_rows(self, changes: Iterable[Row]) -> "Table[R]":
         rows, owned, decoded = self._rows.copy(), self._owned.copy(), self._decoded.copy()
         for row in changes:
-            if old := rows.pop(row.id, None):
+            if old := rows.get(row.id):
                 decoded.pop(old, None)
                 if old.owner:
                     owned[old.owner] = tuple(other for other in owned[old.owner] if other != row.id)
@@ -60,6 +80,8 @@ class Table(Mapping[str, R], Generic[R]):
                 rows[row.id] = row
                 if row.owner:
                     owned[row.owner] = (*owned.get(row.owner, ()), row.id)
+            elif old:
+                del rows[row.id]
         return Table(self._decode, rows, owned, decoded)
 
 
@@ -84,3 +106,6 @@ class Document:
 
     def camera_of(self, photo: PhotoRecord) -> CameraRecord | None:
         return self.cameras[photo.camera_id] if photo.camera_id else None
+
+    def labels_of(self, mesh_id: str) -> list[Label]:
+        return [self.labels[row.id] for row in self.labels.rows.values() if row.mesh_id == mesh_id]

@@ -1,5 +1,6 @@
 """The things that a project holds. They refer to one another by id."""
 
+import itertools
 import secrets
 import time
 from dataclasses import dataclass, field, replace
@@ -15,11 +16,13 @@ from studio.project.masks import PackedMask
 from studio.segmentation.prompt import Prompt
 
 PhotoStatus = Literal["open", "complete", "skipped"]
+_SERIALS = itertools.count()
 
 
 def new_id() -> str:
     """Random, so that copies of a project never clash; the time comes first, so that ids sort by age."""
-    return f"{time.time_ns() // 1000:013x}{secrets.token_hex(8)}"
+    # The serial number orders ids within one tick of the clock, which on Windows lasts 16 ms.
+    return f"{time.time_ns() // 1000:013x}{next(_SERIALS) % 16**6:06x}{secrets.token_hex(6)}"
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,10 @@ class Label(Record):
         return self.photo_id
 
     @property
+    def protected(self) -> bool:
+        return self.accepted or self.by_hand
+
+    @property
     def fit(self) -> Fit | None:
         if self.camera_from_object is None or self.confidence is None or self.dice is None or self.colour_mse is None:
             return None
@@ -119,6 +126,10 @@ class Label(Record):
             colour_mse=fit.colour_mse,
             alternatives=alternatives,
         )
+
+    def in_doubt(self) -> "Label":
+        """After its camera or mesh has changed: proposed, with its pose but not the scores, which no longer hold."""
+        return replace(self.with_pose(self.camera_from_object), accepted=False)
 
     def without_pose(self) -> "Label":
         return replace(self.with_pose(None), accepted=False)

@@ -1,25 +1,33 @@
 """The SQLite file: the current rows, and the rows that undo and redo bring back."""
 
+import secrets
 import sqlite3
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from studio.project.document import Row
+from studio.project.lock import sole_writer
 from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
 
 APPLICATION_ID = int.from_bytes(b"POSE")
 HISTORY_STEPS = 500
+LINEAGE_REVISIONS = 100
+ROW = "kind, id, owner, body, mesh_id, accepted, confidence, viewpoint"
 MIGRATIONS = (
     """
-    CREATE TABLE records (kind TEXT NOT NULL, id TEXT PRIMARY KEY, owner TEXT, body TEXT NOT NULL);
+    CREATE TABLE records (
+        kind TEXT NOT NULL, id TEXT PRIMARY KEY, owner TEXT, body TEXT,
+        mesh_id TEXT, accepted INTEGER, confidence REAL, viewpoint BLOB, lineage TEXT
+    );
     CREATE TABLE steps (number INTEGER PRIMARY KEY AUTOINCREMENT, title TEXT NOT NULL, undone INTEGER NOT NULL);
     CREATE TABLE changes (
         step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
         kind TEXT NOT NULL, id TEXT NOT NULL, owner TEXT, body TEXT,
+        mesh_id TEXT, accepted INTEGER, confidence REAL, viewpoint BLOB, lineage TEXT,
         PRIMARY KEY (step, id)
     );
     """,
@@ -55,7 +63,19 @@ class Store:
 
     def rows(self) -> list[Row]:
         with self._explained("read"):
-            return list(map(Row._make, self._database.execute("SELECT kind, id, owner, body FROM records")))
+            return list(
+                map(Row._make, self._database.execute(f"SELECT {ROW} FROM records WHERE body NOT NULL ORDER BY id"))
+            )
+
+    def lineages(self) -> dict[str, list[str]]:
+        """By id, the revisions that led to each record or to its removal, oldest first."""
+        with self._explained("read"):
+            found = self._database.execute("SELECT id, lineage FROM records WHERE lineage NOT NULL")
+            return {record_id: lineage.split() for record_id, lineage in found}
+
+    def freeze(self) -> None:
+        """From now on every read sees the same state. Writers wait until `close`."""
+        self._database.execute("BEGIN")
 
     def next_step(self, undone: bool) -> HistoryStep | None:
         """The step that undo would take back or, among the `undone` ones, that redo would repeat."""
@@ -65,26 +85,36 @@ class Store:
             found = self._database.execute(query, (undone,)).fetchone()
         return HistoryStep(*found) if found else None
 
-    def commit(self, title: str, rows: Sequence[Row], step: int | None) -> int:
-        """Writes `rows` as part of `step`, or else of a new step, and returns the step's number."""
+    def commit(self, title: str, rows: Sequence[Row], step: int | None, lineages: Mapping[str, Sequence[str]]) -> int:
+        """Writes `rows` as part of `step`, or else of a new step, and returns the step's number.
+
+        A row takes its lineage from `lineages`, or else adds a new revision to its own.
+        """
+        revision = secrets.token_hex(4)
+
+        def lineage_of(row: Row) -> str:
+            (own,) = database.execute("SELECT max(lineage) FROM records WHERE id = ?", (row.id,)).fetchone()
+            return " ".join((lineages.get(row.id) or [*(own or "").split(), revision])[-LINEAGE_REVISIONS:])
+
         with self._explained("save"), self._database as database:
             database.execute("DELETE FROM steps WHERE undone")
             if step is None:
                 step = database.execute("INSERT INTO steps VALUES (NULL, ?, 0)", (title,)).lastrowid or 0
                 oldest = "SELECT number FROM steps ORDER BY number DESC LIMIT -1 OFFSET ?"
                 database.execute(f"DELETE FROM steps WHERE number IN ({oldest})", (HISTORY_STEPS,))
-            self._exchange(step, rows)
+            self._exchange(step, [(*row, lineage_of(row)) for row in rows])
         return step
 
     def reverse(self, step: int) -> list[Row]:
         """Undoes a step, or redoes it if it was undone. Returns the rows that are now current."""
         with self._explained("save"), self._database as database:
-            kept = database.execute("SELECT kind, id, owner, body FROM changes WHERE step = ?", (step,))
-            rows = list(map(Row._make, kept))
+            kept = database.execute(
+                f"SELECT {ROW}, lineage FROM changes WHERE step = ? ORDER BY id", (step,)
+            ).fetchall()
             database.execute("DELETE FROM changes WHERE step = ?", (step,))
             database.execute("UPDATE steps SET undone = NOT undone WHERE number = ?", (step,))
-            self._exchange(step, rows)
-        return rows
+            self._exchange(step, kept)
+        return [Row._make(values[:-1]) for values in kept]
 
     def copy_to(self, path: Path, rewrite: Callable[[str, str], str]) -> None:
         """Copies everything. Bodies that hold a path pass through `rewrite(table, body)`."""
@@ -95,15 +125,15 @@ class Store:
                 for table in ("records", "changes"):
                     copy.execute(f"""UPDATE {table} SET body = rewrite(kind, body) WHERE instr(body, '"path":')""")
 
-    def _exchange(self, step: int, rows: Sequence[Row]) -> None:
-        """Makes `rows` current. `step` keeps the rows that they replace, unless it already has earlier ones."""
+    def _exchange(self, step: int, rows: Sequence[tuple[object, ...]]) -> None:
+        """Makes `rows`, each with its lineage, current. `step` keeps what they replace, unless it has earlier ones."""
         self._database.executemany(
-            "INSERT OR IGNORE INTO changes SELECT ?, ?, wanted, owner, body "
+            "INSERT OR IGNORE INTO changes "
+            "SELECT ?, ?, wanted, owner, body, mesh_id, accepted, confidence, viewpoint, lineage "
             "FROM (SELECT ? AS wanted) LEFT JOIN records ON id = wanted",
-            [(step, row.table, row.id) for row in rows],
+            [(step, *row[:2]) for row in rows],
         )
-        self._database.executemany("DELETE FROM records WHERE id = ?", [(row.id,) for row in rows])
-        self._database.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", [row for row in rows if row.body])
+        self._database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
@@ -135,7 +165,9 @@ def _migrate(database: sqlite3.Connection, version: int) -> None:
 @contextmanager
 def _new_database(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as database:
+        with sole_writer(path), replacing(path) as scratch, closing(sqlite3.connect(scratch)) as database:
             yield database
+            # A journal left by a crash would be played into the new file.
+            path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
     except sqlite3.DatabaseError as error:
         raise StudioError(f"Cannot write {path}: {error}.") from error

@@ -51,6 +51,7 @@ def contents(project):
 
 
 def test_records_come_back_exactly_and_no_side_file_stays(project, records):
+    project.close()
     assert list(project.path.parent.iterdir()) == [project.path]
     with open_project(project.path) as reopened:
         assert contents(reopened) == list(records)
@@ -71,6 +72,7 @@ def test_undo_and_redo_survive_reopening(project, records):
     project.apply(Edit("first", put=[changed]))
     project.apply(Edit("second", remove=[changed]))
     project.undo()
+    project.close()
     with open_project(project.path) as reopened:
         assert (reopened.undoable.title, reopened.redoable.title) == ("first", "second")
         reopened.undo()
@@ -124,6 +126,7 @@ def test_a_copy_elsewhere_finds_the_same_files_even_after_undo(project, records,
     [("PRAGMA user_version = 99", "newer"), ("PRAGMA application_id = 7; PRAGMA journal_mode = WAL", "not a Pose")],
 )
 def test_newer_and_foreign_databases_are_refused_untouched(project, script, message):
+    project.close()
     with closing(sqlite3.connect(project.path)) as database:
         database.executescript(script)
     before = project.path.read_bytes()
@@ -150,6 +153,7 @@ def test_an_edit_that_cannot_be_saved_changes_nothing(project, records):
         database.execute("CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(FAIL, 'disk full'); END")
     with pytest.raises(StudioError, match="disk full"):
         project.apply(Edit("rename", put=[replace(records[0], name="saw")]))
+    project.close()
     with open_project(project.path) as reopened:
         assert contents(project) == contents(reopened) == list(records)
         assert reopened.undoable.title == "fill"

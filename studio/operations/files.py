@@ -1,0 +1,101 @@
+"""The photos and meshes that a project refers to: finding lost ones and noticing changed ones."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from studio.formats.photo import read_photo_header
+from studio.operations.inputs import load_mesh
+from studio.project.document import Document
+from studio.project.project import Edit, Project
+from studio.project.records import MeshRecord, PhotoRecord, Record
+from studio.runtime.errors import StudioError
+from studio.runtime.progress import SILENT, Progress
+
+
+def missing_files(document: Document) -> tuple[list[PhotoRecord], list[MeshRecord]]:
+    return (
+        [photo for photo in document.photos.values() if not photo.path.is_file()],
+        [mesh for mesh in document.meshes.values() if not mesh.path.is_file()],
+    )
+
+
+def relink(project: Project, folder: Path, *, progress: Progress = SILENT) -> int:
+    """Looks for the missing files in and below `folder`, and returns how many it found.
+
+    A file must have the same name, and a photo's size or a mesh's content. Of several, the one whose path ends most
+    like the old path is taken. A tie, between files or between records that want one file, is left missing.
+    """
+    if not folder.is_dir():
+        raise StudioError(f"{folder} is not a folder.")
+    photos, meshes = missing_files(project.document)
+    lost: list[PhotoRecord | MeshRecord] = [*photos, *meshes]
+    taken = {photo.path for photo in project.document.photos.values()}
+    by_ending: dict[tuple[str, ...], list[Path]] = defaultdict(list)
+    progress.report(f"Looking in {folder}")
+    for path in folder.resolve().rglob("*"):
+        for ending in () if path in taken else _endings(path):
+            by_ending[ending].append(path)
+
+    claims: dict[Path, list[tuple[int, PhotoRecord | MeshRecord]]] = defaultdict(list)
+    for index, record in enumerate(lost):
+        progress.report("Checking files", index / len(lost))
+        for ending in _endings(record.path):
+            if fitting := [path for path in by_ending.get(ending, ()) if _fits(record, path)]:
+                if len(fitting) == 1:
+                    claims[fitting[0]].append((len(ending), record))
+                break
+    found: list[Record] = []
+    for path, claimants in claims.items():
+        longest = max(length for length, _ in claimants)
+        best = [record for length, record in claimants if length == longest]
+        if len({record.path for record in best}) == 1:
+            found += [replace(record, path=path) for record in best]
+    if found:
+        project.apply(Edit("relink files", put=found))
+    return len(found)
+
+
+def relink_mesh(project: Project, mesh: MeshRecord, path: Path, digest: str) -> None:
+    """Points the mesh at a file whose content has this `Mesh.digest`. Other content makes its labels proposed."""
+    _replace_mesh(project, mesh.id, path.resolve(), digest, "relink object")
+
+
+def changed_meshes(meshes: Iterable[MeshRecord], progress: Progress = SILENT) -> list[MeshRecord]:
+    """Those whose file now has other content, or can no longer be read. A missing one is not among them."""
+    present, changed = [mesh for mesh in meshes if mesh.path.is_file()], []
+    for index, mesh in enumerate(present):
+        progress.report(f"Checking {mesh.name}", index / len(present))
+        if not _fits(mesh, mesh.path):
+            changed.append(mesh)
+    return changed
+
+
+def adopt_changed_mesh(project: Project, mesh: MeshRecord, digest: str) -> None:
+    """Takes the file's new content as the mesh. Its labels become proposed, and its symmetries unknown."""
+    _replace_mesh(project, mesh.id, mesh.path, digest, "use changed mesh")
+
+
+def _replace_mesh(project: Project, mesh_id: str, path: Path, digest: str, title: str) -> None:
+    mesh = replace(project.document.meshes[mesh_id], path=path)
+    changed: list[Record] = [mesh]
+    if digest != mesh.digest:
+        labels = [label.in_doubt() for label in project.document.labels_of(mesh_id)]
+        changed = [replace(mesh, digest=digest, symmetries=None), *labels]
+    project.apply(Edit(title, put=changed))
+
+
+def _endings(path: Path) -> list[tuple[str, ...]]:
+    """From the whole path down to the name alone."""
+    return [path.parts[start:] for start in range(len(path.parts))]
+
+
+def _fits(record: PhotoRecord | MeshRecord, path: Path) -> bool:
+    try:
+        if isinstance(record, MeshRecord):
+            return load_mesh(path, record.unit).digest == record.digest
+        header = read_photo_header(path)
+    except StudioError:
+        return False
+    return (header.width, header.height) == (record.width, record.height)
