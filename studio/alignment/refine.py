@@ -11,7 +11,6 @@ from studio.alignment.optimiser import Cue, minimise
 from studio.alignment.placement import Placement, PosePrior
 from studio.geometry.arrays import Floats
 
-STEPS_PER_RENDER = 2
 SETTLED = 0.5
 """In pixels."""
 TRUSTED_TURN, TRUSTED_SHIFT = 0.15, 0.3
@@ -31,8 +30,11 @@ class Level:
     depth_change: float
     """The share of its distance by which the mesh may easily move per render. Kept small while the tolerance is wide,
     or a partly hidden object shrinks to fit its mask."""
+    steps: int = 2
+    """Of the optimiser, per render."""
+    silhouette: float = 1.0
+    """This and the next two weigh the cues. The silhouette's weight is also divided by the squared tolerance."""
     edges: float = 0.0
-    """The weight of the edge cue, beside the silhouette's 1 / tolerance²."""
     colour: float = 0.0
     patch: int = 8
     """The side of the colour cue's patches."""
@@ -40,21 +42,26 @@ class Level:
     """Further renders at the last tolerance, made only while the first pose still moves."""
 
 
-def refine_level(comparison: Comparison, placement: Placement, level: Level) -> Iterator[Placement]:
-    """The poses, in the view's frame, after each render of the level."""
+def refine_level(
+    comparison: Comparison, placement: Placement, level: Level, *further: Cue[Placement]
+) -> Iterator[Placement]:
+    """The poses, in the view's frame, after each render of the level, with any `further` cues added."""
     blur = comparison.view.blur
     radius = comparison.model.mesh.radius
     for count, tolerance in enumerate(level.tolerances + level.tolerances[-1:] * level.settling, 1):
         comparison.render(placement, edges=level.edges > 0, shade=level.colour > 0)
         cues: list[Cue[Placement]] = [
             PosePrior(placement, _trusted_step(placement, radius, level.depth_change)),
-            silhouette_cue(comparison, tolerance=tolerance * blur, weight=1 / tolerance**2 / blur),
+            *further,
         ]
+        if level.silhouette:
+            weight = level.silhouette / tolerance**2 / blur
+            cues.append(silhouette_cue(comparison, tolerance=tolerance * blur, weight=weight))
         if level.edges:
             cues.append(edge_cue(comparison, tolerance=blur, weight=level.edges / blur))
         if level.colour:
             cues.append(colour_cue(comparison, patch=level.patch, weight=level.colour))
-        placement, _ = minimise(cues, placement, steps=STEPS_PER_RENDER, enough=0.02)
+        placement, _ = minimise(cues, placement, steps=level.steps, enough=0.02)
         yield placement
         if count >= len(level.tolerances) and _motion(comparison, placement) < SETTLED * blur:
             return

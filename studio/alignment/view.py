@@ -14,6 +14,7 @@ from studio.runtime.errors import StudioError
 
 SIDE_MULTIPLE = 4
 """The sides of a view are whole contour cells."""
+LEAST_CLEAR = 0.25
 _LINEAR_LIGHT = ((np.arange(256) / 255) ** 2).astype(np.float32)
 """A gamma of 2 is close enough to sRGB's, and shaders undo it with one product."""
 
@@ -28,7 +29,7 @@ class View:
     mask: Floats
     """(height, width): the share of each pixel that is masked."""
     in_frame: Floats
-    """(height, width): 1 where the photo has pixels."""
+    """(height, width): 1 where the object would show: inside the photo, and not behind another object."""
     magnification: float
     """View pixels per photo pixel."""
 
@@ -63,6 +64,8 @@ class Sighting:
     pixels: Pixels
     camera: Camera
     mask: Mask
+    hidden: Mask | None = None
+    """Where other objects are in front."""
 
     @cached_property
     def outline(self) -> Floats:
@@ -76,6 +79,14 @@ class Sighting:
     @cached_property
     def view_from_camera(self) -> Pose:
         return Pose.from_rotation(looking_along(self.outline.min(0) + self.outline.max(0)))
+
+    def behind(self, hidden: Mask | None) -> "Sighting":
+        """With other objects in front at `hidden`. If they hid nearly all the mask, it would be they that are wrong."""
+        if hidden is None or not hidden.any():
+            return self
+        clear = self.mask & ~hidden
+        trusted = np.count_nonzero(clear) > LEAST_CLEAR * np.count_nonzero(self.mask)
+        return Sighting(self.pixels, self.camera, clear, hidden) if trusted else self
 
     def view(self, size: float, margin: float, *, including: Floats | None = None, zoom: float = np.inf) -> View:
         """A view in which the mask's bounding box has about `size` × `size` pixels, magnified by `zoom` at most.
@@ -111,12 +122,16 @@ class Sighting:
             small = cv2.resize(values, tuple(shrunk), interpolation=cv2.INTER_AREA)
             return cv2.remap(small, within, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
+        in_frame = cv2.inRange(sources, (-0.5, -0.5), tuple(size - 0.5)) / np.float32(255)
+        if self.hidden is not None:
+            # Widened, so that the border between the mask and the other object is left out too.
+            in_frame *= cv2.dilate(resampled(self.hidden[region].astype(np.float32)), np.ones((3, 3))) < 0.5
         return View(
             camera,
             self.view_from_camera,
             np.sqrt(resampled(cv2.LUT(self.pixels[region], _LINEAR_LIGHT))),
             resampled(self.mask[region].astype(np.float32)),
-            cv2.inRange(sources, (-0.5, -0.5), tuple(size - 0.5)) / np.float32(255),
+            in_frame,
             magnification,
         )
 

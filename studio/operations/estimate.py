@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from studio.geometry.arrays import Mask
-from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
+from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose, camera_centre
+from studio.geometry.symmetry import Symmetries
 from studio.operations.inputs import (
     CameraLike,
     MaskLike,
@@ -23,13 +25,13 @@ from studio.operations.inputs import (
     load_mesh,
     load_photo,
 )
-from studio.operations.loaded import check_networks, estimator_for, network_for, segmenter_from
-from studio.operations.segment import Points, checked_prompt, segment
+from studio.operations.loaded import check_networks, estimator_for, network_for, segmenter_from, symmetries_of
+from studio.operations.segment import Points, checked_prompt, segment, segment_near
 from studio.pose.result import Fit, Step
-from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 
-START_MARGIN = 0.1
+LEAKED = 0.9
+"""With less than this share of the mask clear of other objects, the pose that the whole mask gave is no guide."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,9 @@ def estimate(
     exclude: Points = (),
     mask: MaskLike | None = None,
     start: Pose | None = None,
+    pairs: Sequence[PointPair] = (),
+    others: Sequence[tuple[Mesh, Pose]] = (),
+    symmetries: Symmetries | None = None,
     networks: PathLike | None = None,
     weights: PathLike | None = None,
     refine: bool = True,
@@ -74,11 +79,17 @@ def estimate(
 ) -> Estimate:
     """Find the pose of `mesh` in `photo`.
 
-    The object is marked by a `mask`, or by a `box` and points for `segment`. With a `start`, that pose is refined
-    and no other is tried. Otherwise the mesh's network in `networks`, if it has one, adds to the starts; without
-    `refine` its answer, or else the best template, is the result. `trace` previews and records every step.
+    The object is marked by a `mask`, by a `box` and points for `segment`, by a `start` pose, or by four or more
+    `pairs`. A start, or the pose of the pairs, is refined and no other is tried. Otherwise the mesh's network in
+    `networks`, if it has one, adds to the starts; without `refine` its answer, or else the best template, is the result.
+
+    `pairs` are also cues in the fit. `others` are the photo's other objects, which may hide this one. `symmetries` are
+    detected unless given. `trace` previews and records every step.
     """
     from studio.alignment.view import Sighting
+    from studio.pose.occlusion import drawn_and_hidden
+    from studio.pose.pnp import FEWEST_PAIRS, pose_from_pairs
+    from studio.pose.search import Hints
 
     picture = load_photo(photo)
     height, width = picture.pixels.shape[:2]
@@ -88,26 +99,50 @@ def estimate(
     chosen, source = choose_camera(width, height, picture.focal_px, camera)
     check_networks([shape], networks)
     estimator = estimator_for(shape)
-    if mask is None:
-        if start is not None and box is None and not len(include):
-            box = _box_around(shape, chosen, start)
+    # A start may be only scored, and then the pairs must not move it.
+    solvable = len(pairs) >= FEWEST_PAIRS and (refine or start is None)
+    starts = [*([pose_from_pairs(pairs, chosen)] if solvable else []), *([] if start is None else [start])]
+    occluders = [(estimator_for(other).model, pose) for other, pose in others]
+    surroundings = partial(drawn_and_hidden, estimator.model, chosen, others=occluders)
+    marked = mask is not None or box is not None or len(include) > 0
+    drawn, hidden = surroundings(starts[0]) if starts and (occluders or not marked) else (None, None)
+
+    if mask is not None:
+        mask = load_mask(mask, width, height)
+    elif marked or drawn is None or hidden is None:
         mask = segment(picture, box=box, include=include, exclude=exclude, weights=weights, progress=progress)
-    sighting = Sighting(picture.pixels, chosen, load_mask(mask, width, height))
-    search = estimator.search(sighting, progress, trace=trace)
-    if start is not None:
-        fits, origin = search.from_pose(start, refine=refine), "the given start"
     else:
-        network = network_for(shape, networks)
-        fits = search.from_nothing(network, refine=refine)
-        origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"
+        mask = segment_near(picture, drawn & ~hidden, weights=weights, progress=progress)
+
+    hints = Hints(symmetries or (Symmetries() if starts else symmetries_of(shape)), tuple(pairs))
+    network = None if starts else network_for(shape, networks)
+    history: list[Step] = []
+
+    def search(sighting: Sighting, starts: list[Pose]) -> list[Fit]:
+        run = estimator.search(sighting, progress, hints, trace=trace)
+        fits = run.from_pose(Pose.stack(starts), refine=refine) if starts else run.from_nothing(network, refine=refine)
+        history.extend(run.history)
+        return fits
+
+    whole = Sighting(picture.pixels, chosen, mask)
+    sighting = whole.behind(hidden)
+    fits = search(sighting, starts)
+    if occluders and refine and not starts:
+        # Which objects are in front is known only now that this one has a distance.
+        sighting = whole.behind(surroundings(fits[0].camera_from_object)[1])
+        if np.count_nonzero(sighting.mask) < LEAKED * np.count_nonzero(mask):
+            fits = search(sighting, [])
+        elif sighting is not whole:
+            fits[:1] = search(sighting, [fits[0].camera_from_object])
+    origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"
     return Estimate(
         **vars(fits[0]),
         alternatives=tuple(fits[1:]),
         mask=sighting.mask,
         camera=chosen,
         camera_source=source,
-        started_from=origin,
-        history=tuple(search.history),
+        started_from="the point pairs" if solvable else "the given start" if starts else origin,
+        history=tuple(history),
     )
 
 
@@ -118,18 +153,11 @@ def warm_up(
     from studio.segmentation.weights import weights_at_hand
 
     progress.report("Preparing the mesh")
-    estimator_for(load_mesh(mesh, unit)).warm_up(progress)
+    shape = load_mesh(mesh, unit)
+    estimator_for(shape).warm_up(progress)
+    symmetries_of(shape)
     if weights_at_hand(None if weights is None else Path(weights)):
         segmenter_from(weights, progress)
-
-
-def _box_around(mesh: Mesh, camera: Camera, camera_from_object: Pose) -> Box:
-    points = camera_from_object.apply(mesh.hull)
-    if points[:, 2].min() <= 0:
-        raise StudioError("The starting pose does not put the mesh in front of the camera.")
-    pixels = camera.project(points)
-    size = np.ptp(pixels, axis=0)
-    return Box(*(pixels.min(0) - START_MARGIN * size), *(size * (1 + 2 * START_MARGIN)))
 
 
 def _fit_json(fit: Fit) -> dict[str, Any]:

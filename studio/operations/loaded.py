@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studio.geometry.mesh import Mesh
+from studio.geometry.symmetry import Symmetries
 from studio.operations.inputs import PathLike
 from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
@@ -24,6 +25,13 @@ def estimator_for(mesh: Mesh) -> "Estimator":
     from studio.pose.estimator import Estimator
 
     return Estimator(mesh)
+
+
+@lru_cache(maxsize=64)
+def symmetries_of(mesh: Mesh) -> Symmetries:
+    from studio.pose.symmetries import find_symmetries
+
+    return find_symmetries(mesh)
 
 
 def segmenter_from(weights: PathLike | None, progress: Progress) -> "Segmenter":

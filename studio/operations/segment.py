@@ -14,6 +14,7 @@ from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 from studio.segmentation.prompt import Prompt
 
+NEAR = 0.1
 Points = Sequence[Sequence[float]]
 
 
@@ -37,6 +38,21 @@ def segment(
     segmenter = segmenter_from(weights, progress)
     progress.report("Segmenting")
     return segmenter.segment(pixels, prompt)
+
+
+def segment_near(photo: PhotoLike, rough: Mask, *, weights: PathLike | None, progress: Progress) -> Mask:
+    """The mask of the object that lies about where `rough` does. Without the segmenter's weights, colours decide."""
+    from studio.learning.pretrained import ModelUnavailable
+    from studio.segmentation.colours import tightened
+
+    if not rough.any():
+        raise StudioError("At this pose the mesh is outside the photo, or wholly behind other objects.")
+    x, y, width, height = Box.around(rough)
+    box = x - NEAR * width, y - NEAR * height, width * (1 + 2 * NEAR), height * (1 + 2 * NEAR)
+    try:
+        return segment(photo, box=box, weights=weights, progress=progress)
+    except ModelUnavailable:
+        return tightened(load_photo(photo).pixels, rough)
 
 
 def save_mask(path: PathLike, mask: Mask) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from studio.geometry.mesh import Mesh
+from studio.geometry.symmetry import Symmetries
 from studio.operations.inputs import MeshLike, PathLike, load_mesh
-from studio.operations.loaded import network_path
+from studio.operations.loaded import network_path, symmetries_of
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress, Share
 
@@ -19,6 +20,7 @@ def train(
     unit: str | None = None,
     kind: str = "pose",
     out: PathLike | None = None,
+    symmetries: Sequence[Symmetries | None] | None = None,
     steps: int | None = None,
     seed: int = 0,
     progress: Progress = SILENT,
@@ -27,6 +29,7 @@ def train(
 
     They go to `out`, or to the user's own folder, where estimation looks by default. An interrupted run goes on where
     it stopped. A mesh that has a network keeps it, unless `steps` is given and that or the seed differs.
+    Each mesh's `symmetries` are detected unless given.
     """
     if kind != "pose":
         raise StudioError(f"There is no network of the kind '{kind}'. The kinds are: pose.")
@@ -44,7 +47,13 @@ def train(
         share = (
             progress if len(loaded) == 1 else Share(progress, f"Mesh {index + 1} of {len(loaded)}", index, len(loaded))
         )
-        train_pose_network(mesh, path, Schedule(steps or POSE_STEPS, seed), share)
+        train_pose_network(
+            mesh,
+            (symmetries and symmetries[index]) or symmetries_of(mesh),
+            path,
+            Schedule(steps or POSE_STEPS, seed),
+            share,
+        )
     return paths
 
 

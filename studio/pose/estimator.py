@@ -7,7 +7,7 @@ import numpy as np
 from studio.alignment.view import Sighting
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
-from studio.pose.search import Search
+from studio.pose.search import NO_HINTS, Hints, Search
 from studio.pose.templates import Templates
 from studio.rendering.context import opengl
 from studio.rendering.model import Model
@@ -25,8 +25,8 @@ class Estimator:
     def templates(self) -> Templates:
         return Templates(self.model)
 
-    def search(self, sighting: Sighting, progress: Progress, *, trace: bool = False) -> Search:
-        return Search(self.model, lambda: self.templates, sighting, progress, trace=trace)
+    def search(self, sighting: Sighting, progress: Progress, hints: Hints = NO_HINTS, *, trace: bool = False) -> Search:
+        return Search(self.model, lambda: self.templates, sighting, hints, progress, trace=trace)
 
     def warm_up(self, progress: Progress) -> None:
         """Search a blank photo, which builds the templates and levels of detail, and compiles the shaders."""

@@ -8,7 +8,6 @@ from scipy.special import expit
 
 from studio.alignment.evidence import Evidence
 from studio.geometry.arrays import Floats
-from studio.geometry.pose import rotation_angle
 
 
 def score(evidence: Evidence) -> Floats:
@@ -25,12 +24,16 @@ def confidence(evidence: Evidence) -> Floats:
     return expit(odds - 6)
 
 
-def distinct(rotations: Floats, angle: float, count: int) -> list[int]:
-    """The indices of the first `count` rotations that are more than `angle` from every earlier choice."""
+def distinct(rotations: Floats, angle: float, count: int, symmetries: Floats | None = None) -> list[int]:
+    """The indices of the first `count` rotations that are more than `angle` from every earlier choice.
+
+    A choice also stands for its twins under the object's `symmetries`, which are rotations (k, 3, 3).
+    """
     free, chosen = np.ones(len(rotations), bool), list[int]()
     while free.any() and len(chosen) < count:
         chosen.append(int(free.argmax()))
-        free &= rotation_angle(rotations, rotations[chosen[-1]]) > angle
+        twins = rotations[chosen[-1:]] if symmetries is None else rotations[chosen[-1]] @ symmetries
+        free &= (rotations.reshape(-1, 9) @ twins.reshape(-1, 9).T).max(1) < 1 + 2 * np.cos(angle)
     return chosen
 
 

@@ -1,7 +1,7 @@
 """From a mask to a pose: many starts refined briefly, the best few further, and the winner in full."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,11 +9,14 @@ import numpy as np
 
 from studio.alignment.comparison import Comparison
 from studio.alignment.evidence import Evidence, gather_evidence
+from studio.alignment.pairs import PairCue
 from studio.alignment.placement import Placement
 from studio.alignment.refine import Level, refine_level
 from studio.alignment.view import Sighting, bearings
 from studio.geometry.arrays import Floats
+from studio.geometry.pairs import PointPair, pair_arrays
 from studio.geometry.pose import Pose, about_centre
+from studio.geometry.symmetry import Symmetries
 from studio.pose.ranking import confidence, distinct, score
 from studio.pose.result import Fit, Step
 from studio.pose.templates import Templates
@@ -38,20 +41,44 @@ SHORTLIST_GAP, FINALIST_GAP = 12.0, 2.0
 """How far behind the leader's score a pose may be and still go on."""
 SAME_POSE = np.radians(10)
 RENDERS = len(COARSE.tolerances + MIDDLE.tolerances + FINE.tolerances)
+SYMMETRY_STEPS = 72
 FEWEST_PIXELS = 16
+PAIR_PULL = 0.3
+"""A point pair pulls as hard as contour of this share of the object's side."""
+PAIR_SLACK = 0.03
+"""In ranking, the share of the object's side by which a pair may be expected to miss."""
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known besides the photo and the mask."""
+
+    symmetries: Symmetries = Symmetries()  # noqa: RUF009
+    pairs: tuple[PointPair, ...] = ()
+
+
+NO_HINTS = Hints()
 
 
 class Search:
     """One search for one mesh in one photo. Inside, poses are in the frame of the sighting's views."""
 
     def __init__(
-        self, model: Model, templates: Callable[[], Templates], sighting: Sighting, progress: Progress, *, trace: bool
+        self,
+        model: Model,
+        templates: Callable[[], Templates],
+        sighting: Sighting,
+        hints: Hints,
+        progress: Progress,
+        *,
+        trace: bool,
     ) -> None:
         if (pixels := np.count_nonzero(sighting.mask)) < FEWEST_PIXELS:
             problem = f"has only {pixels} pixels, too few to give a pose" if pixels else "is empty"
             raise StudioError(f"The mask {problem}. Mark the object with a box, a click or the brush.")
         self._model, self._templates, self._sighting = model, templates, sighting
         self._progress, self._trace, self._renders = progress, trace, 0
+        self._hints, self._symmetries = hints, hints.symmetries.transforms(SYMMETRY_STEPS).rotation
         self.history: list[Step] = []
 
     def from_nothing(self, network: "PoseNetwork | None", *, refine: bool) -> list[Fit]:
@@ -64,7 +91,7 @@ class Search:
             starts.append(network_starts(network, self._model.mesh, self._sighting))
         with opengl():
             if refine or network is None:
-                starts.append(self._templates().starts(self._sighting, STARTS))
+                starts.append(self._templates().starts(self._sighting, STARTS, self._symmetries))
             poses = Pose.stack(starts)
             if not refine:
                 return self._judged(poses[:OFFERED])
@@ -77,8 +104,9 @@ class Search:
             return self._judged(Pose.stack([finalists, poses[close:OFFERED]]))
 
     def from_pose(self, camera_from_object: Pose, *, refine: bool) -> list[Fit]:
+        """The fit from one start, or the best from a stack of them."""
         poses = Pose.stack([self._sighting.view_from_camera @ camera_from_object])
-        if not np.isfinite(poses.matrix).all() or poses.apply(self._model.mesh.centre)[0, 2] <= 0:
+        if not np.isfinite(poses.matrix).all() or poses.apply(self._model.mesh.centre)[:, 2].min() <= 0:
             raise StudioError("The starting pose does not put the mesh in front of the camera.")
         with opengl():
             if refine:
@@ -86,11 +114,12 @@ class Search:
                 # The start also competes as it is: the wide basin would lose a good one of a half-hidden object.
                 poses = self._ranked(Pose.stack([poses, self._on_mask(poses[0])]), WIDE, rivals=poses)[0][:1]
                 poses = self._refined(self._refined(poses, MIDDLE)[0], FINE)[0]
-            return self._judged(poses)
+            return self._judged(poses[:1])
 
     def _refined(self, poses: Pose, level: Level) -> tuple[Pose, Comparison]:
         comparison = Comparison(self._model, self._sighting.view(level.size, level.margin, zoom=MOST_ZOOM), len(poses))
-        for placement in refine_level(comparison, self._placed(poses), level):
+        pairs = self._pair_cues(comparison, comparison.view.blur / np.sqrt(PAIR_PULL * level.size))
+        for placement in refine_level(comparison, self._placed(poses), level, *pairs):
             poses, self._renders = placement.camera_from_object, self._renders + 1
             self._progress.report("Refining", min(self._renders / RENDERS, 1))
             self._show(poses[0])
@@ -103,9 +132,19 @@ class Search:
             poses = Pose.stack([poses, rivals])
             comparison = Comparison(self._model, comparison.view, len(poses))
         scores = score(self._evidence(comparison, poses, level.size, level.patch))
+        for cue in self._pair_cues(comparison, PAIR_SLACK * level.size):
+            scores -= cue.evaluate(self._placed(poses)).cost
         order = np.argsort(-scores, kind="stable")
-        order = order[distinct(poses.rotation[order], SAME_POSE, len(order))]
+        order = order[distinct(poses.rotation[order], SAME_POSE, len(order), self._symmetries)]
         return poses[order], scores[order]
+
+    def _pair_cues(self, comparison: Comparison, pixels: float) -> list[PairCue]:
+        """The cue of the pairs, if there are any, with a sigma in the view's pixels."""
+        if not self._hints.pairs:
+            return []
+        points, places = pair_arrays(self._hints.pairs)
+        rays = self._sighting.view_from_camera.apply(self._sighting.camera.rays(places))
+        return [PairCue(points, rays, pixels / comparison.view.camera.fx)]
 
     def _on_mask(self, pose: Pose) -> Pose:
         """The pose moved so that the mesh's bounding box in the view has the mask's middle and diagonal."""

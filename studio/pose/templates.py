@@ -80,15 +80,15 @@ class Templates:
             -1, RINGS * spectra.shape[3], VIEWPOINTS
         )
 
-    def starts(self, sighting: Sighting, count: int) -> Pose:
-        """The `count` best distinct poses, best first, in the frame of the sighting's views."""
+    def starts(self, sighting: Sighting, count: int, symmetries: Floats) -> Pose:
+        """The `count` best poses that differ under `symmetries` (k, 3, 3), best first, in the frame of the views."""
         view = sighting.view(48, 0.3)
         scores, frames = self._match(view)
         best_frame = scores.argmax(1)
         best = np.take_along_axis(scores, best_frame[:, None], 1)[:, 0]
         turns, templates = np.unravel_index(np.argsort(-best, axis=None)[: 40 * count], best.shape)
         poses = self._poses(view.camera, templates, turns, [frames[i] for i in best_frame[turns, templates]])
-        return poses[distinct(poses.rotation, DISTINCT, count)]
+        return poses[distinct(poses.rotation, DISTINCT, count, symmetries)]
 
     def _match(self, view: View) -> tuple[Floats, list[_Frame]]:
         """Scores (turns, frames, templates)."""

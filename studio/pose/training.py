@@ -7,8 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from studio.geometry.arrays import Floats
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import rotation_angle
+from studio.geometry.symmetry import Symmetries
 from studio.learning.trainer import Schedule, fit
 from studio.learning.weights import read_weights
 from studio.pose.network import PoseNetwork, crop_frames, cropped, decoded, network_input, write_network
@@ -21,11 +23,12 @@ BATCH = 64
 RENDER_SIDE = 64
 MOST_VIEWS = 12_000
 HELD_OUT = 128
+SYMMETRY_STEPS = 120
 OCCLUDED = 0.15
 """The share of samples that are partly hidden."""
 
 
-def train_pose_network(mesh: Mesh, path: Path, schedule: Schedule, progress: Progress) -> None:
+def train_pose_network(mesh: Mesh, symmetries: Symmetries, path: Path, schedule: Schedule, progress: Progress) -> None:
     """Render views of the mesh, train on them, and write the network to `path`, unless it is there already."""
     facts = {"mesh": mesh.digest, "steps": str(schedule.steps), "seed": str(schedule.seed)}
     if path.is_file() and facts.items() <= read_weights(path)[1].items():
@@ -34,7 +37,7 @@ def train_pose_network(mesh: Mesh, path: Path, schedule: Schedule, progress: Pro
     views = random_views(Model(mesh), count, RENDER_SIDE, np.random.default_rng(schedule.seed), progress)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(schedule.seed)
-        task = _PoseTask(PoseNetwork(), views, mesh.radius)
+        task = _PoseTask(PoseNetwork(), views, mesh.radius, symmetries.transforms(SYMMETRY_STEPS).rotation)
     checkpoint = path.with_suffix(".checkpoint")
     fit(task, schedule, checkpoint, progress)
     write_network(path, task.network, facts)
@@ -42,7 +45,8 @@ def train_pose_network(mesh: Mesh, path: Path, schedule: Schedule, progress: Pro
 
 
 class _PoseTask:
-    def __init__(self, network: PoseNetwork, views: RandomViews, radius: float) -> None:
+    def __init__(self, network: PoseNetwork, views: RandomViews, radius: float, symmetries: Floats) -> None:
+        self._symmetries = torch.from_numpy(symmetries).float().to(network.device)
         self.network, self._views, self._radius = network, views, radius
         self._pictures = torch.from_numpy(views.pictures)
         self._rotations = torch.from_numpy(views.rotations).float().to(network.device)
@@ -57,18 +61,24 @@ class _PoseTask:
         rotations = self._rotations[chosen]
         turned = torch.cat([crop_from_picture @ rotations[:, :2], rotations[:, 2:]], dim=1)
         centres = -(crop_from_picture @ frames[:, :, 2:])[..., 0] / half[:, None]
-        return inputs, turned.flatten(1), torch.cat([centres, (self._radii[chosen] / half).log()[:, None]], dim=1)
+        return (
+            inputs,
+            (turned[:, None] @ self._symmetries).flatten(2),
+            torch.cat([centres, (self._radii[chosen] / half).log()[:, None]], dim=1),
+        )
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
         # Unsquared distances: views that are ambiguous would otherwise drown out the precision of the others.
-        rotations, places = targets
-        return (output[:, :9] - rotations).norm(dim=1).mean() + 2 * functional.l1_loss(output[:, 9:], places)
+        twins, places = targets
+        return (output[:, None, :9] - twins).norm(dim=2).amin(1).mean() + 2 * functional.l1_loss(output[:, 9:], places)
 
     def metrics(self) -> dict[str, float]:
         inputs, frames = self._held_out
         rotations, centres, radii = decoded(self.network(inputs), frames)
         views = self._views
-        angles = rotation_angle(rotations, views.rotations[:HELD_OUT])
+        angles = rotation_angle(
+            rotations[:, None], views.rotations[:HELD_OUT, None] @ self._symmetries.cpu().numpy()
+        ).min(1)
         depth_errors = views.distances[:HELD_OUT] * (views.radii[:HELD_OUT] / radii - 1)
         distances = self._radius * np.hypot(np.linalg.norm(centres, axis=1) / radii, depth_errors)
         return {

@@ -4,6 +4,7 @@ import trimesh
 
 from studio.alignment.comparison import Comparison
 from studio.alignment.cues import colour_cue, edge_cue, silhouette_cue
+from studio.alignment.pairs import PairCue
 from studio.alignment.placement import Placement, PosePrior
 from studio.alignment.view import Sighting
 from studio.geometry.mesh import Mesh, Part
@@ -13,13 +14,15 @@ from studio.synthesis.sample import photograph
 
 PIXEL = np.array([0.015, 0.015, 0.015, 0.001, 0.001, 0.008])
 """Steps that each move the mesh by about a pixel of the view."""
+POINTS = np.random.default_rng(0).normal(0, 0.05, (5, 3))
 CUES = {
     "silhouette": lambda comparison: silhouette_cue(comparison, tolerance=30),
     "edges": lambda comparison: edge_cue(comparison, tolerance=30),
     "colour": lambda comparison: colour_cue(comparison, patch=8, noise=0.1),
+    "pairs": lambda comparison: PairCue(POINTS, comparison.rendered.camera_from_object[0].apply(POINTS), 0.01),
     "prior": lambda comparison: PosePrior(comparison.rendered, PIXEL[None]),
 }
-SLACK = {"silhouette": 0.1, "edges": 0.01, "colour": 0.05, "prior": 0.01}
+SLACK = {"silhouette": 0.1, "edges": 0.01, "colour": 0.05, "pairs": 0.001, "prior": 0.01}
 """The mask's distance has smoothed derivatives, and Gauss–Newton leaves out terms that grow with the residual."""
 
 

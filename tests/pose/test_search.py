@@ -8,11 +8,16 @@ from scipy.spatial.transform import Rotation
 
 import studio
 from studio.geometry.mesh import Mesh, Part
+from studio.geometry.pairs import PointPair, pair_residuals
 from studio.geometry.pose import Pose, about_centre
+from studio.operations.symmetries import detect_symmetries
+from studio.pose.occlusion import drawn_and_hidden
 from studio.pose.overlay import TRUSTED_COLOUR
 from studio.pose.result import TRUSTED
 from studio.rendering.model import Model, Surfaces
+from studio.segmentation.colours import tightened
 from studio.synthesis.looks import random_looks, shade
+from studio.synthesis.sample import photograph
 
 
 @pytest.fixture
@@ -126,3 +131,54 @@ def test_cancelling_stops_the_search_and_the_next_one_works(find, scene, errors)
     with pytest.raises(studio.Cancelled):
         find(progress=Impatient())
     assert_close(errors, find(), scene.camera_from_object, 0.2, 0.5)
+
+
+def pairs_of(engine, scene, count):
+    points = engine.hull[:: len(engine.hull) // count][:count]
+    pixels = scene.camera.project(scene.camera_from_object.apply(points))
+    return [PointPair(tuple(point), tuple(pixel)) for point, pixel in zip(points, pixels, strict=True)]
+
+
+def test_four_pairs_give_a_pose_and_wrong_ones_hold_it_back(find, engine, scene, errors):
+    pairs = pairs_of(engine, scene, 4)
+    assert_close(errors, find(pairs=pairs, refine=False), scene.camera_from_object, 0.01, 0.01)
+    assert_close(errors, find(pairs=pairs), scene.camera_from_object, 0.2, 0.5)
+    shifted = [PointPair(point, (x + 40, y)) for point, (x, y) in pairs]
+    assert np.abs(pair_residuals(shifted, scene.camera, find(pairs=shifted).camera_from_object)).mean() < 5
+    with pytest.raises(studio.StudioError, match="one line"):
+        find(pairs=[PointPair((x, 0, 0), (x, 0)) for x in range(4)])
+
+
+def test_a_start_alone_is_enough_with_no_segmenter(engine, scene, errors):
+    truth = scene.camera_from_object
+    start = Pose(Rotation.from_rotvec([0.05, -0.05, 0.04]).as_matrix() @ truth.rotation, truth.translation + 0.004)
+    mask = tightened(scene.pixels, drawn_and_hidden(Model(engine), scene.camera, start, [])[0])
+    assert (mask != scene.mask).sum() < 0.06 * scene.mask.sum()
+    assert_close(
+        errors, studio.estimate(scene.pixels, engine, camera=scene.camera, mask=mask, start=start), truth, 0.3, 1
+    )
+
+
+@pytest.mark.parametrize("started", [False, True])
+def test_a_labelled_object_in_front_is_left_out_of_the_mask_and_the_fit(find, scene, errors, started):
+    ball = trimesh.creation.icosphere(3, 0.028)
+    ball, truth = Mesh((Part(ball.vertices, ball.faces),)), scene.camera_from_object
+    near, far = (Pose(np.eye(3), np.array([0.055, 0.04, 0.33]) * scale) for scale in (1, 2))
+    covered = drawn_and_hidden(Model(ball), scene.camera, near, [])[0]
+    pixels = np.where(covered[..., None], np.uint8([90, 40, 130]), scene.pixels)
+    found = find(pixels, mask=scene.mask | covered, others=[(ball, near)], start=truth if started else None)
+    assert_close(errors, found, truth, 0.3, 1)
+    assert (found.mask & covered).sum() < 0.03 * covered.sum() and found.confidence > 0.9
+    assert np.array_equal(find(others=[(ball, far)], start=truth).mask, scene.mask)
+
+
+def test_symmetric_twins_are_not_offered_as_alternatives(errors):
+    box = trimesh.creation.box((0.05, 0.08, 0.12))
+    mesh = Mesh((Part(box.vertices + np.array([0, 0, 0.06]), box.faces),))
+    scene, symmetries = photograph(mesh, np.random.default_rng(0)), detect_symmetries(mesh)
+    found = studio.estimate(scene.pixels, mesh, camera=scene.camera, mask=scene.mask)
+    truth = scene.camera_from_object
+    angles = [
+        errors(symmetries.nearest(fit.camera_from_object, truth), truth)[0] for fit in (found, *found.alternatives)
+    ]
+    assert angles[0] < 0.5 and min(angles[1:]) > 5 and found.confidence > TRUSTED

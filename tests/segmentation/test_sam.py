@@ -46,7 +46,8 @@ def test_further_clicks_reuse_the_embedding_of_the_same_photo_only(segmenter, en
 
 
 def test_a_click_outside_the_crop_widens_it(segmenter):
-    assert segmenter.segment(PHOTO, Prompt(BOX, ((320, 200),)))[SQUARE].mean() > 0.9
+    segmenter.segment(PHOTO, Prompt(BOX, ((320, 200),)))
+    assert segmenter._embeddings[0].crop.holds(np.array([[320, 200], *BOX.corners]))
 
 
 def test_clicks_alone_find_the_object(segmenter, encodings):
