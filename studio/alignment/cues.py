@@ -24,12 +24,15 @@ class ImageCue:
     uniforms: dict[str, float]
 
     def evaluate(self, parameters: Placement) -> Quadratic:
-        sums = self.sums(parameters)
-        return Quadratic(sums[:, 27], sums[:, 21:27], sums[:, _SYMMETRIC]) * self.weight
+        return quadratic_of(self.sums(parameters)) * self.weight
 
     def sums(self, parameters: Placement) -> Floats:
         """(n, 32), unweighted: the cost is column 27, and the shader's own statistics follow it."""
         return self.comparison.sums(self.fragment, parameters, **self.uniforms)
+
+
+def quadratic_of(sums: Floats) -> Quadratic:
+    return Quadratic(sums[:, 27], sums[:, 21:27], sums[:, _SYMMETRIC])
 
 
 def silhouette_cue(comparison: Comparison, *, tolerance: float, weight: float = 1.0) -> ImageCue:

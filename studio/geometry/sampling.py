@@ -7,7 +7,7 @@ from studio.geometry.mesh import Mesh
 
 
 def surface_samples(mesh: Mesh, count: int, generator: np.random.Generator) -> tuple[Floats, Floats, Floats]:
-    """Points spread evenly by area, in random order, with their unit normals and colours from 0 to 1; each (count, 3)."""
+    """Points spread evenly by area and shuffled, with their unit normals and colours from 0 to 1; each (count, 3)."""
     normals = [part.face_normals() for part in mesh.parts]
     areas = [np.linalg.norm(each, axis=1).astype(float) for each in normals]
     totals = np.array([each.sum() for each in areas])

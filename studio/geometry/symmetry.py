@@ -57,12 +57,8 @@ class Symmetries:
             motion = waiting.pop(0)
             same = np.abs(marks @ (group.rotation - motion.rotation).swapaxes(1, 2)).max((1, 2)) < SAME
             tilts = axes and abs(marks[0] @ motion.rotation @ marks[0]) < np.cos(SAME)
-            shifts = (
-                not axes
-                and same.any()
-                and np.abs(group.translation[same] - motion.translation).max()
-                > SAME_PLACE + SAME * np.abs(motion.translation).max()
-            )
+            slack = SAME_PLACE + SAME * np.abs(motion.translation).max()
+            shifts = not axes and (np.abs(group.translation[same] - motion.translation) > slack).any()
             if tilts or shifts or len(group) > LARGEST_GROUP:
                 raise StudioError("No object has all these symmetries at once. Check their directions and points.")
             if not same.any():

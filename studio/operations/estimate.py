@@ -81,7 +81,7 @@ def estimate(
 
     The object is marked by a `mask`, by a `box` and points for `segment`, by a `start` pose, or by four or more
     `pairs`. A start, or the pose of the pairs, is refined and no other is tried. Otherwise the mesh's network in
-    `networks`, if it has one, adds to the starts; without `refine` its answer, or else the best template, is the result.
+    `networks`, if it has one, adds to the starts; without `refine` its answer, or the best template, is the result.
 
     `pairs` are also cues in the fit. `others` are the photo's other objects, which may hide this one. `symmetries` are
     detected unless given. `trace` previews and records every step.

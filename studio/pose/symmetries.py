@@ -18,7 +18,7 @@ from studio.runtime.errors import StudioError
 
 SAMPLES, PROBES, QUICK_PROBES = 40_000, 6000, 120
 GAP, COLOUR_GAP, OUTLIERS = 0.02, 0.15, 0.002
-"""A symmetry leaves all but OUTLIERS of the surface within GAP mesh radii of surface within COLOUR_GAP of its colour."""
+"""A symmetry leaves all but OUTLIERS of the surface within GAP mesh radii of the same colour, to COLOUR_GAP."""
 TRIALS, POLISHED, POLISHING_STEPS = 20_000, 100, 8
 HIGHEST_ORDER = 64
 ODD_ANGLES = np.array([0.047, 1.0, 2.3])

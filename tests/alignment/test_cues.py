@@ -22,7 +22,7 @@ CUES = {
     "pairs": lambda comparison: PairCue(POINTS, comparison.rendered.camera_from_object[0].apply(POINTS), 0.01),
     "prior": lambda comparison: PosePrior(comparison.rendered, PIXEL[None]),
 }
-SLACK = {"silhouette": 0.1, "edges": 0.01, "colour": 0.05, "pairs": 0.001, "prior": 0.01}
+SLACK = {"silhouette": 0.1, "edges": 0.01, "colour": 0.05, "pairs": 0.01, "prior": 0.01}
 """The mask's distance has smoothed derivatives, and Gauss–Newton leaves out terms that grow with the residual."""
 
 
