@@ -1,0 +1,56 @@
+"""The commands that carry labels to other photos."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from studio.cli.options import Json
+from studio.cli.terminal import progress_bar, say, show
+from studio.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from studio.operations.propagate import Proposals
+
+commands = Typer()
+ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="A .studio file that is not open in the window.")]
+
+
+@commands.command()
+def propagate(project: ProjectFile, as_json: Json = False) -> None:
+    """Propose the accepted objects of a static scene in all its photos."""
+    from studio.operations import propagate as verbs
+
+    _propose(project, "propagate", lambda progress: verbs.propagate(project, progress=progress), as_json)
+
+
+@commands.command()
+def follow(
+    project: ProjectFile,
+    photo: Annotated[str, Option(metavar="NAME", help="The file name of the frame to start from.")],
+    mesh: Annotated[str, Option("--object", metavar="NAME", help="The object, which has a pose in that frame.")],
+    as_json: Json = False,
+) -> None:
+    """Follow a moving object through the frames of a video."""
+    from studio.operations import propagate as verbs
+
+    label = verbs.find_label(project, photo, mesh)
+    _propose(project, "follow", lambda progress: verbs.follow(project, label.id, progress=progress), as_json)
+
+
+def _propose(path: Path, title: str, run: Callable[[Progress], "Proposals"], as_json: bool) -> None:
+    from studio.operations.projects import open_project, store_proposals
+    from studio.pose.result import TRUSTED
+
+    # Opened first, so that a project that is in use is refused before the work and not after it.
+    with open_project(path) as project:
+        with progress_bar() as progress:
+            proposals = run(progress)
+        stored = store_proposals(project, proposals.labels, title)
+        kept = [label for label in proposals.labels if label.id in project.document.labels]
+    doubtful = sum((label.confidence or 0) < TRUSTED for label in kept)
+    for note in proposals.notes:
+        say(note)
+    result = {"proposed": stored, "doubtful": doubtful, "notes": proposals.notes}
+    show(result, f"Proposed {stored} poses in {path}, {doubtful} of them doubtful", as_json=as_json)
