@@ -17,11 +17,11 @@ def score(evidence: Evidence) -> Floats:
     return outline + pattern - 4.5 * np.log(evidence.colour_mse + 1e-3)
 
 
-def confidence(evidence: Evidence) -> Floats:
-    """Roughly the chance that a pose is right."""
+def confidence(evidence: Evidence, lead: float = np.inf) -> Floats:
+    """Roughly the chance that a pose is right, if its score is `lead` above that of the best other pose."""
     # The tint's say is limited, as a CAD file's colours often have nothing to do with the part's.
-    odds = 6.5 * evidence.border + evidence.edges + 11 * _pattern_share(evidence) - 6 * np.minimum(evidence.tint, 0.35)
-    return expit(odds - 6)
+    match = 5.5 * evidence.border + 11.5 * _pattern_share(evidence) - 7 * np.minimum(evidence.tint, 0.35)
+    return expit(match - 1.2 * evidence.slack - 4.1) * expit(1.5 * lead - 0.7)
 
 
 def distinct(rotations: Floats, angle: float, count: int, symmetries: Floats | None = None) -> list[int]:

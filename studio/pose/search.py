@@ -100,8 +100,13 @@ class Search:
             close = int(np.count_nonzero(scores >= scores[0] - SHORTLIST_GAP))
             poses, scores = self._ranked(poses[: np.clip(close, OFFERED, SHORTLIST)], MIDDLE)
             close = min(int(np.count_nonzero(scores >= scores[0] - FINALIST_GAP)), FINALISTS)
-            finalists = self._refined(poses[:1], FINE)[0] if close == 1 else self._ranked(poses[:close], FINE)[0]
-            return self._judged(Pose.stack([finalists, poses[close:OFFERED]]))
+            leads = scores[0] - scores[close:]
+            if close == 1:
+                finalists = self._refined(poses[:1], FINE)[0]
+            else:
+                finalists, scores = self._ranked(poses[:close], FINE)
+                leads = np.append(leads, scores[0] - scores[1:])
+            return self._judged(Pose.stack([finalists, poses[close:OFFERED]]), leads.min(initial=np.inf))
 
     def from_pose(self, camera_from_object: Pose, *, refine: bool) -> list[Fit]:
         """The fit from one start, or the best from a stack of them."""
@@ -158,14 +163,13 @@ class Search:
         bearing = wanted.mean(0) + zoom * (centre[:2] / centre[2] - own.mean(0))
         return about_centre(pose.rotation, np.append(bearing, 1) * max(centre[2] / zoom, mesh.radius), mesh.centre)
 
-    def _judged(self, poses: Pose) -> list[Fit]:
-        """Fits in the given order, all measured on one view."""
+    def _judged(self, poses: Pose, lead: float = np.inf) -> list[Fit]:
+        """Fits in the given order, all measured on one view. The first is `lead` ahead in score."""
         poses_in_camera = self._sighting.view_from_camera.inverse() @ poses
         view = self._sighting.view(JUDGED_SIZE, 0.05, including=poses_in_camera[0].apply(self._model.mesh.hull))
         evidence = self._evidence(Comparison(self._model, view, len(poses)), poses, JUDGED_SIZE)
-        self.evidence = evidence
         # The order comes from finer views than this one, so no runner-up is more certain than the pose before it.
-        confidences = np.minimum.accumulate(confidence(evidence))
+        confidences = np.minimum.accumulate(confidence(evidence, lead))
         numbers = zip(confidences.tolist(), evidence.dice.tolist(), evidence.colour_mse.tolist(), strict=True)
         return [Fit(poses_in_camera[index], *values) for index, values in enumerate(numbers)]
 

@@ -182,3 +182,14 @@ def test_symmetric_twins_are_not_offered_as_alternatives(errors):
         errors(symmetries.nearest(fit.camera_from_object, truth), truth)[0] for fit in (found, *found.alternatives)
     ]
     assert angles[0] < 0.5 and min(angles[1:]) > 5 and found.confidence > TRUSTED
+
+
+def test_a_pose_that_the_photo_leaves_open_is_not_trusted():
+    """The mark that tells a box's ends apart is on its underside."""
+    box, mark = trimesh.creation.box((0.05, 0.08, 0.12)), trimesh.creation.box((0.015, 0.03, 0.001))
+    red = np.full((8, 3), (200, 0, 0), np.uint8)
+    body = Part(box.vertices + np.array([0, 0, 0.06]), box.faces)
+    mesh = Mesh((body, Part(mark.vertices + np.array([0.01, 0.02, 0]), mark.faces, red)))
+    scene = photograph(mesh, np.random.default_rng(0))
+    found = studio.estimate(scene.pixels, mesh, camera=scene.camera, mask=scene.mask)
+    assert found.dice > 0.97 and found.confidence < TRUSTED
