@@ -1,20 +1,23 @@
-"""The geometry of the 3D view, in the object's frame and in metres: camera, grid and voxel."""
+"""The geometry of the 3D view, in the object's frame and in metres: camera, grid, voxel and symmetries."""
 
 from itertools import product
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from studio.geometry.arrays import Floats, Indices, Pixels, normalised
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, looking_along
+from studio.geometry.symmetry import Symmetries
 from studio.geometry.voxels import VoxelGrid
 from studio.gui.shapes import Surface
 
 FIELD_OF_VIEW = 24
 GRID_LINES = 40
 """The most that are drawn along an axis; a finer grid shows every so many."""
+DASH_ENDS = 30
 QUAD = [0, 1, 2, 0, 2, 3]
 SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 CUBE = np.array(list(product((0, 1), repeat=3)))
@@ -31,7 +34,11 @@ class Up(NamedTuple):
     @staticmethod
     def in_photo(camera_from_object: Pose) -> "Up":
         """A mesh does not say which way is up, but photos are mostly upright and taken from a little above."""
-        up = np.array([0, -1, -0.5]) @ camera_from_object.rotation
+        return Up.along(np.array([0, -1, -0.5]) @ camera_from_object.rotation)
+
+    @staticmethod
+    def along(up: Floats) -> "Up":
+        """The axis nearest to a direction (3,)."""
         axis = int(np.abs(up).argmax())
         return Up(axis, 1 if up[axis] > 0 else -1)
 
@@ -114,3 +121,22 @@ def column_lines(grid: VoxelGrid, voxel: Indices, level: int, up: Up) -> Floats:
     heights = range(low, high, max((high - low) // GRID_LINES, 1))
     stack = [np.where(np.arange(3) == up.axis, height, voxel) for height in heights]
     return np.concatenate([np.empty((0, 3)), *(voxel_lines(grid, each) for each in stack)])
+
+
+def symmetry_lines(symmetries: Symmetries, centre: Floats, reach: float) -> tuple[Floats, Floats]:
+    """The axes of the continuous symmetries and, dashed, of the discrete ones, to `reach` either side of the centre."""
+
+    def through_centre(direction: Floats, offset: Floats, stops: Floats) -> Floats:
+        along = normalised(direction)
+        return offset + ((centre - offset) @ along + reach * stops)[:, None] * along
+
+    solid = [through_centre(np.array(way), np.array(point), np.array([-1, 1])) for way, point in symmetries.axes]
+    dashed: list[Floats] = []
+    directions: list[Floats] = []
+    for motion in symmetries.discrete:
+        direction = normalised(cv2.Rodrigues(np.array(motion.rotation, float))[0].ravel())
+        if all(abs(direction @ other) < 0.999 for other in directions):
+            directions.append(direction)
+            offset = np.linalg.lstsq(np.eye(3) - motion.rotation, motion.translation, rcond=1e-3)[0]
+            dashed.append(through_centre(direction, offset, np.linspace(-1, 1, DASH_ENDS)))
+    return np.reshape(solid, (-1, 3)), np.reshape(dashed, (-1, 3))

@@ -1,22 +1,25 @@
 """A mesh cut down to what the window can upload and draw without a pause."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from studio.geometry.arrays import Floats, Pixels, normalised
+from studio.geometry.arrays import Floats, Indices, Pixels, normalised
+from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh, Part
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, looking_along
 from studio.geometry.simplify import simplified
 
 SURFACE_TRIANGLES = 20_000
-OUTLINE_TRIANGLES = 2_500
+SKETCH_TRIANGLES = 2_500
+PICK_TRIANGLES = 1_000_000
 TEXTURES = 8
 """Each texture costs a draw call; the parts beyond these get theirs as vertex colours."""
 TEXTURE_SIDE = 1024
-OUTLINE_SIDE = 320
+SKETCH_SIDE = 320
 PLAIN_COLOUR = (190, 196, 208)
 DIMMEST = 0.42
 LIGHTS = normalised(np.array([[0.4, 0.3, 0.9], [-0.7, 0.6, 0.1]]))
@@ -39,6 +42,17 @@ class Surface:
     def plain(corners: Floats, colours: Floats) -> "Surface":
         return Surface(corners, np.broadcast_to(colours, (len(corners), 4)), np.zeros((len(corners), 2)), WHITE)
 
+    def moved(self, pose: Pose) -> "Surface":
+        return replace(self, corners=pose.apply(self.corners))
+
+
+class Sketch(NamedTuple):
+    pixels: Pixels
+    """RGBA. They fill `box` in the photo."""
+    box: Box
+    outline: list[Floats]
+    """Closed polylines (n, 2), in photo pixels."""
+
 
 @dataclass(frozen=True, eq=False)
 class Shape:
@@ -51,8 +65,11 @@ class Shape:
     extent: Floats
     """(3,), in metres."""
     surfaces: tuple[Surface, ...]
-    coarse: Floats
-    """(m, 3, 3), the corners of just enough triangles for an outline."""
+    coarse: Surface
+    """Just enough triangles for a sketch, each of one colour."""
+    vertices: Floats
+    """(n, 3), of the surface on which points are picked, as is `faces` (m, 3)."""
+    faces: Indices
 
     @staticmethod
     def of(mesh: Mesh) -> "Shape":
@@ -66,24 +83,63 @@ class Shape:
         brightness = np.concatenate([_baked(surface)[:, :3].max(1) for surface in surfaces]).mean()
         gain = np.clip(DIMMEST / max(brightness, 1e-3), 1, 3)
         surfaces = [replace(surface, colours=surface.colours * [gain, gain, gain, 1]) for surface in surfaces]
-        coarse = np.concatenate([part.vertices[part.faces] for part in _reduced(mesh, OUTLINE_TRIANGLES).parts])
-        extent = np.ptp(mesh.bounds, axis=0)
-        return Shape(mesh.digest, mesh.centre, mesh.radius, mesh.triangles, extent, tuple(surfaces), coarse)
+        rough = [_surface(part) for part in _reduced(mesh, SKETCH_TRIANGLES).parts]
+        tints = np.concatenate([_baked(surface) for surface in rough]).reshape(-1, 3, 4).mean(1).repeat(3, axis=0)
+        coarse = Surface.plain(np.concatenate([surface.corners for surface in rough]), tints)
+        fine = _reduced(mesh, PICK_TRIANGLES)
+        starts = np.cumsum([0, *(len(part.vertices) for part in fine.parts[:-1])])
+        faces = np.concatenate([part.faces + start for part, start in zip(fine.parts, starts, strict=True)])
+        return Shape(
+            mesh.digest, mesh.centre, mesh.radius, mesh.triangles, np.ptp(mesh.bounds, axis=0), tuple(surfaces),
+            coarse, fine.vertices.astype(np.float32), faces.astype(np.int32),
+        )  # fmt: skip
 
-    def outline(self, camera: Camera, camera_from_object: Pose) -> list[Floats]:
-        """The rough silhouette, as closed polylines (n, 2) in pixels."""
-        corners_in_camera = camera_from_object.apply(self.coarse.reshape(-1, 3)).reshape(-1, 3, 3)
-        pixels = camera.project(corners_in_camera[(corners_in_camera[..., 2] > 1e-6).all(1)])
-        if not len(pixels):
-            return []
-        origin = pixels.min((0, 1))
-        scale = (OUTLINE_SIDE - 1) / max(float((pixels - origin).max()), 1e-6)
-        silhouette = np.zeros((OUTLINE_SIDE, OUTLINE_SIDE), np.uint8)
-        # One call for all triangles would leave holes wherever two overlap.
-        for triangle in ((pixels - origin) * scale).round().astype(np.int32):
-            cv2.fillConvexPoly(silhouette, triangle, 1)
-        contours = cv2.findContours(silhouette, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-        return [contour.reshape(-1, 2) / scale + origin for contour in contours]
+    def sketch(self, camera: Camera, camera_from_object: Pose) -> Sketch | None:
+        """A rough render that keeps up with the pointer. None if the object is out of sight."""
+        corners = camera_from_object.apply(self.coarse.corners).reshape(-1, 3, 3)
+        depths = corners[..., 2].min(1)
+        far_to_near = np.argsort(-depths)[: int((depths > 1e-6).sum())]
+        if not len(far_to_near):
+            return None
+        pixels, size = camera.project(corners[far_to_near]), np.array([camera.width, camera.height])
+        flat = pixels.reshape(-1, 2).T.copy()
+        low, high = np.maximum(flat.min(1), -size), np.minimum(flat.max(1), 2 * size)
+        if (high <= low).any():
+            return None
+        scale = (SKETCH_SIDE - 1) / float((high - low).max())
+        width, height = np.ceil((high - low) * scale).astype(int) + 1
+        picture = np.zeros((height, width, 4), np.uint8)
+        triangles = np.clip((pixels - low) * scale, -3e4, 3e4).round().astype(np.int32)
+        for triangle, colour in zip(triangles, (self.coarse.colours[3 * far_to_near] * 255).tolist(), strict=True):
+            cv2.fillConvexPoly(picture, triangle, colour)
+        contours = cv2.findContours(picture[..., 3].copy(), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        outline = [cv2.approxPolyDP(contour, 0.8, True).reshape(-1, 2) / scale + low for contour in contours]
+        left, top = (low - 0.5 / scale).tolist()
+        return Sketch(picture, Box(left, top, width / scale, height / scale), outline)
+
+    def pick(self, origin: Floats, direction: Floats) -> Floats | None:
+        """The first point (3,) at which a ray meets the surface. All are in the object's frame."""
+        along = normalised(direction)
+        if np.linalg.norm(np.cross(self.centre - origin, along)) > self.radius:
+            return None
+        ray_from_object = looking_along(along, down=np.eye(3)[np.abs(along).argmin()])
+        points = (self.vertices - origin) @ ray_from_object.T
+        faces = self.faces
+        for axis in range(2):
+            first, second, third = (points[:, axis] > 0)[faces.T]
+            faces = faces[(first != second) | (first != third)]
+        x, y, z = points[faces].T
+        # The areas between the ray and each edge are its barycentric coordinates, up to scale.
+        areas = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
+        inside = ((areas >= 0).all(0) | (areas <= 0).all(0)) & areas.any(0)
+        depths = (areas * z).sum(0)[inside] / areas.sum(0)[inside]
+        return origin + along * depths[depths > 0].min() if (depths > 0).any() else None
+
+    def tinted(self, colour: Floats) -> Surface:
+        """The coarse triangles, lit, in one colour (3,) from 0 to 1."""
+        corners = self.coarse.corners
+        light = _light(Part(corners, np.arange(len(corners)).reshape(-1, 3)))
+        return Surface.plain(corners, np.column_stack([np.minimum(light * colour, 1), np.ones(len(corners))]))
 
 
 def shrunk(pixels: Pixels, side: int) -> Pixels:
@@ -115,11 +171,15 @@ def _surface(part: Part) -> Surface:
     index = part.faces.ravel()
     unpainted = PLAIN_COLOUR if part.texture is None else (255, 255, 255)
     colours = np.tile(unpainted, (len(index), 1)) if part.colours is None else part.colours[index]
-    light = 0.55 + np.abs(normalised(part.face_normals()) @ LIGHTS.T) @ [0.38, 0.24]
-    lit = np.column_stack([np.minimum(colours / 255 * light.repeat(3)[:, None], 1), np.ones(len(index))])
+    lit = np.column_stack([np.minimum(colours / 255 * _light(part), 1), np.ones(len(index))])
     if part.texture is None or part.uv is None:
         return Surface.plain(part.vertices[index], lit)
     return Surface(part.vertices[index], lit, part.uv[index] * [1, -1] + [0, 1], shrunk(part.texture, TEXTURE_SIDE))
+
+
+def _light(part: Part) -> Floats:
+    """The brightness (3m, 1) at each corner of each triangle."""
+    return (0.55 + np.abs(normalised(part.face_normals()) @ LIGHTS.T) @ [0.38, 0.24]).repeat(3)[:, None]
 
 
 def _baked(surface: Surface) -> Floats:

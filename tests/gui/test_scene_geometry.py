@@ -46,7 +46,7 @@ def test_a_large_mesh_is_reduced_and_keeps_its_outline():
     mesh = Mesh((sheet(200),))
     shape = shapes.Shape.of(mesh)
     assert shape.triangles == 80_000 and len(shape.surfaces[0].corners) <= 3 * shapes.SURFACE_TRIANGLES
-    outline, exact = np.concatenate(shape.outline(CAMERA, POSE)), CAMERA.project(POSE.apply(mesh.vertices))
+    outline, exact = np.concatenate(shape.sketch(CAMERA, POSE).outline), CAMERA.project(POSE.apply(mesh.vertices))
     assert np.allclose([outline.min(0), outline.max(0)], [exact.min(0), exact.max(0)], atol=3)
 
 

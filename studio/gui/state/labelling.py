@@ -1,122 +1,138 @@
-"""From a gesture to a mask, and from the mask to a pose."""
+"""From a gesture to a mask or a pose, and from there to a fitted pose."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.gui import jobs
+from studio.gui.fitting_jobs import Fitted, Request, fit_pose
+from studio.gui.state.runs import Run, Runs
 from studio.gui.state.session import Notice, Session
 from studio.operations import projects
-from studio.pose.result import Step
+from studio.pose.result import TRUSTED, Step
 from studio.project.masks import PackedMask
 from studio.project.project import Edit
 from studio.project.records import Label
 from studio.runtime.errors import StudioError
-from studio.runtime.worker import Job, Worker
+from studio.runtime.worker import Worker
 from studio.segmentation.prompt import Prompt
 
 
-@dataclass
-class _Run:
-    """The job that is working on a label."""
-
-    job: Job[Any]
-    inputs: Callable[[], object]
-    submitted_with: object
-    steps: list[Step] = field(default_factory=list)
-
-
 class Labelling:
-    """Each gesture is saved at once. The mask and the pose that follow from it join its step in the history."""
+    """Each gesture is saved at once. What follows from it joins its step in the history, except for a snap."""
 
     def __init__(self, session: Session, worker: Worker, ask_for_camera: Callable[[], None]) -> None:
         self._session, self._worker, self._ask_for_camera = session, worker, ask_for_camera
-        self._runs: dict[str, _Run] = {}
-        self._click: Job[Any] | None = None
-        self._histories: dict[str, tuple[Label, tuple[Step, ...]]] = {}
+        self._runs = Runs(session, worker)
+        self._click: Run | None = None
+        self._histories: dict[str, tuple[Pose, tuple[Step, ...]]] = {}
+        self._preview: tuple[str, Pose] | None = None
 
     def is_working_on(self, label: Label | None) -> bool:
-        return label is not None and label.id in self._runs
+        return self._runs.of(label) is not None
 
     @property
     def awaits_click(self) -> bool:
         """Whether the answer to a click is only moments away."""
-        return any(run.job is self._click for run in self._runs.values())
+        return self._click is not None and self._click.job in self._worker.jobs
 
     def live_step(self, label: Label | None) -> Step | None:
         """Where the refinement that is under way has got to."""
-        run = self._runs.get(label.id) if label else None
+        run = self._runs.of(label)
         return run.steps[-1] if run and run.steps else None
 
     def live_pose(self, label: Label | None) -> Pose | None:
-        """The `camera_from_object` on show in place of the saved one, if any."""
+        """The `camera_from_object` on show in place of the saved one: the drag's, or else the refinement's."""
+        if label and self._preview and self._preview[0] == label.id:
+            return self._preview[1]
         step = self.live_step(label)
         return step.camera_from_object if step else None
 
     def history(self, label: Label | None) -> tuple[Step, ...]:
         """The steps of the refinement under way, or of the one in this run of the program that gave the pose."""
-        if label and label.id in self._runs:
-            return tuple(self._runs[label.id].steps)
+        if run := self._runs.of(label):
+            return tuple(run.steps)
         fitted, steps = self._histories.get(label.id if label else "", (None, ()))
-        return steps if fitted == label else ()
+        return steps if label and fitted == label.camera_from_object else ()
 
-    def draw_box(self, box: Box, spare: PackedMask | None = None) -> None:
-        """`spare` becomes the mask if the segmenter's weights cannot be had."""
-        label = replace(self._target().without_pose(), prompt=Prompt(box), mask=None)
-        self._segment(label, self._save("draw box", label), spare)
+    def preview(self, label: Label, pose: Pose) -> None:
+        """Shows a pose without saving it. The user's hand takes over from any job on the label."""
+        self._runs.stop(label.id)
+        self._preview = label.id, pose
+        self._session.changed()
 
-    def click(self, point: tuple[float, float], include: bool) -> None:
-        label = self._target()
+    def end_preview(self) -> None:
+        self._preview = None
+        self._session.changed()
+
+    def draw_box(self, box: Box, spare: PackedMask | None = None, *, fresh: bool = False) -> None:
+        """Starts a further copy if `fresh`, or if the selected label is accepted.
+
+        `spare` becomes the mask if the segmenter's weights cannot be had.
+        """
+        target = self.target(fresh or bool(self._session.label and self._session.label.accepted))
+        self._segment(*self.save("draw box", replace(target.without_pose(), prompt=Prompt(box), mask=None)), spare)
+
+    def click(self, point: tuple[float, float], include: bool, *, fresh: bool = False) -> None:
+        label = self.target(fresh)
         if include:
             prompt = replace(label.prompt, include=(*label.prompt.include, point))
         elif label.prompt.box or label.prompt.include:
             prompt = replace(label.prompt, exclude=(*label.prompt.exclude, point))
         else:
             raise StudioError("A right click leaves a part out. First drag a box around the object, or left-click it.")
-        label = replace(label, prompt=prompt)
-        self._segment(label, self._save("click", label))
-        self._click = self._runs[label.id].job
+        self._segment(*self.save("click", replace(label, prompt=prompt)))
+        self._click = self._runs.of(label)
 
     def set_mask(self, title: str, mask: PackedMask | None) -> None:
-        label = replace(self._target().without_pose(), mask=mask)
-        step = self._save(title, label)
+        label, step = self.save(title, replace(self.target().without_pose(), mask=mask))
         if mask:
             self._fit(label, step)
 
     def load_mask(self, path: Path) -> None:
-        label = self._target()
-        read = partial(jobs.load_mask, path, self._session.document.photos[label.photo_id])
-        self._start_masking(label, read, self._save("load mask", label))
+        label, step = self.save("load mask", self.target())
+        self._start_masking(label, partial(jobs.load_mask, path, self._session.document.photos[label.photo_id]), step)
+
+    def correct(self, title: str, label: Label, *, continues: int | None = None, rest: float = 0) -> int:
+        """Saves a label that was posed by hand. After `rest` seconds it is snapped to the image, or only scored."""
+        label, step = self.save(title, replace(label, accepted=False), continues)
+        snap = self._session.settings.snap
+        self._fit(label, None if snap else step, label.camera_from_object, refine=snap, rest=rest)
+        return step
 
     def estimate(self) -> None:
         """Takes the selected label on from wherever it stopped, or fits it afresh."""
-        label = self._target()
+        label = self.target()
         self._session.tell(None)
         if label.mask:
             self._fit(label, None)
         elif label.prompt.box or label.prompt.include:
             self._segment(label, None)
+        elif label.camera_from_object:
+            self.refine()
         else:
             raise StudioError("First drag a box around the object, or paint its mask.")
 
     def refine(self) -> None:
-        """Polishes the chosen pose, without trying others."""
-        if (label := self._session.label) and label.mask:
-            self._fit(label, None, keep_pose=True)
+        """Snaps the chosen pose to the image, without trying others."""
+        if (label := self._session.label) and label.camera_from_object:
+            self._session.tell(None)
+            self._fit(label, None, label.camera_from_object)
 
     def step_candidate(self, offset: int) -> None:
         if (label := self._session.label) and label.fit:
-            candidates = label.candidates
-            index = (candidates.index(label.fit) + offset) % len(candidates)
-            projects.choose_candidate(self._session.project, label, index)
+            self.choose_candidate((label.candidates.index(label.fit) + offset) % len(label.candidates))
+
+    def choose_candidate(self, index: int) -> None:
+        if (label := self._session.label) and label.candidates[index] != label.fit:
+            projects.choose_candidate(self._session.project, replace(label, accepted=False, by_hand=True), index)
 
     def add_copy(self) -> None:
-        self._save("add copy", self._target(fresh=True))
+        self.save("add copy", self.target(fresh=True))
 
     def remove(self) -> None:
         if self._session.label:
@@ -148,71 +164,67 @@ class Labelling:
 
     def drop_stale(self) -> None:
         """Cancels each job whose inputs have changed, so that its result is never applied."""
-        for label_id, run in list(self._runs.items()):
-            if run.job not in self._worker.jobs or run.inputs() != run.submitted_with:
-                self._worker.cancel(self._runs.pop(label_id).job)
+        self._runs.drop_stale()
 
-    def _target(self, fresh: bool = False) -> Label:
+    def target(self, fresh: bool = False) -> Label:
+        """The selected label, or else a new and unsaved one for the selected object."""
         photo, mesh = self._session.photo, self._session.mesh
         if photo is None or mesh is None:
             raise StudioError("Add a photo first." if photo is None else "Add the object's mesh first.")
         return Label(photo.id, mesh.id) if fresh or self._session.label is None else self._session.label
 
-    def _save(self, title: str, label: Label) -> int:
-        step = self._session.project.apply(Edit(title, put=[label]))
+    def save(self, title: str, label: Label, continues: int | None = None) -> tuple[Label, int]:
+        """Saves and selects what the user made. Returns it as saved, and the number of its step."""
+        label = replace(label, by_hand=True)
+        step = self._session.project.apply(Edit(title, put=[label], continues=continues))
         self._session.select_object(self._session.document.meshes[label.mesh_id], label)
         self._session.tell(None)
-        return step
+        return label, step
 
     def _segment(self, label: Label, step: int | None, spare: PackedMask | None = None) -> None:
         path, weights = self._session.document.photos[label.photo_id].path, self._session.settings.weights_folder
         self._start_masking(label, partial(jobs.find_mask, path, label.prompt, weights, spare), step)
 
     def _start_masking(self, label: Label, function: Callable[..., PackedMask | None], step: int | None) -> None:
-        def masked(mask: PackedMask | None) -> None:
-            changed = replace(label.without_pose(), mask=mask)
-            self._fit(changed, self._session.project.apply(Edit("find mask", put=[changed], continues=step)))
+        def masked(now: Label, mask: PackedMask | None) -> None:
+            changed = replace(now.without_pose(), mask=mask)
+            joined = self._session.project.apply(Edit("find mask", put=[changed], continues=step))
+            if mask:
+                self._fit(changed, joined)
 
-        self._start(label, function, masked, lambda: self._session.document.labels.get(label.id))
+        self._runs.start(label, function, masked)
 
-    def _fit(self, label: Label, step: int | None, keep_pose: bool = False) -> None:
-        session = self._session
-        photo, mesh = session.document.photos[label.photo_id], session.document.meshes[label.mesh_id]
-        camera = session.document.camera_of(photo)
+    def _fit(
+        self, label: Label, step: int | None, start: Pose | None = None, *, refine: bool = True, rest: float = 0
+    ) -> None:
+        session, document = self._session, self._session.document
+        photo, mesh = document.photos[label.photo_id], document.meshes[label.mesh_id]
+        camera = document.camera_of(photo)
         if camera is None:
             session.tell(Notice(f"The mask is saved. For a pose, {photo.path.name} needs a camera.", "set_camera"))
             if photo == session.photo:
                 self._ask_for_camera()
             return
 
-        def inputs() -> object:
-            now = session.document
-            return now.labels.get(label.id), now.photos.get(photo.id), now.meshes.get(mesh.id)
+        def fitted(now: Label, result: Fitted) -> None:
+            changed = now.with_fit(result.fit, now.alternatives if start else result.alternatives)
+            if now.accepted and result.fit.camera_from_object != now.camera_from_object:
+                if label.accepted:
+                    changed = replace(changed, accepted=False)
+                elif result.fit.confidence < TRUSTED:
+                    # Accepting while the job ran vouches for a good result, but not for any result.
+                    session.tell(Notice(f"The fit of {mesh.name} came out doubtful, so the pose you accepted stays."))
+                    return
+            title = "estimate pose" if start is None else "snap to image" if refine else "score pose"
+            session.project.apply(Edit(title, put=[changed], continues=step))
+            self._histories[label.id] = result.fit.camera_from_object, result.history
 
-        def fitted(result: jobs.Fitted) -> None:
-            changed = label.with_fit(result.fit, label.alternatives if keep_pose else result.alternatives)
-            session.project.apply(Edit("refine pose" if keep_pose else "estimate pose", put=[changed], continues=step))
-            self._histories[label.id] = changed, result.history
-
-        start = label.camera_from_object if keep_pose else None
-        self._start(label, partial(jobs.find_pose, photo, mesh, camera.camera, label, start), fitted, inputs)
-
-    def _start(
-        self, label: Label, function: Callable[..., Any], apply: Callable[[Any], None], inputs: Callable[[], object]
-    ) -> None:
-        def done(result: object) -> None:
-            del self._runs[label.id]
-            if inputs() == run.submitted_with:
-                apply(result)
-
-        if earlier := self._runs.get(label.id):
-            self._worker.cancel(earlier.job)
-        job = Job(function, done, self._failed, lambda step: run.steps.append(step))
-        run = self._runs[label.id] = _Run(job, inputs, inputs())
-        self._worker.submit(job)
-
-    def _failed(self, error: Exception) -> None:
-        if isinstance(error, jobs.NoWeights):
-            self._session.tell(Notice(str(error), "choose_weights"))
-        else:
-            self._session.report(error)
+        others = tuple(
+            (document.meshes[other.mesh_id], other.camera_from_object)
+            for other in document.labels.owned_by(photo.id)
+            if other.id != label.id and other.camera_from_object
+            if other.accepted or (other.confidence or 0) >= TRUSTED
+        )
+        weights = session.settings.weights_folder
+        request = Request(photo, mesh, camera.camera, label, others, weights, start, refine, rest)
+        self._runs.start(label, partial(fit_pose, request), fitted)

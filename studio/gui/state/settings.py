@@ -21,6 +21,8 @@ class Settings:
     weights: str | None = None
     """A folder with the segmenter's weights, used in place of the download."""
     train_in_background: bool = True
+    snap: bool = True
+    """Whether a correction by hand is followed by a snap to the image."""
     voxel_size: float = 0.1
     """In metres."""
 

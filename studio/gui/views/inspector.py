@@ -1,19 +1,20 @@
-"""The numbers: confidence, pose, alternatives and camera."""
+"""The numbers: confidence, pose, point pairs, alternatives and camera."""
 
 from collections.abc import Mapping
 
-import cv2
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from studio.geometry.pose import camera_centre, rotation_angle
+from studio.geometry.symmetry import Symmetries
 from studio.gui import theme, wording
+from studio.gui.state.moving import pose_values
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.lists import Entry, EntryList
+from studio.gui.views.pair_table import PairTable
 from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, header, plain_tip, push_button, row, tool_button
-from studio.operations import projects
 from studio.pose.result import TRUSTED
 
 UNKNOWN = "–"
@@ -33,7 +34,11 @@ CAMERA = {
     "Centre": "The principal point. The centre of the top-left pixel is (0, 0).",
     "Distortion": "OpenCV's k1, k2, p1, p2, k3 …",
 }
-OBJECT = {"Size": "Along the mesh's x, y and z axes", "Triangles": "In the mesh's file"}
+OBJECT = {
+    "Size": "Along the mesh's x, y and z axes",
+    "Triangles": "In the mesh's file",
+    "Symmetry": "The turns that leave it looking the same. Their axes are violet in the 3D view.",
+}
 
 
 class Inspector(QScrollArea):
@@ -48,12 +53,17 @@ class Inspector(QScrollArea):
         self._no_alternatives.setContentsMargins(12, 0, 12, 4)
         buttons = push_button(actions["copy_pose"], "Copy JSON"), push_button(actions["export_pose"], "Export…")
         steps = tool_button(actions["previous_alternative"]), tool_button(actions["next_alternative"])
+        self.accept_button = push_button(actions["accept"], "Accept", "primary")
+        self.pairs = PairTable(workspace)
+        corrections = [tool_button(actions[name]) for name in ("type_pose", "snap", "refine")]
         inset = 12, 0
         content = QWidget()
         content.setLayout(
             column(
-                header("Pose", STRETCH, tool_button(actions["refine"])),
-                column(self.verdict, self._table(FIT | POSE), row(*buttons), margins=inset, spacing=10),
+                header("Pose", STRETCH, *corrections),
+                column(self.verdict, self.accept_button, self._table(FIT | POSE), row(*buttons), margins=inset),
+                header("Point pairs", STRETCH, tool_button(actions["clear_pairs"]), tool_button(actions["pair"])),
+                self.pairs,
                 header("Alternatives", STRETCH, *steps),
                 self.alternatives,
                 self._no_alternatives,
@@ -71,6 +81,7 @@ class Inspector(QScrollArea):
 
     def refresh(self) -> None:
         self._show_verdict()
+        self.pairs.refresh()
         values = self._pose_values() | self._setup_values()
         for name, line in self.values.items():
             line.setText(values.get(name, UNKNOWN))
@@ -97,27 +108,33 @@ class Inspector(QScrollArea):
         label = self._workspace.session.label
         if self._workspace.labelling.is_working_on(label):
             role, text = "pending", "Working…"
-        elif label is None or label.confidence is None:
+        elif label is None or label.camera_from_object is None:
             role, text = "pending", "No pose yet"
+        elif label.confidence is None or self._workspace.labelling.live_pose(label):
+            role, text = "pending", "Not scored · R snaps it to the image"
         elif label.confidence < TRUSTED:
             role, text = "doubtful", f"Doubtful · confidence {label.confidence:.0%}"
         else:
             role, text = "good", f"Good fit · confidence {label.confidence:.0%}"
         self.verdict.set_role(role)
         self.verdict.setText(text)
+        accepted = bool(label and label.accepted)
+        if self._shown.changed("accepted", accepted):
+            self.accept_button.setText("Accepted" if accepted else "Accept  (Space)")
+            self.accept_button.setIcon(theme.icon("check-bold", theme.GOOD) if accepted else QIcon())
+            self.accept_button.setProperty("role", "" if accepted else "primary")
+            self.accept_button.setStyleSheet(" ")
 
     def _pose_values(self) -> dict[str, str]:
-        label = self._workspace.session.label
-        fit = self._workspace.labelling.live_step(label) or (label.fit if label else None)
-        if fit is None:
+        label, pose = self._workspace.session.label, self._workspace.pose
+        if label is None or pose is None:
             return {}
-        pose = fit.camera_from_object
-        turn = np.degrees(cv2.Rodrigues(np.ascontiguousarray(pose.rotation, float))[0].ravel())
-        return {
-            "Dice": f"{fit.dice:.3f}",
-            "Colour MSE": f"{fit.colour_mse:.4f}",
+        fit = self._workspace.labelling.live_step(label) or label.fit
+        scored = fit and fit.camera_from_object == pose
+        scores = {"Dice": f"{fit.dice:.3f}", "Colour MSE": f"{fit.colour_mse:.4f}"} if fit and scored else {}
+        return scores | {
             "Translation": wording.lengths(pose.translation),
-            "Rotation": f"{wording.numbers(turn, 1)}°",
+            "Rotation": f"{wording.numbers(pose_values(pose)[3:], 1)}°",
             "Camera at": wording.lengths(camera_centre(pose)),
             "Distance": wording.lengths([float(np.linalg.norm(pose.translation))]),
         }
@@ -131,6 +148,8 @@ class Inspector(QScrollArea):
             values["Distortion"] = wording.numbers(camera.distortion, 3) if any(camera.distortion) else "none"
         if shape := self._workspace.loading.shape:
             values |= {"Size": wording.lengths(shape.extent, " × "), "Triangles": f"{shape.triangles:,}"}
+        if mesh := self._workspace.session.mesh:
+            values["Symmetry"] = _summary(mesh.symmetries)
         return values
 
     def _show_alternatives(self) -> None:
@@ -147,7 +166,13 @@ class Inspector(QScrollArea):
         self._no_alternatives.setVisible(not entries)
 
     def _choose(self, index: int) -> None:
-        session = self._workspace.session
-        if session.label:
-            with session.reporting():
-                projects.choose_candidate(session.project, session.label, index)
+        with self._workspace.session.reporting():
+            self._workspace.labelling.choose_candidate(index)
+
+
+def _summary(symmetries: Symmetries | None) -> str:
+    if symmetries is None:
+        return "not detected yet"
+    axes, turns = len(symmetries.axes), len(symmetries.discrete)
+    parts = [f"round about {axes} {'axis' if axes == 1 else 'axes'}"] * bool(axes)
+    return ", ".join(parts + [f"{turns} turn{'s' * (turns > 1)}"] * bool(turns)) or "none"

@@ -1,6 +1,8 @@
 """Everything that is drawn in the photo view, in photo pixels."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import zip_longest
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,15 +13,18 @@ from PySide6.QtWidgets import QGraphicsPathItem
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.box import Box
 from studio.gui import theme
-from studio.gui.shapes import shrunk
-from studio.gui.state.drawing import Point, Tool
+from studio.gui.shapes import Shape, shrunk
+from studio.gui.stage import Point
+from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
+from studio.gui.views.handles import placed_objects
 from studio.gui.widgets import Remembered
 from studio.project.records import Label
 
 MASK_SIDE = 1200
 MASK_OPACITY = 0.4
 OTHER_MASK_OPACITY = 0.25
+_sketch = lru_cache(maxsize=64)(Shape.sketch)
 
 
 class PhotoLayers:
@@ -27,6 +32,9 @@ class PhotoLayers:
         self._workspace, self._view, self._shown = workspace, view, Remembered()
         self._photo, self._render, self._difference = self._image(0), self._image(2), self._image(3)
         self._masks: list[pg.ImageItem] = []
+        self._others: list[QGraphicsPathItem] = []
+        self.object_box: Box | None = None
+        """Around the selected object at its pose."""
         self._halo, self._outline, self._box, self._gesture, self._cursor = (self._path() for _ in range(5))
         self._halo.setPen(pg.mkPen(0, 0, 0, 130, width=3.5))
         self._box.setPen(pg.mkPen(255, 255, 255, 170, width=1, style=Qt.PenStyle.DashLine))
@@ -38,6 +46,7 @@ class PhotoLayers:
     def refresh(self) -> None:
         self.show_photo()
         self._show_masks()
+        self._show_others()
         self._show_pose()
         self._show_prompt()
 
@@ -78,6 +87,8 @@ class PhotoLayers:
         self._masks += [self._image(1) for _ in range(len(labels) - len(self._masks))]
         for index, item in enumerate(self._masks):
             label = labels[index] if index < len(labels) else None
+            if label and label is not selected and label.camera_from_object:
+                label = None
             if self._shown.changed(f"mask {index}", label and (label.mask, label.mesh_id)):
                 self._draw_mask(item, label)
             item.setOpacity(MASK_OPACITY if label is selected else OTHER_MASK_OPACITY)
@@ -92,22 +103,41 @@ class PhotoLayers:
             item.setLookupTable(tints)
             _place(item, shrunk(label.mask.crop().view(np.uint8) * np.uint8(255), MASK_SIDE), label.mask.box)
 
+    def _show_others(self) -> None:
+        session, overlays = self._workspace.session, self._workspace.overlays
+        others = placed_objects(self._workspace)[1]
+        self._others += [self._path(3.5) for _ in range(len(others) - len(self._others))]
+        for item, placed in zip_longest(self._others, others):
+            item.setVisible(placed is not None and overlays.visible and overlays.outline)
+            if placed and placed.label and session.camera:
+                colour, accepted = session.document.meshes[placed.label.mesh_id].colour, placed.label.accepted
+                seen = placed.shape, session.camera.camera, placed.camera_from_object
+                if self._shown.changed(f"other {id(item)}", seen, colour, accepted):
+                    sketch = _sketch(*seen)
+                    item.setPath(_polylines(sketch.outline if sketch else [], closed=True))
+                    item.setPen(pg.mkPen(colour, width=1.4, dash=None if accepted else [3, 2.5]))
+
     def _show_pose(self) -> None:
-        workspace = self._workspace
-        rendered, shape, overlays = workspace.loading.rendered, workspace.loading.shape, workspace.overlays
-        mesh, camera, pose = workspace.session.mesh, workspace.session.camera, workspace.pose
-        if self._shown.changed("render", rendered):
+        """The sketch stands in for the worker's render while the pose moves, and until that render comes."""
+        workspace, session = self._workspace, self._workspace.session
+        shape, overlays, pose = workspace.loading.shape, workspace.overlays, workspace.pose
+        rendered = None if workspace.labelling.live_pose(session.label) else workspace.loading.rendered
+        colour = session.mesh.colour if session.mesh else "w"
+        if self._shown.changed("pose", rendered, shape, session.camera, pose, colour):
+            sketch = None
             self._render.clear()
             self._difference.clear()
             if rendered:
                 _place(self._render, rendered.render, rendered.box)
                 _place(self._difference, rendered.difference, rendered.box)
-        if self._shown.changed("outline", rendered, shape, camera, pose):
-            rough = shape.outline(camera.camera, pose) if shape and camera and pose and not rendered else []
-            path = _polylines(rendered.outline if rendered else rough, closed=True)
+            elif shape and session.camera and pose and (sketch := shape.sketch(session.camera.camera, pose)):
+                _place(self._render, sketch.pixels, sketch.box)
+            drawn = rendered or sketch
+            self.object_box = drawn.box if drawn else None
+            path = _polylines(drawn.outline if drawn else [], closed=True)
             self._halo.setPath(path)
             self._outline.setPath(path)
-            self._outline.setPen(pg.mkPen(mesh.colour if mesh else "w", width=1.8))
+            self._outline.setPen(pg.mkPen(colour, width=1.8))
         self._render.setOpacity(overlays.opacity)
         self._render.setVisible(overlays.visible and overlays.render)
         self._difference.setVisible(overlays.visible and overlays.difference)
@@ -128,9 +158,9 @@ class PhotoLayers:
         self._view.addItem(item)
         return item
 
-    def _path(self) -> QGraphicsPathItem:
+    def _path(self, height: float = 4) -> QGraphicsPathItem:
         item = QGraphicsPathItem()
-        item.setZValue(4)
+        item.setZValue(height)
         self._view.addItem(item)
         return item
 

@@ -41,15 +41,19 @@ class PhotoPanel(QWidget):
             self._pages.addWidget(page)
         self._opacity = QSlider(Qt.Orientation.Horizontal)
         self._opacity.setMaximum(100)
-        self._opacity.setFixedWidth(72)
+        self._opacity.setFixedWidth(56)
         self._opacity.setToolTip("Opacity of the render (comma and full stop)")
         self._opacity.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._opacity.valueChanged.connect(lambda percent: workspace.set_opacity(percent / 100))
         tools, layers, zooms = (
             [tool_button(actions[name]) for name in names.split()]
-            for names in ("select brush eraser polygon", "mask outline difference render", "zoom_object zoom_all")
+            for names in (
+                "select brush eraser polygon move pair",
+                "mask outline difference render",
+                "zoom_object zoom_all",
+            )
         )
-        strip = header("Photo", *tools, frame("divider"), *layers, self._opacity, STRETCH, *zooms, spacing=3)
+        strip = header("Photo", *tools, frame("divider"), *layers, self._opacity, STRETCH, *zooms, spacing=2)
         self.setLayout(column(strip, self._pages, spacing=0))
 
     def refresh(self) -> None:

@@ -1,6 +1,10 @@
-"""The 3D view: the mesh, the camera with its photo, and the camera's voxel."""
+"""The 3D view: the photo's objects, the camera with its photo, and the camera's voxel."""
+
+from functools import lru_cache
 
 import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPointF, QTimer
+from PySide6.QtGui import QMouseEvent
 from vispy import scene as vispy_scene
 from vispy.color import Color
 from vispy.visuals.transforms import MatrixTransform
@@ -8,21 +12,36 @@ from vispy.visuals.transforms import MatrixTransform
 from studio.geometry.arrays import Floats
 from studio.geometry.pose import Pose, camera_centre
 from studio.gui import scene, theme
+from studio.gui.shapes import Shape, Surface
+from studio.gui.stage import UNMOVED, Placed, Stage, Viewpoint
+from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
+from studio.gui.views.handles import AXIS_COLOURS, Handles, placed_objects
+from studio.gui.views.pointer import Pointer
 from studio.gui.views.surfaces import Surfaces
 from studio.gui.widgets import Remembered
 
 FRUSTUM_SHARE = 0.38
 """The length of the frustum's edges, as a share of the distance to the object."""
-AXIS_COLOURS = (theme.BAD, theme.GOOD, theme.ACCENT)
+SYMMETRY_COLOUR = "#e08cff"
+FOLLOW_MS = 250
+"""How often the view catches up with a drag in the photo, which needs the time for its own frames."""
 
 
-class SceneView:
-    """Dragging turns the view, and the wheel zooms it."""
+class SceneView(QObject):
+    """A drag that no tool takes turns the view, and the wheel zooms it.
+
+    The scene is drawn in the camera's frame, so that the camera stays still while an object is moved or another is
+    selected. An object with no pose is shown alone, in its own frame.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._shown, self._up = workspace, Remembered(), scene.Up()
+        super().__init__()
+        self._workspace, self._shown = workspace, Remembered()
         self._framed_from: Floats | None = None
+        self._view_from_camera: Floats = np.eye(3)
+        self._selected: Placed | None = None
+        self._others: tuple[Placed, ...] = ()
         self.canvas = vispy_scene.SceneCanvas(app="pyside6", bgcolor=theme.CANVAS, config={"samples": 4})
         self._camera = vispy_scene.TurntableCamera(fov=scene.FIELD_OF_VIEW, up="+z")
         self._root = vispy_scene.Node(parent=self.canvas.central_widget.add_view(camera=self._camera).scene)
@@ -31,82 +50,145 @@ class SceneView:
         self._lines.set_gl_state("translucent", depth_test=True)
         self._surfaces = Surfaces(self._root)
         self._surfaces.order = 1
+        self._tools = Pointer(workspace, self.stage, lambda position: (position.x(), position.y()))
+        self._handles = Handles(self.canvas.native, workspace, self.stage, lambda point: QPointF(*point))
+        self._pause = QTimer(self, singleShot=True, interval=FOLLOW_MS)
+        self._pause.timeout.connect(self.refresh)
+        self.canvas.native.installEventFilter(self)
         self.canvas.events.resize.connect(lambda event: self.frame())
+        for moved in (self.canvas.events.mouse_move, self.canvas.events.mouse_wheel):
+            moved.connect(lambda event: self._handles.refresh(), position="last")
 
     def refresh(self) -> None:
         workspace, session = self._workspace, self._workspace.session
-        shape, pose, label = workspace.loading.shape, workspace.pose, session.label
-        subject = shape, label and label.id
-        if not self._shown.changed("subject", subject) and not pose and workspace.labelling.is_working_on(label):
+        shape, pose, label, held = workspace.loading.shape, workspace.pose, session.label, workspace.drawing.moving.held
+        if held and held.stage.is_photo:
+            if self._pause.isActive():
+                return
+            self._pause.start()
+        if self._shown.changed("subject", shape, label and label.id):
+            self._framed_from = None
+        elif not pose and workspace.labelling.is_working_on(label):
             # The camera stays where it was until the first new pose, so that a click does not make the view jump.
             return
-        if self._shown.changed("framed", subject, pose is None, workspace.grid) or self._camera_has_left():
+        self._selected, self._others = placed_objects(workspace)
+        if self._selected is None:
+            self._selected, self._others = Placed(None, shape, UNMOVED) if shape else None, ()
+        cast = {placed.label.id if placed.label else placed.shape for placed in self._all}
+        drawn = self._all, session.camera, session.meshes, workspace.loading.picture
+        if self._shown.changed("framed", cast, workspace.grid) or self._camera_has_left():
             self.frame()
-        elif self._shown.changed("camera", pose, session.camera, workspace.loading.picture):
+        elif self._shown.changed("drawn", drawn):
             self._draw()
+        self._handles.refresh()
+
+    def stage(self) -> Stage:
+        """In the widget's pixels."""
+        matrix = self._root.node_transform(self.canvas.scene).map(np.eye(4)).T[[0, 1, 3]]
+        viewpoint = Viewpoint.of_projection(matrix, *self.canvas.size)
+        return Stage(viewpoint, self._workspace.loading.shape, self._selected, self._others, is_photo=False)
 
     def frame(self) -> None:
-        """Shows the object and the camera, with the axis that is up in the photo pointing up."""
-        pose, shape = self._workspace.pose, self._workspace.loading.shape
-        self._up = scene.Up.in_photo(pose) if pose else scene.Up()
-        turn = self._up.view_from_object
-        self._root.transform.matrix = Pose.from_rotation(turn).matrix.T
-        self._framed_from = camera_centre(pose) - shape.centre if pose and shape else None
+        """Shows the objects and the camera, with the selected object's axis that is up in the photo pointing up."""
+        pose, self._framed_from = self._pose, self._camera_offset()
+        turn = (scene.Up.in_photo(pose) if pose else scene.Up()).view_from_object
+        self._view_from_camera = turn @ (pose or UNMOVED).rotation.T
+        self._root.transform.matrix = Pose.from_rotation(self._view_from_camera).matrix.T
         towards_camera = np.array([1, -0.4, 1]) if self._framed_from is None else turn @ self._framed_from
         width, height = self.canvas.size
         self._camera.set_state(scene.Framing.of(self._points() @ turn.T, towards_camera, width / height)._asdict())
         self._draw()
+        self._handles.refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.Leave:
+            self._handles.pointer = None
+            self._handles.refresh()
+        elif isinstance(event, QMouseEvent):
+            self._handles.pointer = event.position().x(), event.position().y()
+            if kind == QEvent.Type.MouseMove:
+                return self._tools.move(event)
+            return self._tools.release(event) if kind == QEvent.Type.MouseButtonRelease else self._tools.press(event)
+        return False
+
+    @property
+    def _all(self) -> tuple[Placed, ...]:
+        return (self._selected, *self._others) if self._selected else ()
+
+    @property
+    def _pose(self) -> Pose | None:
+        return self._selected.camera_from_object if self._selected and self._selected.label else None
+
+    def _camera_offset(self) -> Floats | None:
+        """From the selected object's centre to the camera, in the object's frame."""
+        return camera_centre(self._pose) - self._selected.shape.centre if self._pose and self._selected else None
 
     def _camera_has_left(self) -> bool:
-        """Whether the camera is far from where it was framed, as after a change to another alternative."""
-        pose, shape = self._workspace.pose, self._workspace.loading.shape
-        if not (pose and shape) or self._framed_from is None:
+        """Whether the pose is far from the framed one, as after a change to another alternative.
+
+        The view never moves by itself under a user who is moving the object.
+        """
+        offset = self._camera_offset()
+        if offset is None or self._framed_from is None or self._workspace.drawing.tool is Tool.MOVE:
+            self._framed_from = offset
             return False
-        moved = camera_centre(pose) - shape.centre - self._framed_from
-        return bool(np.linalg.norm(moved) > 0.2 * np.linalg.norm(self._framed_from))
+        return bool(np.linalg.norm(offset - self._framed_from) > 0.2 * np.linalg.norm(self._framed_from))
 
     def _frustum(self) -> Floats | None:
-        shape, pose, camera = self._workspace.loading.shape, self._workspace.pose, self._workspace.session.camera
-        if not (shape and pose and camera):
+        pose, offset, camera = self._pose, self._camera_offset(), self._workspace.session.camera
+        if not (pose and camera) or offset is None:
             return None
-        reach = FRUSTUM_SHARE * float(np.linalg.norm(pose.apply(shape.centre)))
-        return scene.frustum_corners(camera.camera, pose, reach)
+        return scene.frustum_corners(camera.camera, pose, FRUSTUM_SHARE * float(np.linalg.norm(offset)))
 
     def _points(self) -> Floats:
-        """Points (n, 3) that span the object, the camera and its voxel."""
-        shape, frustum = self._workspace.loading.shape, self._frustum()
-        if shape is None:
-            return (scene.CUBE - 0.5) * [4, 4, 0] * self._workspace.grid.size
-        corners = shape.centre + (scene.CUBE - 0.5) * shape.extent
-        if frustum is None:
-            return corners
-        grid = self._workspace.grid
-        return np.vstack([corners, frustum, scene.voxel_lines(grid, grid.index(frustum[4]))])
+        """Points (n, 3) in the selected object's frame that span the objects, the camera and its voxel."""
+        grid, frustum = self._workspace.grid, self._frustum()
+        if self._selected is None:
+            return (scene.CUBE - 0.5) * [4, 4, 0] * grid.size
+        object_from_camera = self._selected.camera_from_object.inverse()
+        points = [
+            (object_from_camera @ pose).apply(shape.centre + (scene.CUBE - 0.5) * shape.extent)
+            for _, shape, pose in self._all
+        ]
+        if frustum is not None:
+            points += [frustum, scene.voxel_lines(grid, grid.index(frustum[4]))]
+        return np.vstack(points)
 
     def _draw(self) -> None:
-        workspace = self._workspace
-        grid, voxel, shape, picture = (
-            workspace.grid,
-            workspace.voxel,
-            workspace.loading.shape,
-            workspace.loading.picture,
-        )
-        floor, level = scene.grid_lines(grid, self._points(), self._up)
+        workspace, meshes = self._workspace, self._workspace.session.document.meshes
+        grid, mesh, picture = workspace.grid, workspace.session.mesh, workspace.loading.picture
+        shape, pose = self._selected.shape if self._selected else None, self._pose or UNMOVED
+        up = scene.Up.along(self._view_from_camera[2] @ pose.rotation)
+        floor, level = scene.grid_lines(grid, self._points(), up)
         lines, surfaces = [(floor, theme.FAINT, 0.45)], list(shape.surfaces if shape else ())
         if shape:
             axes = np.eye(3) * shape.radius * 1.3
             lines += [(np.array([[0, 0, 0], end]), colour, 1) for end, colour in zip(axes, AXIS_COLOURS, strict=True)]
-        frustum = self._frustum()
-        if shape and frustum is not None and voxel is not None:
+        if shape and mesh and mesh.symmetries:
+            found = scene.symmetry_lines(mesh.symmetries, shape.centre, shape.radius * 1.9)
+            lines += [(ends, SYMMETRY_COLOUR, 1) for ends in found]
+        if shape and (frustum := self._frustum()) is not None:
+            voxel = grid.index(frustum[4])
             lines += [
                 (scene.voxel_lines(grid, voxel), theme.ACCENT, 1),
-                (scene.column_lines(grid, voxel, level, self._up), theme.ACCENT, 0.22),
+                (scene.column_lines(grid, voxel, level, up), theme.ACCENT, 0.22),
                 (scene.frustum_lines(frustum), theme.TEXT, 0.9),
                 (np.array([frustum[4], shape.centre]), theme.TEXT, 0.3),
             ]
             surfaces += [scene.photo_surface(frustum, picture.thumbnail)] if picture else []
             surfaces.append(scene.voxel_surface(grid, voxel, Color(theme.ACCENT, 0.14).rgba))
-        self._surfaces.show(surfaces)
+        others = [
+            _tinted(other.shape, other.camera_from_object, meshes[other.label.mesh_id].colour)
+            for other in self._others
+            if other.label and other.label.mesh_id in meshes
+        ]
+        self._surfaces.show([*others, *(surface.moved(pose) for surface in surfaces)])
         colours = [np.tile(Color(colour, alpha).rgba, (len(ends), 1)) for ends, colour, alpha in lines]
-        ends = np.concatenate([ends for ends, _, _ in lines]).astype(np.float32)
+        ends = pose.apply(np.concatenate([ends for ends, _, _ in lines])).astype(np.float32)
         self._lines.set_data(ends, color=np.concatenate(colours))
+
+
+@lru_cache(maxsize=64)
+def _tinted(shape: Shape, camera_from_object: Pose, colour: str) -> Surface:
+    return shape.tinted(Color(colour).rgb * 0.8).moved(camera_from_object)

@@ -20,8 +20,9 @@ class _Upload:
     def hold(self, surface: Surface) -> None:
         if surface is self._surface:
             return
-        for buffer, values in ((self.corners, surface.corners), (self.colours, surface.colours), (self.uv, surface.uv)):
-            buffer.set_data(np.ascontiguousarray(values, np.float32))
+        for name in ("corners", "colours", "uv"):
+            if self._surface is None or getattr(surface, name) is not getattr(self._surface, name):
+                getattr(self, name).set_data(np.ascontiguousarray(getattr(surface, name), np.float32))
         if self._surface is None or surface.texture is not self._surface.texture:
             self.texture.set_data(as_texture(surface.texture))
         self._surface = surface

@@ -1,0 +1,58 @@
+"""The fit as the worker runs it. As in `jobs`, arguments and results are light."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose
+from studio.pose.result import Fit, Step
+from studio.project.records import Label, MeshRecord, PhotoRecord
+from studio.runtime.progress import Progress
+
+REST_CHECK = 0.02
+
+
+@dataclass(frozen=True)
+class Request:
+    photo: PhotoRecord
+    mesh: MeshRecord
+    camera: Camera
+    label: Label
+    others: tuple[tuple[MeshRecord, Pose], ...]
+    """The objects that may hide this one."""
+    weights: Path | None
+    start: Pose | None
+    refine: bool
+    rest: float
+    """Seconds to wait first, in which a further key press cancels the job before it has cost anything."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    fit: Fit
+    alternatives: tuple[Fit, ...]
+    history: tuple[Step, ...]
+
+
+def fit_pose(request: Request, *, progress: Progress) -> Fitted:
+    photo, mesh, label, start = request.photo, request.mesh, request.label, request.start
+    stage = "Finding the pose" if start is None else "Snapping to the image" if request.refine else "Scoring the pose"
+    rested = time.monotonic() + request.rest
+    progress.report(stage)
+    while time.monotonic() < rested:
+        time.sleep(REST_CHECK)
+        progress.report(stage)
+    from studio.operations.estimate import estimate
+    from studio.operations.inputs import load_mesh
+
+    mask = label.mask.unpack(photo.width, photo.height) if label.mask else None
+    others = [(load_mesh(other.path, other.unit), pose) for other, pose in request.others]
+    found = estimate(
+        photo.path, mesh.path, unit=mesh.unit, camera=request.camera, mask=mask, start=start, pairs=label.pairs,
+        others=others, symmetries=mesh.symmetries, weights=request.weights, refine=request.refine,
+        trace=request.refine, progress=progress,
+    )  # fmt: skip
+    # Scoring leaves the user's pose as it is, to the last bit.
+    pose = start if start and not request.refine else found.camera_from_object
+    return Fitted(Fit(pose, found.confidence, found.dice, found.colour_mse), found.alternatives, found.history)

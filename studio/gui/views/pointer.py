@@ -1,0 +1,57 @@
+"""Turns a view's mouse events into the tools' presses, drags and clicks."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+
+from studio.gui.stage import SLACK, Point, Stage
+from studio.gui.state.workspace import Workspace
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+
+
+class Pointer:
+    """Each method tells whether a tool took the event. The view uses the others to move itself."""
+
+    def __init__(
+        self, workspace: Workspace, stage: Callable[[], Stage | None], point_at: Callable[[QPointF], Point]
+    ) -> None:
+        self._session, self._drawing, self._stage, self._point_at = (
+            workspace.session,
+            workspace.drawing,
+            stage,
+            point_at,
+        )
+        self._taken = False
+        self.clicked_at: QPointF | None = None
+        """Where a button went down, for as long as the pointer has stayed there."""
+
+    def press(self, event: QMouseEvent) -> bool:
+        if not self._taken:
+            self.clicked_at = event.position()
+        if event.button() == LEFT:
+            self._taken = False
+            with self._session.reporting():
+                self._taken = self._drawing.press(self._point_at(event.position()), self._stage())
+        return self._taken and event.button() == LEFT
+
+    def move(self, event: QMouseEvent) -> bool:
+        if self.clicked_at is not None and (event.position() - self.clicked_at).manhattanLength() > SLACK:
+            self.clicked_at = None
+        if self._taken:
+            self._drawing.drag(self._point_at(event.position()))
+        return self._taken
+
+    def release(self, event: QMouseEvent) -> bool:
+        taken, point = self.move(event), self._point_at(event.position())
+        clicked, self.clicked_at = self.clicked_at is not None and not taken, None
+        with self._session.reporting():
+            if taken and event.button() == LEFT:
+                self._taken = False
+                self._drawing.release(self._stage())
+            elif clicked and event.button() == LEFT:
+                self._drawing.tap(point, self._stage())
+            elif clicked and event.button() == RIGHT:
+                self._drawing.right_click(point, self._stage())
+        return taken and event.button() == LEFT
