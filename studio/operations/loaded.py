@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from studio.geometry.mesh import Mesh
 from studio.geometry.symmetry import Symmetries
 from studio.operations.inputs import PathLike
+from studio.project.records import MeshRecord
 from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
@@ -44,7 +45,7 @@ def segmenter_from(weights: PathLike | None, progress: Progress) -> "Segmenter":
     return _segmenters[folder]
 
 
-def network_path(mesh: Mesh, networks: PathLike | None) -> Path:
+def network_path(mesh: Mesh | MeshRecord, networks: PathLike | None) -> Path:
     """Where this mesh's pose network is, or would be. The name comes from the mesh's content."""
     folder = data_folder() / "networks" if networks is None else Path(networks)
     return folder / f"pose-{mesh.digest[:20]}.safetensors"

@@ -21,7 +21,8 @@ def confidence(evidence: Evidence, lead: float = np.inf) -> Floats:
     """Roughly the chance that a pose is right, if its score is `lead` above that of the best other pose."""
     # The tint's say is limited, as a CAD file's colours often have nothing to do with the part's.
     match = 5.5 * evidence.border + 11.5 * _pattern_share(evidence) - 7 * np.minimum(evidence.tint, 0.35)
-    return expit(match - 1.2 * evidence.slack - 4.1) * expit(1.5 * lead - 0.7)
+    bare = np.maximum(0.88 - evidence.covered, 0)
+    return expit(match - 15 * bare - 1.2 * evidence.slack - 4.1) * expit(1.5 * lead - 0.7)
 
 
 def distinct(rotations: Floats, angle: float, count: int, symmetries: Floats | None = None) -> list[int]:

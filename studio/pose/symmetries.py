@@ -16,10 +16,10 @@ from studio.geometry.symmetry import Axis, Symmetries
 from studio.pose.ranking import distinct
 from studio.runtime.errors import StudioError
 
-SAMPLES, PROBES, QUICK_PROBES = 40_000, 6000, 120
+SAMPLES, PROBES, QUICK_PROBES = 30_000, 3000, 100
 GAP, COLOUR_GAP, OUTLIERS = 0.02, 0.15, 0.002
 """A symmetry leaves all but OUTLIERS of the surface within GAP mesh radii of the same colour, to COLOUR_GAP."""
-TRIALS, POLISHED, POLISHING_STEPS = 20_000, 100, 8
+TRIALS, POLISHED, POLISHING_STEPS = 8000, 80, 7
 HIGHEST_ORDER = 64
 ODD_ANGLES = np.array([0.047, 1.0, 2.3])
 """An axis is continuous if turns by these, which belong to no low order, all hold."""
@@ -36,12 +36,15 @@ def find_symmetries(mesh: Mesh) -> Symmetries:
     trials = trials[(change < 0.06 * np.linalg.norm(covariance)) & (rotation_angle(trials, np.eye(3)) > 0.3)]
     trials = trials[np.argsort(surface.rough_gaps(trials))]
     polished = surface.polished(trials[distinct(trials, 0.25, POLISHED)])
-    vectors = Rotation.from_matrix([np.eye(3), *filter(surface.holds, polished)]).as_rotvec()
+    polished = polished[distinct(polished, SAME_AXIS, POLISHED)]
+    vectors = Rotation.from_matrix([np.eye(3), *filter(surface.may_hold, polished)]).as_rotvec()
     found = normalised(vectors[np.linalg.norm(vectors, axis=1) > 0.2])
 
     folds: list[tuple[Floats, int | None]] = []
+    tried: list[Floats] = []
     for direction in map(_tidied, [*found, *principal]):
-        if all(abs(direction @ other) < np.cos(SAME_AXIS) for other, _ in folds):
+        if all(abs(direction @ other) < np.cos(SAME_AXIS) for other in tried):
+            tried.append(direction)
             if (order := surface.order(direction)) != 1:
                 folds.append((direction, order))
             if sum(order is None for _, order in folds) > 1:
@@ -63,18 +66,18 @@ class _Surface:
     def __init__(self, mesh: Mesh) -> None:
         points, self._normals, self._colours = surface_samples(mesh, SAMPLES, np.random.default_rng(0))
         self.points = (points - mesh.centre) / mesh.radius
-        self._tree = KDTree(self.points, balanced_tree=False)
+        self._tree = KDTree(self.points, balanced_tree=False, compact_nodes=False)
         self._spacing = float(self._tree.query(self.points[:500], 9)[0][:, -1].mean())
 
     def rough_gaps(self, rotations: Floats) -> Floats:
-        moved = self.points[:24] @ rotations.swapaxes(1, 2)
-        return np.minimum(self._tree.query(moved, eps=1, distance_upper_bound=0.15)[0], 0.15).mean(1)
+        moved = self.points[:16] @ rotations.swapaxes(1, 2)
+        return np.minimum(self._tree.query(moved, eps=3, distance_upper_bound=0.15)[0], 0.15).mean(1)
 
     def polished(self, rotations: Floats) -> Floats:
         """Point-to-plane ICP over rotations alone."""
         for step in range(POLISHING_STEPS if len(rotations) else 0):
             moved = self.points[: QUICK_PROBES * (1 if step < POLISHING_STEPS - 2 else 5)] @ rotations.swapaxes(1, 2)
-            nearest = self._tree.query(moved, eps=0.5)[1]
+            nearest = self._tree.query(moved, eps=3)[1]
             normals = self._normals[nearest]
             gaps, jacobians = ((moved - self.points[nearest]) * normals).sum(2, keepdims=True), np.cross(moved, normals)
             weighted = (jacobians / (1 + (gaps / (0.2 * 0.5**step)) ** 2)).swapaxes(1, 2)
@@ -82,17 +85,21 @@ class _Surface:
             rotations = Rotation.from_rotvec(turns).as_matrix() @ rotations
         return rotations
 
-    def holds(self, rotation: Floats) -> bool:
-        return self._misses(rotation, QUICK_PROBES) <= 2 and self._misses(rotation, PROBES) <= OUTLIERS * PROBES
+    def may_hold(self, rotation: Floats) -> bool:
+        return self._misses(rotation, 20) <= 1 and self._misses(rotation, QUICK_PROBES) <= 2
+
+    def holds(self, direction: Floats, angles: Floats) -> bool:
+        """Whether every one of these turns about the axis is a symmetry."""
+        turns = Rotation.from_rotvec(angles[:, None] * direction).as_matrix()
+        return all(map(self.may_hold, turns)) and all(self._misses(turn, PROBES) <= OUTLIERS * PROBES for turn in turns)
 
     def order(self, direction: Floats) -> int | None:
         """The most equal steps in which the mesh can be turned about this axis; None for any number."""
-        if all(map(self.holds, Rotation.from_rotvec(ODD_ANGLES[:, None] * direction).as_matrix())):
+        if self.holds(direction, ODD_ANGLES):
             return None
         for order in range(HIGHEST_ORDER, 1, -1):
-            # A small step holds on any roundish mesh, so large multiples of it are tried first.
-            angles = np.array(sorted({order // 2, order // 3 or 1, 1}, reverse=True)) * 2 * np.pi / order
-            if all(map(self.holds, Rotation.from_rotvec(angles[:, None] * direction).as_matrix())):
+            # One small step holds on any roundish mesh, so multiples of it are tried too.
+            if self.holds(direction, np.unique([1, order // 3 or 1, order // 2]) * 2 * np.pi / order):
                 return order
         return 1
 
