@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from studio.formats.failures import cause_of, reading
@@ -77,14 +78,26 @@ class _ResultRow(BaseModel):
     time: FiniteFloat
 
 
-def read_test_images(dataset: Path) -> list[BopImage]:
-    """The photos of `dataset/test`, by scene and image. Reads no ground truth and no masks."""
-    with reading(dataset / "test"):
-        scenes = [folder for folder in (dataset / "test").iterdir() if folder.name.isdecimal() and folder.is_dir()]
-    images = [image for scene in scenes for image in _scene_images(scene)]
+def read_test_images(dataset: Path, split: str = "test") -> list[BopImage]:
+    """The photos of `dataset/split`, by scene and image. Reads no ground truth and no masks."""
+    images = [image for scene in scene_folders(dataset, split) for image in _scene_images(scene)]
     if not images:
-        raise StudioError(f"{dataset / 'test'} has no photos; a BOP dataset has them as test/000001/rgb/000000.png.")
+        raise StudioError(f"{dataset / split} has no photos; BOP keeps them as {split}/000001/rgb/000000.png.")
     return sorted(images, key=lambda image: (image.scene_id, image.image_id))
+
+
+def scene_folders(dataset: Path, split: str) -> list[Path]:
+    with reading(dataset / split):
+        return [folder for folder in (dataset / split).iterdir() if folder.name.isdecimal() and folder.is_dir()]
+
+
+def pose_from(rotation: ArrayLike, millimetres: ArrayLike, name: str) -> Pose:
+    """From nine numbers by rows and three. `name` is what an error calls the rotation."""
+    matrix = np.reshape(rotation, (3, 3)).astype(float)
+    nearest = nearest_rotation(matrix)
+    if np.abs(nearest - matrix).max() > ROTATION_TOLERANCE:
+        raise StudioError(f"{name} is not a rotation")
+    return Pose(nearest, np.asarray(millimetres, float) * MILLIMETRE)
 
 
 def mesh_path(dataset: Path, object_id: int) -> Path:
@@ -155,9 +168,5 @@ def _result(cells: list[str], columns: list[int], line: int) -> Result:
         row = _ResultRow.model_validate(named)
     except ValidationError as error:
         raise StudioError(f"line {line}, {cause_of(error)}") from error
-    matrix = np.reshape(row.R, (3, 3))
-    rotation = nearest_rotation(matrix)
-    if np.abs(rotation - matrix).max() > ROTATION_TOLERANCE:
-        raise StudioError(f"line {line}, R is not a rotation")
-    pose = Pose(rotation, np.array(row.t) * MILLIMETRE)
+    pose = pose_from(row.R, row.t, f"line {line}, R")
     return Result(row.scene_id, row.im_id, row.obj_id, row.score, pose, row.time)

@@ -1,6 +1,7 @@
 """Photos, upright, with the focal length that their EXIF data gives."""
 
 import math
+import shutil
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from PIL import ExifTags, Image
 
 from studio.formats.failures import reading
-from studio.formats.picture import header_exif, open_picture, rgb_pixels, upright, upright_size
+from studio.formats.picture import header_exif, is_plain, open_picture, rgb_pixels, upright, upright_size
 from studio.geometry.arrays import Pixels
 from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
@@ -61,6 +62,17 @@ def write_picture(path: Path, pixels: Pixels) -> None:
         raise StudioError(f"Cannot write {path}: the name must end in one of {', '.join(SAVE_OPTIONS)}.")
     with replacing(path) as scratch:
         Image.fromarray(pixels).save(scratch, None, **SAVE_OPTIONS[path.suffix.lower()])
+
+
+def copy_upright(source: Path, target: Path) -> None:
+    """Writes the photo upright, in the format of the target's suffix. A file that is so already is copied as it is."""
+    with reading(source), open_picture(source) as image:
+        ready = is_plain(image) and image.format == Image.registered_extensions()[target.suffix]
+    if ready:
+        with replacing(target) as scratch:
+            shutil.copyfile(source, scratch)
+    else:
+        write_picture(target, read_photo(source).pixels)
 
 
 def _focal_px(image: Image.Image) -> float | None:

@@ -62,6 +62,11 @@ def upright(image: Image.Image) -> Image.Image:
     return image if turn is None else image.transpose(turn)
 
 
+def is_plain(image: Image.Image) -> bool:
+    """Whether any program that opens it gets the upright RGB pixels that `rgb_pixels` gives."""
+    return image.mode == "RGB" and _orientation(image) == 1
+
+
 def has_deep_grey(image: Image.Image) -> bool:
     """Whether it has one channel of more than 8 bits, which Pillow's conversions would clip."""
     return image.mode.startswith(("I", "F"))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.formats.photo import read_photo_header
+from studio.geometry.mesh import Mesh
 from studio.operations.inputs import load_mesh
 from studio.project.document import Document
 from studio.project.project import Edit, Project
@@ -22,16 +23,23 @@ def missing_files(document: Document) -> tuple[list[PhotoRecord], list[MeshRecor
 
 
 def relink(project: Project, folder: Path, *, progress: Progress = SILENT) -> int:
-    """Looks for the missing files in and below `folder`, and returns how many it found.
+    """Points records at the files that `find_moved` finds, and returns how many."""
+    if found := find_moved(project.document, folder, progress):
+        project.apply(Edit("relink files", put=found))
+    return len(found)
+
+
+def find_moved(document: Document, folder: Path, progress: Progress = SILENT) -> list[PhotoRecord | MeshRecord]:
+    """The records whose missing files are in or below `folder`, with their new paths.
 
     A file must have the same name, and a photo's size or a mesh's content. Of several, the one whose path ends most
     like the old path is taken. A tie, between files or between records that want one file, is left missing.
     """
     if not folder.is_dir():
         raise StudioError(f"{folder} is not a folder.")
-    photos, meshes = missing_files(project.document)
+    photos, meshes = missing_files(document)
     lost: list[PhotoRecord | MeshRecord] = [*photos, *meshes]
-    taken = {photo.path for photo in project.document.photos.values()}
+    taken = {photo.path for photo in document.photos.values()}
     by_ending: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     progress.report(f"Looking in {folder}")
     for path in folder.resolve().rglob("*"):
@@ -46,15 +54,13 @@ def relink(project: Project, folder: Path, *, progress: Progress = SILENT) -> in
                 if len(fitting) == 1:
                     claims[fitting[0]].append((len(ending), record))
                 break
-    found: list[Record] = []
+    found: list[PhotoRecord | MeshRecord] = []
     for path, claimants in claims.items():
         longest = max(length for length, _ in claimants)
         best = [record for length, record in claimants if length == longest]
         if len({record.path for record in best}) == 1:
             found += [replace(record, path=path) for record in best]
-    if found:
-        project.apply(Edit("relink files", put=found))
-    return len(found)
+    return found
 
 
 def relink_mesh(project: Project, mesh: MeshRecord, path: Path, digest: str) -> None:
@@ -70,6 +76,19 @@ def changed_meshes(meshes: Iterable[MeshRecord], progress: Progress = SILENT) ->
         if not _fits(mesh, mesh.path):
             changed.append(mesh)
     return changed
+
+
+def checked_mesh(record: MeshRecord) -> Mesh:
+    """The mesh, unless its file is missing or no longer what the labels were made with."""
+    if not record.path.is_file():
+        raise StudioError(f"The mesh {record.path} is missing. Relink it.")
+    mesh = load_mesh(record.path, record.unit)
+    if mesh.digest != record.digest:
+        raise StudioError(
+            f"The mesh {record.path} has changed since it was added. "
+            "Put the old file back, or adopt the new one and review its labels."
+        )
+    return mesh
 
 
 def adopt_changed_mesh(project: Project, mesh: MeshRecord, digest: str) -> None:

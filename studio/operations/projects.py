@@ -13,10 +13,9 @@ from studio.operations.instances import same_instance
 from studio.pose.result import Fit
 from studio.project.lock import ProjectInUse as ProjectInUse
 from studio.project.masks import PackedMask
-from studio.project.project import Edit, Project
+from studio.project.project import Edit, Project, write_project
 from studio.project.project import read_document as read_document
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, PhotoStatus, Record
-from studio.project.store import Store
 from studio.runtime.errors import StudioError
 from studio.segmentation.prompt import Prompt
 
@@ -29,7 +28,7 @@ OBJECT_COLOURS = ("#2fd3c6", "#ffb547", "#c792ff", "#7ddb6f", "#ff7eb0", "#62b3f
 def create_project(path: Path, *, overwrite: bool = False) -> Project:
     if path.exists() and not overwrite:
         raise StudioError(f"{path} already exists.")
-    Store.create(path)
+    write_project(path, ())
     return Project(path)
 
 

@@ -39,6 +39,8 @@ class Project:
         self.path = path.resolve()
         self.listeners: list[Callable[[], None]] = []
         """Called after every change of `document`."""
+        self.changed_rows: Sequence[Row] = ()
+        """The rows of the latest change, so that a listener need not compare whole tables."""
         with ExitStack() as held:
             self._store = held.enter_context(closing(Store(self.path)))
             held.enter_context(sole_writer(self.path))
@@ -63,6 +65,12 @@ class Project:
         step = self._store.commit(edit.title, rows, edit.continues if joins else None, edit.lineages)
         self._advance(rows)
         return step
+
+    def fill_in(self, record: Record) -> None:
+        """Saves an existing record with a value that was worked out unasked. Undo and redo are left as they are."""
+        row = row_of(record, self.path.parent)
+        self._store.amend(row)
+        self._advance([row])
 
     def undo(self) -> None:
         if self.undoable:
@@ -94,7 +102,7 @@ class Project:
         self.close()
 
     def _advance(self, rows: Sequence[Row]) -> None:
-        self._document = self._document.with_rows(rows)
+        self._document, self.changed_rows = self._document.with_rows(rows), rows
         self._read_history()
         for listener in self.listeners:
             listener()
@@ -102,6 +110,12 @@ class Project:
     def _read_history(self) -> None:
         self.undoable = self._store.next_step(undone=False)
         self.redoable = self._store.next_step(undone=True)
+
+
+def write_project(path: Path, records: Iterable[Record]) -> None:
+    """Writes a project with no history, whole or not at all, in place of any file at `path`."""
+    target = path.resolve()
+    Store.create(target, (row_of(record, target.parent) for record in records))
 
 
 def read_document(path: Path) -> Document:

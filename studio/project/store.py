@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 import struct
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ APPLICATION_ID = int.from_bytes(b"POSE")
 HISTORY_STEPS = 500
 LINEAGE_REVISIONS = 100
 ROW = "kind, id, owner, body, mesh_id, accepted, confidence, viewpoint"
+PUT = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 MIGRATIONS = (
     """
     CREATE TABLE records (
@@ -52,11 +53,14 @@ class Store:
             _migrate(self._database, version)
 
     @staticmethod
-    def create(path: Path) -> None:
-        """Writes an empty project, in place of any file at `path`."""
+    def create(path: Path, rows: Iterable[Row]) -> None:
+        """Writes a project with no history, in place of any file at `path`."""
+        revision = new_revision()
         with _new_database(path) as database:
             database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             _migrate(database, 0)
+            with database:
+                database.executemany(PUT, ((*row, revision) for row in rows))
 
     def close(self) -> None:
         self._database.close()
@@ -88,13 +92,15 @@ class Store:
     def commit(self, title: str, rows: Sequence[Row], step: int | None, lineages: Mapping[str, Sequence[str]]) -> int:
         """Writes `rows` as part of `step`, or else of a new step, and returns the step's number.
 
-        A row takes its lineage from `lineages`, or else adds a new revision to its own.
+        A row takes its lineage from `lineages`, or else adds a revision to its own if more than its path changes.
         """
-        revision = secrets.token_hex(4)
+        revision = new_revision()
 
         def lineage_of(row: Row) -> str:
-            (own,) = database.execute("SELECT max(lineage) FROM records WHERE id = ?", (row.id,)).fetchone()
-            return " ".join((lineages.get(row.id) or [*(own or "").split(), revision])[-LINEAGE_REVISIONS:])
+            query = "SELECT lineage, json_remove(body, '$.path') = json_remove(?, '$.path') FROM records WHERE id = ?"
+            own, same = database.execute(query, (row.body, row.id)).fetchone() or (None, False)
+            revisions = lineages.get(row.id) or (own or "").split() + [revision] * (not same)
+            return " ".join(revisions[-LINEAGE_REVISIONS:])
 
         with self._explained("save"), self._database as database:
             database.execute("DELETE FROM steps WHERE undone")
@@ -104,6 +110,11 @@ class Store:
                 database.execute(f"DELETE FROM steps WHERE number IN ({oldest})", (HISTORY_STEPS,))
             self._exchange(step, [(*row, lineage_of(row)) for row in rows])
         return step
+
+    def amend(self, row: Row) -> None:
+        """Replaces a record's body, with no step and no new revision."""
+        with self._explained("save"), self._database as database:
+            database.execute("UPDATE records SET body = ? WHERE id = ?", (row.body, row.id))
 
     def reverse(self, step: int) -> list[Row]:
         """Undoes a step, or redoes it if it was undone. Returns the rows that are now current."""
@@ -133,7 +144,7 @@ class Store:
             "FROM (SELECT ? AS wanted) LEFT JOIN records ON id = wanted",
             [(step, *row[:2]) for row in rows],
         )
-        self._database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._database.executemany(PUT, rows)
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
@@ -141,6 +152,10 @@ class Store:
             yield
         except sqlite3.DatabaseError as error:
             raise StudioError(f"Cannot {verb} the project {self.path}: {error}.") from error
+
+
+def new_revision() -> str:
+    return secrets.token_hex(4)
 
 
 def _format_version(path: Path) -> int:
