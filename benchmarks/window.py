@@ -87,7 +87,7 @@ def drive_window(options: argparse.Namespace) -> dict[str, object]:
         def beat() -> None:
             nonlocal last_beat, held
             now = time.perf_counter()
-            stalls.append((now - last_beat, f"{phase} ({window.status.stage.text()})"))
+            stalls.append((now - last_beat, f"{phase} ({window.status.job.stage.text()})"))
             last_beat = now
             if session.notice or (held and not window.frame_timer.isActive()):
                 loop.quit()

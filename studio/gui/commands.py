@@ -8,11 +8,14 @@ from typing import Protocol
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from studio.formats.suffixes import MESH_SUFFIXES, PHOTO_SUFFIXES
+from studio.formats.suffixes import MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from studio.gui.dialogs import files
+from studio.gui.dialogs.table import show_text
+from studio.gui.state.catalogue import Filter
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
 from studio.project.project import PROJECT_SUFFIX
+from studio.project.records import PhotoStatus
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Views(Protocol):
     def zoom_to_object(self) -> None: ...
     def reset_3d_view(self) -> None: ...
     def show_keys(self) -> None: ...
+    def filter_by_name(self) -> None: ...
 
 
 class Commands:
@@ -53,6 +57,8 @@ class Commands:
             "&Mask": self._mask(),
             "&Pose": self._pose(),
             "&Correct": [],
+            "&Review": self._review(),
+            "&Dataset": [],
             "&View": self._view(),
             "&Help": self._help(),
         }
@@ -78,6 +84,8 @@ class Commands:
             Command("add_folder", "Add folder of photos…", "folder-plus-outline", "Ctrl+Shift+I",
                     "Add every photo in a folder",
                     lambda: files.choose_folder(self._parent, "Add folder of photos", self._guarded(add))),
+            Command("add_video", "Add video…", "movie-plus-outline", "Ctrl+Shift+V", "Add a video's frames as photos",
+                    lambda: files.choose_files(self._parent, "Add video", VIDEO_SUFFIXES, self._guarded(add), True)),
             Command("set_camera", "Set camera…", "camera-outline", "Ctrl+K", "Load or type this photo's camera",
                     self._views.ask_for_camera, lambda: session.photo),
             None,
@@ -88,9 +96,9 @@ class Commands:
         session, labelling = self._session, self._workspace.labelling
         return [
             Command("undo", "Undo", "undo", "Ctrl+Z", "Take back the last edit",
-                    lambda: session.project.undo(), lambda: session.project.undoable),
+                    lambda: session.step_history(False), lambda: session.project.undoable),
             Command("redo", "Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", "Make the undone edit again",
-                    lambda: session.project.redo(), lambda: session.project.redoable),
+                    lambda: session.step_history(True), lambda: session.project.redoable),
             Command("cancel", "Cancel", "close-circle-outline", "Esc", "Stop the running job or the gesture",
                     self._workspace.cancel),
             None,
@@ -140,11 +148,10 @@ class Commands:
         workspace, session = self._workspace, self._session
         labelling, training = workspace.labelling, workspace.training
         return [
-            Command("accept", "Accept", "check", "Space", "Accept this pose and go to the next proposed one",
-                    session.accept, lambda: session.label and session.label.camera_from_object),
             Command("estimate", "Estimate pose", "crosshairs-gps", "F5", "Find the pose from the mask",
                     labelling.estimate, lambda: session.label),
-            Command("refine", "Refine pose", "auto-fix", "R", "Polish the chosen pose", labelling.refine, self._posed),
+            Command("refine", "Refine pose", "auto-fix", "R", "Polish the chosen pose", labelling.refine,
+                    lambda: workspace.pose),
             Command("next_alternative", "Next alternative", "chevron-down", "N", "Try the next runner-up",
                     lambda: labelling.step_candidate(1), lambda: session.label and session.label.alternatives),
             Command("previous_alternative", "Previous alternative", "chevron-up", "Shift+N", "Try the one before",
@@ -160,13 +167,38 @@ class Commands:
                     lambda: training.enable(not training.enabled), checked=lambda: training.enabled),
         ]
 
+    def _review(self) -> Menu:
+        session, reviewing = self._session, self._workspace.reviewing
+        return [
+            Command("accept", "Accept", "check", "Space", "Accept this pose and go to the photo's next proposed one",
+                    reviewing.accept, lambda: self._posed() if session.label else session.labels),
+            Command("withdraw", "Withdraw acceptance", "undo-variant", "Shift+Space", "Make this pose proposed again",
+                    reviewing.withdraw, lambda: session.label and session.label.accepted),
+            None,
+            self._status("complete", "Complete", "check-all", "Q",
+                         "Accept all of this photo's poses, mark it as fully labelled and go on"),
+            self._status("skipped", "Skip", "debug-step-over", "I", "Leave this photo out of the dataset and go on"),
+            self._status("open", "Reopen", "lock-open-variant-outline", "O", "Mark this photo as unfinished"),
+            None,
+            Command("next_worst", "Next worst", "sort-ascending", "J", "Go to the least certain proposal not yet seen",
+                    reviewing.next_worst, lambda: session.document.labels),
+            Command("review_panel", "Queue and viewpoints", "clipboard-check-outline", "Shift+J",
+                    "Show the review panel in place of the plots",
+                    lambda: reviewing.show_panel(not reviewing.panel_shown), checked=lambda: reviewing.panel_shown),
+            None,
+            Command("filter", "Filter by name", "filter-outline", "Ctrl+F", "List the photos whose names hold a text",
+                    self._views.filter_by_name, lambda: len(session.photos) > 1),
+            Command("clear_filter", "List all photos", "filter-off-outline", "Ctrl+Shift+F", "Clear the filters",
+                    reviewing.show_all, lambda: session.catalogue.filter != Filter()),
+        ]
+
     def _view(self) -> Menu:
         workspace, session, views = self._workspace, self._session, self._views
         return [
             Command("previous_photo", "Previous photo", "chevron-left", "A", "Go to the photo before",
-                    lambda: session.step_photo(-1), lambda: len(session.photos) > 1),
+                    lambda: session.step_photo(-1), lambda: session.neighbour(-1)),
             Command("next_photo", "Next photo", "chevron-right", "D", "Go to the photo after",
-                    lambda: session.step_photo(1), lambda: len(session.photos) > 1),
+                    lambda: session.step_photo(1), lambda: session.neighbour(1)),
             Command("previous_object", "Previous object", "arrow-up", "W", "Select the object above",
                     lambda: session.step_object(-1), lambda: session.mesh),
             Command("next_object", "Next object", "arrow-down", "S", "Select the object below",
@@ -185,7 +217,7 @@ class Commands:
             Command("zoom_all", "Whole photo", "fit-to-screen-outline", "F", "Show the whole photo",
                     views.zoom_to_photo, lambda: session.photo),
             Command("zoom_object", "Zoom to object", "magnify-scan", "Z", "Fill the view with the selected object",
-                    views.zoom_to_object, self._masked),
+                    views.zoom_to_object, lambda: self._masked() or workspace.pose),
             Command("reset_3d", "Reset 3D view", "axis-arrow", "Home", "Show the object and the camera",
                     views.reset_3d_view),
             Command("larger_voxels", "Larger voxels", "grid-large", "= +", "Double the voxel size",
@@ -198,6 +230,9 @@ class Commands:
         session = self._session
         return [
             Command("keys", "Keys and version", "keyboard-outline", "F1", "List every key", self._views.show_keys),
+            Command("details", "Show all notes", "text-long", "F2", "Show all that goes with the message",
+                    lambda: show_text(self._parent, "Notes", session.notice.details if session.notice else ""),
+                    lambda: session.notice and session.notice.details),
             Command("copy_details", "Copy error details", "bug-outline", "Ctrl+Shift+C", "Copy them for a bug report",
                     lambda: QApplication.clipboard().setText(session.notice.details if session.notice else ""),
                     lambda: session.notice and session.notice.details),
@@ -216,6 +251,14 @@ class Commands:
         toggle, checked = partial(overlays.toggle, name), partial(getattr, overlays, name)
         return Command(name, text, icon, keys, tip, toggle, lambda: self._session.photo, checked)
 
+    def _status(self, status: PhotoStatus, text: str, icon: str, keys: str, tip: str) -> Command:
+        session, run = self._session, partial(self._workspace.reviewing.set_status, status)
+        unfinished = status == "open"
+        return Command(
+            f"mark_{status}", f"{text} photo", icon, keys, tip, run,
+            lambda: session.photo and not (unfinished and session.photo.status == status),
+        )  # fmt: skip
+
     def _ready(self) -> object:
         return self._session.photo and self._session.mesh
 
@@ -223,7 +266,7 @@ class Commands:
         return self._session.label and self._session.label.mask
 
     def _posed(self) -> object:
-        return self._session.label and self._session.label.fit
+        return self._session.label and self._session.label.camera_from_object
 
     def _stem(self) -> str:
         return (self._session.photo or self._session.project).path.stem
@@ -232,8 +275,9 @@ class Commands:
         files.choose_files(self._parent, title, suffixes, self._guarded(lambda paths: use(paths[0])))
 
     def _target(self, title: str, name: str, use: Callable[[Path], None]) -> None:
-        folder = Path.home() if self._session.unnamed else self._session.project.path.parent
-        files.choose_target(self._parent, title, folder / name, self._guarded(lambda paths: use(paths[0])))
+        files.choose_target(
+            self._parent, title, self._session.folder / name, self._guarded(lambda paths: use(paths[0]))
+        )
 
     def _guarded(self, use: Callable[[list[Path]], None]) -> Callable[[list[Path]], None]:
         return self._session.reporting()(use)

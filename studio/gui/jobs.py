@@ -17,9 +17,8 @@ from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.gui.shapes import Shape
 from studio.pose.layers import Layers
-from studio.pose.result import Fit, Step
 from studio.project.masks import PackedMask
-from studio.project.records import Label, MeshRecord, PhotoRecord
+from studio.project.records import MeshRecord, PhotoRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
 from studio.segmentation.prompt import Prompt
@@ -27,13 +26,6 @@ from studio.segmentation.prompt import Prompt
 
 class NoWeights(StudioError):
     """The segmenter's weights cannot be had."""
-
-
-@dataclass(frozen=True)
-class Fitted:
-    fit: Fit
-    alternatives: tuple[Fit, ...]
-    history: tuple[Step, ...]
 
 
 @dataclass(frozen=True)
@@ -69,11 +61,11 @@ def read_headers(paths: Sequence[Path], *, progress: Progress) -> tuple[dict[Pat
     return headers, problems
 
 
-def warm_up(mesh: MeshRecord, weights: Path | None, *, progress: Progress) -> None:
-    progress.report(f"Preparing {mesh.name}")
+def warm_up(path: Path, unit: str | None, weights: Path | None, *, progress: Progress) -> None:
+    progress.report(f"Preparing {path.stem}")
     from studio.operations import estimate
 
-    estimate.warm_up(mesh.path, mesh.unit, weights=weights, progress=progress)
+    estimate.warm_up(path, unit, weights=weights, progress=progress)
 
 
 def find_mask(
@@ -107,21 +99,6 @@ def save_mask(path: Path, photo: PhotoRecord, mask: PackedMask, *, progress: Pro
     write_mask(path, mask.unpack(photo.width, photo.height))
 
 
-def find_pose(
-    photo: PhotoRecord, mesh: MeshRecord, camera: Camera, label: Label, start: Pose | None, *, progress: Progress
-) -> Fitted:
-    progress.report("Finding the pose")
-    from studio.operations.estimate import estimate
-
-    mask = label.mask.unpack(photo.width, photo.height) if label.mask else None
-    found = estimate(
-        photo.path, mesh.path, unit=mesh.unit, camera=camera, box=label.prompt.box, mask=mask, start=start,
-        trace=True, progress=progress,
-    )  # fmt: skip
-    fit = Fit(found.camera_from_object, found.confidence, found.dice, found.colour_mse)
-    return Fitted(fit, found.alternatives, found.history)
-
-
 def render(
     photo: PhotoRecord, mesh: MeshRecord, camera: Camera, pose: Pose, mask: PackedMask | None, *, progress: Progress
 ) -> Layers:
@@ -138,7 +115,7 @@ def train_network(mesh: MeshRecord, *, progress: Progress) -> list[Path]:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from studio.operations.train import train
 
-    return train([mesh.path], unit=mesh.unit, progress=progress)
+    return train([mesh.path], unit=mesh.unit, symmetries=[mesh.symmetries], progress=progress)
 
 
 def make_sample(folder: Path, *, progress: Progress) -> SampleScene:

@@ -18,9 +18,23 @@ TOOLBAR = (
     ("add_mesh", "add_photos", "set_camera"),
     ("undo", "redo"),
     ("previous_photo", "next_photo"),
-    ("estimate",),
+    ("estimate", "propagate", "follow"),
+    ("accept", "mark_complete", "mark_skipped", "next_worst"),
+    ("export_dataset",),
 )
-CAPTIONED = {"add_mesh", "add_photos", "set_camera", "estimate"}
+CAPTIONS = {
+    "add_mesh": "Add mesh",
+    "add_photos": "Add photos",
+    "set_camera": "Camera",
+    "estimate": "Estimate",
+    "propagate": "Propagate",
+    "follow": "Follow",
+    "accept": "Accept",
+    "mark_complete": "Complete",
+    "mark_skipped": "Skip",
+    "next_worst": "Next worst",
+    "export_dataset": "Export",
+}
 
 
 class Menus:
@@ -51,7 +65,7 @@ class Menus:
 
     def _action(self, window: QMainWindow, command: Command) -> QAction:
         action = QAction(theme.icon(command.icon), command.text, window)
-        action.setIconText(command.text.rstrip("…"))
+        action.setIconText(CAPTIONS.get(command.name, command.text))
         action.setShortcuts([QKeySequence(key) for key in command.keys.split()])
         action.setToolTip(f"{command.tip} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
         action.setCheckable(command.checked is not None)
@@ -71,7 +85,7 @@ class Menus:
                 toolbar.addSeparator()
             for name in group:
                 button = tool_button(self.actions[name])
-                if name in CAPTIONED:
+                if name in CAPTIONS:
                     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
                 toolbar.addWidget(button)
         return toolbar

@@ -44,8 +44,10 @@ class Text(QLabel):
 class Line(Text):
     """One line that takes the room there is, and is cut short where that is too little."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    def __init__(self, text: str = "", role: str = "", *, right: bool = False) -> None:
         super().__init__(text, role)
+        if right:
+            self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -90,6 +92,13 @@ def push_button(action: QAction, text: str = "", role: str = "") -> QPushButton:
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     button.clicked.connect(action.trigger)
     action.enabledChanged.connect(button.setEnabled)
+    return button
+
+
+def dialog_button(text: str, pressed: Callable[[], None]) -> QPushButton:
+    """One that Enter does not press."""
+    button = QPushButton(text, autoDefault=False)
+    button.clicked.connect(lambda: pressed())
     return button
 
 

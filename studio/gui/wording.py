@@ -17,3 +17,7 @@ def lengths(metres: Iterable[float], between: str = ", ") -> str:
     values = list(metres)
     scale, decimals, unit = (1000, 1, "mm") if max(map(abs, values)) < 1 else (1, 3, "m")
     return between.join(number(value * scale, decimals) for value in values) + f" {unit}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
 from studio.formats.mask import read_mask
 from studio.gui import theme
-from studio.operations.projects import open_project
+from studio.operations.projects import read_document
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +124,7 @@ def test_a_cancelled_or_outdated_fit_is_not_applied(user):
     user.press("E")
     for key in ("Esc", "Ctrl+Z"):
         user.drag((x, y), (x + 30, y))
-        assert user.window.status.cancel_button.isVisible()
+        assert user.window.status.job.button.isVisible()
         user.press(key)
         user.settle()
         if key == "Esc":
@@ -209,8 +209,7 @@ def test_save_as_moves_an_unnamed_project_and_keeps_its_history(user, tmp_path):
     user.choose_file(tmp_path / "named")
     assert not unnamed.exists() and user.window.windowTitle().startswith("named")
     user.press("Ctrl+Z")
-    with open_project(tmp_path / "named.studio") as saved:
-        assert list(saved.document.labels.values()) == [label]
+    assert list(read_document(tmp_path / "named.studio").labels.values()) == [label]
     user.press("Ctrl+N")
     assert user.window.photo_panel.welcome.isVisible()
     user.push(user.window.photo_panel.welcome.recent[0])

@@ -45,9 +45,12 @@ class Driver:
     def settle(self):
         # Twice, since the end of one job may start another at the next redraw.
         for _ in range(2):
-            self.wait(
-                lambda: not self.workspace.worker.jobs and (self.workspace.loading.picture or not self.session.photo)
-            )
+            self.wait(lambda: not self.workspace.worker.jobs and not self.workspace.tasks.worker.jobs and self.pictured)
+
+    @property
+    def pictured(self):
+        loading = self.workspace.loading
+        return loading.picture or loading.picture_failed or not self.session.photo
 
     def press(self, keys):
         self.pump()

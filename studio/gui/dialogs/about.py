@@ -22,7 +22,7 @@ POINTER = {
 
 def show_keys(parent: QWidget, actions: Iterable[QAction]) -> None:
     native = QKeySequence.SequenceFormat.NativeText
-    keys = [*POINTER.items(), *((action.iconText(), action.shortcut().toString(native)) for action in actions)]
+    keys = [*POINTER.items(), *((action.text().rstrip("…"), action.shortcut().toString(native)) for action in actions)]
     rows, table = -(-len(keys) // COLUMNS), QGridLayout()
     table.setHorizontalSpacing(22)
     for index, (name, key) in enumerate(keys):

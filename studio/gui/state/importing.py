@@ -1,36 +1,41 @@
 """Bringing files into the project, whether they were chosen or dropped."""
 
+import os
+import zlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from studio.formats.camera import read_camera
 from studio.formats.photo import PhotoHeader
-from studio.formats.suffixes import CAMERA_SUFFIXES, MESH_SUFFIXES, PHOTO_SUFFIXES
+from studio.formats.suffixes import CAMERA_SUFFIXES, MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from studio.formats.units import UnitNeeded
-from studio.gui import jobs
+from studio.gui import jobs, project_jobs
 from studio.gui.shapes import Shape
 from studio.gui.state.labelling import Labelling
 from studio.gui.state.loading import Loading
 from studio.gui.state.session import Notice, Session
+from studio.gui.state.tasks import Tasks
 from studio.operations import projects
-from studio.project.project import PROJECT_SUFFIX
 from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
 from studio.runtime.worker import Job, Worker
 
 
 class Importing:
-    def __init__(self, session: Session, worker: Worker, labelling: Labelling, loading: Loading) -> None:
+    def __init__(self, session: Session, worker: Worker, tasks: Tasks, labelling: Labelling, loading: Loading) -> None:
+        self._tasks = tasks
         self._session, self._worker, self._labelling, self._loading = session, worker, labelling, loading
         self.unit_questions: list[UnitNeeded] = []
         """Meshes that wait for `answer_unit`, in turn."""
+        self.video_questions: list[tuple[Path, Path | None]] = []
+        """Videos that wait for `answer_video`, each with the camera file that came with it."""
 
     def add_files(self, paths: Sequence[Path]) -> None:
-        """Meshes, photos, folders of photos and a camera file, told apart by their suffixes."""
-        meshes, photos, cameras = (
+        """Meshes, photos, folders of photos, videos and a camera file, told apart by their suffixes."""
+        meshes, photos, videos, cameras = (
             [path for path in paths if path.suffix.lower() in suffixes]
-            for suffixes in (MESH_SUFFIXES, PHOTO_SUFFIXES, CAMERA_SUFFIXES)
+            for suffixes in (MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES, CAMERA_SUFFIXES)
         )
         photos += [path for path in paths if path.is_dir()]
         camera = cameras[0] if cameras else None
@@ -41,16 +46,28 @@ class Importing:
             )
         for path in meshes:
             self._read_mesh(path, None)
-        if camera and not photos:
+        self.video_questions += [(video, camera) for video in videos]
+        if camera and not photos and not videos:
             self.use_camera_file(camera)
-        if unknown := sorted(set(paths) - {*meshes, *photos, *cameras}):
-            raise StudioError(f"{unknown[0].name} is not a mesh, a photo, a camera file or a {PROJECT_SUFFIX} project.")
+        if unknown := sorted(set(paths) - {*meshes, *photos, *videos, *cameras}):
+            raise StudioError(f"{unknown[0].name} is not a mesh, a photo, a video, a camera file or a project.")
 
     def answer_unit(self, unit: str | None) -> None:
         """Answers the first question. None leaves that mesh out."""
         question = self.unit_questions.pop(0)
         if unit:
             self._read_mesh(question.path, unit)
+        self._session.changed()
+
+    def answer_video(self, every: int | None) -> None:
+        """Takes one frame in `every` of the first video. None leaves it out."""
+        video, camera = self.video_questions.pop(0)
+        if every:
+            project = self._session.project.path
+            # Videos from different cameras often share a name, so the folder's name tells this file from others.
+            origin = zlib.crc32(os.fsencode(f"{video.resolve()} {video.exists() and video.stat().st_mtime} {every}"))
+            folder = project.with_name(f"{project.stem} frames") / f"{video.stem}-{origin:08x}"
+            self._tasks.start(partial(project_jobs.read_video, video, folder, every), partial(self._add_photos, camera))
         self._session.changed()
 
     def use_camera_file(self, path: Path) -> None:
@@ -74,7 +91,7 @@ class Importing:
         self._worker.submit(Job(partial(jobs.read_shape, path, unit), partial(self._add_mesh, path, unit), failed))
 
     def _add_mesh(self, path: Path, unit: str | None, shape: Shape) -> None:
-        self._loading.keep(shape)
+        self._loading.keep(path, shape)
         self._session.select_object(projects.add_mesh(self._session.project, path, unit, digest=shape.digest))
 
     def _add_photos(self, camera: Path | None, found: tuple[dict[Path, PhotoHeader], list[str]]) -> None:
@@ -86,7 +103,7 @@ class Importing:
                 self.use_camera_file(camera)
         if problems:
             more = f" {len(problems) - 1} more could not be read either." if len(problems) > 1 else ""
-            self._session.tell(Notice(problems[0] + more, "copy_details" if more else None, "\n".join(problems)))
+            self._session.tell(Notice(problems[0] + more, "details" if more else None, "\n".join(problems)))
 
     def _use_sample(self, sample: jobs.SampleScene) -> None:
         self._add_mesh(sample.mesh, None, sample.shape)

@@ -1,40 +1,22 @@
 """The pictures and shapes of whatever is selected, fetched without making the window wait."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from studio.formats.photo import read_photo
-from studio.geometry.arrays import Pixels
 from studio.gui import jobs
-from studio.gui.shapes import Shape, shrunk
+from studio.gui.shapes import Shape
 from studio.gui.state.labelling import Labelling
-from studio.gui.state.session import Session
+from studio.gui.state.pictures import Picture, Reader, read_icon
+from studio.gui.state.session import Notice, Session
 from studio.pose.layers import Layers
-from studio.project.records import PhotoRecord
+from studio.project.records import MeshRecord, PhotoRecord
 from studio.runtime.worker import Job, Post, Worker
 
 T = TypeVar("T")
-OVERVIEW_SIDE = 1600
-THUMBNAIL_SIDE = 512
-
-
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """One photo at three sizes."""
-
-    full: Pixels
-    overview: Pixels
-    thumbnail: Pixels
-
-    @staticmethod
-    def read(path: Path) -> "Picture":
-        full = read_photo(path).pixels
-        overview = shrunk(full, OVERVIEW_SIDE)
-        return Picture(full, overview, shrunk(overview, THUMBNAIL_SIDE))
+KEPT_PICTURES = 4
+KEPT_ICONS = 400
 
 
 class _Wanted(Generic[T]):
@@ -65,18 +47,20 @@ class _Wanted(Generic[T]):
 
 class Loading:
     def __init__(self, session: Session, worker: Worker, labelling: Labelling, post: Post) -> None:
-        self._session, self._labelling, self._post = session, labelling, post
+        self._session, self._worker, self._labelling = session, worker, labelling
         self.picture: Picture | None = None
         self.picture_failed = False
-        self._reader = ThreadPoolExecutor(1, "photo")
-        self._reading: Future[Picture] | None = None
-        self._pictured: Path | None = None
-        self._worker = worker
+        self.icons = Reader(read_icon, lambda: post(self._icon_read), threads=1, kept=KEPT_ICONS)
+        self.icons_read = 0
+        # With a second thread, a photo that is jumped to does not wait behind one that is being read ahead.
+        self._pictures = Reader(Picture.read, lambda: post(session.changed), threads=2, kept=KEPT_PICTURES)
+        self._complaint: tuple[Path, Notice] | None = None
+        self._shapes: dict[tuple[Path, str], Shape] = {}
         self._shape_job: Job[Shape] | None = None
         self._asked: set[tuple[Path, str]] = set()
+        self._unreadable: set[tuple[Path, str]] = set()
         self._warmth = _Wanted[None](session, worker)
         self._rendered = _Wanted[Layers](session, worker)
-        self._shapes: dict[str, Shape] = {}
         self._document = session.document
 
     @property
@@ -86,14 +70,27 @@ class Loading:
     def shape_of(self, mesh_id: str) -> Shape | None:
         """None until it has been read. The selected mesh is read first, then those labelled in the selected photo."""
         mesh = self._session.document.meshes.get(mesh_id)
-        return self._shapes.get(mesh.digest) if mesh else None
+        return self._shapes.get((mesh.path, mesh.digest)) if mesh else None
 
     @property
     def rendered(self) -> Layers | None:
         return self._rendered.value
 
-    def keep(self, shape: Shape) -> None:
-        self._shapes[shape.digest] = shape
+    @property
+    def next_is_ready(self) -> bool:
+        following = self._session.neighbour(1)
+        return following is None or self._pictures.value(following.path) is not None
+
+    def keep(self, path: Path, shape: Shape) -> None:
+        self._shapes[path.resolve(), shape.digest] = shape
+
+    def forget_failures(self) -> None:
+        """For when files may have been put back."""
+        self._pictures.forget_failures()
+        self.icons.forget_failures()
+        self._asked.clear()
+        self._unreadable.clear()
+        self._shapes = {key: shape for key, shape in self._shapes.items() if shape.digest == key[1]}
 
     def update(self) -> None:
         session = self._session
@@ -102,50 +99,66 @@ class Loading:
             self._document = session.document
             self._asked.clear()
             self._rendered.retry()
-        self._want_picture(photo)
+        self._want_pictures(photo)
         self._want_shapes()
         pose = label.camera_from_object if label and not self._labelling.is_working_on(label) else None
-        if photo and camera and label and pose and self.shape:
+        if photo and camera and label and pose and self.shape and self.picture:
             self._rendered.want(jobs.render, photo, mesh, camera.camera, pose, label.mask)
         else:
             self._rendered.want(None)
-        self._warmth.want(jobs.warm_up if self.shape else None, mesh, session.settings.weights_folder)
+        # Going through finished labels of many objects must not prepare each of them for a search.
+        unlabelled = not (label and label.camera_from_object) and not (photo and photo.status != "open")
+        if mesh and self.shape and (unlabelled or len(session.document.meshes) == 1):
+            self._warmth.want(jobs.warm_up, mesh.path, mesh.unit, session.settings.weights_folder)
+        else:
+            self._warmth.want(None)
 
     def close(self) -> None:
-        self._reader.shutdown(cancel_futures=True)
+        self._pictures.close()
+        self.icons.close()
 
     def _want_shapes(self) -> None:
         """One at a time, so that the user's own job never waits behind many."""
         session = self._session
-        if self._shape_job in self._worker.jobs:
-            return
-        for mesh in (session.mesh, *(session.document.meshes[label.mesh_id] for label in session.labels)):
-            if mesh and mesh.digest not in self._shapes and (mesh.path, mesh.digest) not in self._asked:
-                self._asked.add((mesh.path, mesh.digest))
-                read, keep = (
-                    partial(jobs.read_shape, mesh.path, mesh.unit),
-                    partial(self._shapes.__setitem__, mesh.digest),
-                )
-                self._shape_job = self._worker.submit(Job(read, keep, session.report))
-                return
+        if self._shape_job not in self._worker.jobs:
+            for mesh in (session.mesh, *(session.document.meshes[label.mesh_id] for label in session.labels)):
+                if (
+                    mesh
+                    and not self.shape_of(mesh.id)
+                    and (mesh.path, mesh.digest) not in self._asked | self._unreadable
+                ):
+                    self._read_shape(mesh)
+                    return
 
-    def _want_picture(self, photo: PhotoRecord | None) -> None:
-        path = photo.path if photo else None
-        if path == self._pictured:
-            return
-        if self._reading:
-            self._reading.cancel()
-        self._pictured, self.picture, self.picture_failed, self._reading = path, None, False, None
-        if path:
-            self._reading = self._reader.submit(Picture.read, path)
-            self._reading.add_done_callback(lambda reading: self._post(partial(self._take_picture, reading)))
+    def _read_shape(self, mesh: MeshRecord) -> None:
+        def failed(error: Exception) -> None:
+            self._unreadable.add(key)
+            if mesh.path.is_file():
+                self._session.report(error)
+            else:
+                self._session.tell(Notice(f"The mesh {mesh.path} cannot be found.", "mend_files"))
 
-    def _take_picture(self, reading: Future[Picture]) -> None:
-        if reading is not self._reading or reading.cancelled():
-            return
-        if error := reading.exception():
-            self.picture_failed = True
-            self._session.report(error, repr(error))
-        else:
-            self.picture = reading.result()
-            self._session.changed()
+        key = mesh.path, mesh.digest
+        self._asked.add(key)
+        read = partial(jobs.read_shape, mesh.path, mesh.unit)
+        self._shape_job = self._worker.submit(Job(read, partial(self._shapes.__setitem__, key), failed))
+
+    def _want_pictures(self, photo: PhotoRecord | None) -> None:
+        session = self._session
+        self.picture = self._pictures.value(photo.path) if photo else None
+        # The neighbours wait for the selected photo, which would otherwise share the cores with them.
+        near = [photo, session.neighbour(1), session.neighbour(-1)] if self.picture else [photo]
+        self._pictures.want([each.path for each in near if each])
+        error = self._pictures.error(photo.path) if photo else None
+        self.picture_failed = error is not None
+        if self._complaint and not (photo and photo.path == self._complaint[0] and not self.picture):
+            if session.notice is self._complaint[1]:
+                session.tell(None)
+            self._complaint = None
+        if photo and error and not self._complaint:
+            self._complaint = photo.path, Notice(str(error), None if photo.path.is_file() else "mend_files")
+            session.tell(self._complaint[1])
+
+    def _icon_read(self) -> None:
+        self.icons_read += 1
+        self._session.changed()

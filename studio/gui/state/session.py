@@ -1,15 +1,15 @@
 """The open project, the selection in it, and the message on show."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+from studio.gui.state.catalogue import Catalogue
 from studio.gui.state.settings import Settings, unnamed_folder, unnamed_path
 from studio.operations import projects
-from studio.project.document import Document, Table
-from studio.project.project import Edit, Project
+from studio.project.document import Document
+from studio.project.project import Project
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
 from studio.runtime.errors import StudioError
 
@@ -22,6 +22,8 @@ class Notice:
     remedy: str | None = None
     """The name of the action that may mend the problem."""
     details: str = ""
+    good: bool = False
+    """Whether it tells of a success."""
 
 
 class Session:
@@ -30,11 +32,9 @@ class Session:
     def __init__(self, settings: Settings, changed: Callable[[], None]) -> None:
         self.settings, self.changed = settings, changed
         self.notice: Notice | None = None
-        self.photos: list[PhotoRecord] = []
-        """In the order of their names."""
-        self._listed: Table[PhotoRecord] | None = None
         self._photo_id = self._mesh_id = self._label_id = ""
         self.project = projects.create_project(unnamed_path("Untitled"))
+        self.catalogue = Catalogue(self.document)
         self.project.listeners.append(self._document_changed)
 
     @property
@@ -44,6 +44,16 @@ class Session:
     @property
     def unnamed(self) -> bool:
         return self.project.path.parent == unnamed_folder()
+
+    @property
+    def folder(self) -> Path:
+        """Where to suggest that new files go."""
+        return Path.home() if self.unnamed else self.project.path.parent
+
+    @property
+    def photos(self) -> list[PhotoRecord]:
+        """In the order of their names."""
+        return self.catalogue.photos
 
     @property
     def photo(self) -> PhotoRecord | None:
@@ -85,7 +95,9 @@ class Session:
         self._switch(projects.create_project(unnamed_path(title)))
 
     def open(self, path: Path) -> None:
-        self._switch(projects.open_project(path))
+        """If it cannot be opened, the present project stays."""
+        if path.resolve() != self.project.path:
+            self._switch(projects.open_project(path))
 
     def save_as(self, path: Path) -> None:
         """Continues in the new file. An unnamed project moves there; a named one stays behind as it is."""
@@ -108,19 +120,31 @@ class Session:
         self._mesh_id, self._label_id = mesh.id, label.id if label else ""
         self.changed()
 
+    def select_label(self, label: Label) -> None:
+        self._photo_id = label.photo_id
+        self.select_object(self.document.meshes[label.mesh_id], label)
+
+    def neighbour(self, offset: int) -> PhotoRecord | None:
+        """Among the photos that the filter admits."""
+        return self.catalogue.neighbour(self._photo_id, offset)
+
     def step_photo(self, offset: int) -> None:
-        if self.photo:
-            index = self.photos.index(self.photo) + offset
-            self.select_photo(self.photos[min(max(index, 0), len(self.photos) - 1)])
+        if photo := self.neighbour(offset):
+            self.select_photo(photo)
 
     def step_object(self, offset: int) -> None:
         if self.mesh:
             objects = self.objects
             self.select_object(*objects[(objects.index((self.mesh, self.label)) + offset) % len(objects)])
 
-    def accept(self) -> None:
-        if self.label:
-            self.project.apply(Edit("accept label", put=[replace(self.label, accepted=True)]))
+    def step_history(self, forward: bool) -> None:
+        """Undo or redo. If that changed one photo, it is selected, so that nothing changes out of sight."""
+        before = self.document
+        self.project.redo() if forward else self.project.undo()
+        rows = (before.labels.rows.get(row.id, row) for row in self.project.changed_rows)
+        photo_ids = {row.id if row.table == PhotoRecord.table else row.owner for row in rows} - {None}
+        if len(photo_ids) == 1 and (photo := self.document.photos.get(photo_ids.pop() or "")):
+            self.select_photo(photo)
 
     def remove_photo(self) -> None:
         if self.photo:
@@ -155,25 +179,28 @@ class Session:
         return not (self.project.undoable or self.project.redoable)
 
     def _switch(self, project: Project) -> None:
+        try:
+            catalogue = Catalogue(project.document)
+        except StudioError:
+            project.close()
+            raise
         self.close()
-        self.project, self.notice = project, None
+        self.project, self.catalogue, self.notice = project, catalogue, None
         project.listeners.append(self._document_changed)
-        self._document_changed()
+        self._keep_selection(next((place for place, photo in enumerate(self.photos) if photo.status == "open"), 0))
 
     def _document_changed(self) -> None:
+        place = self.catalogue.places.get(self._photo_id, 0)
+        self.catalogue.follow(self.document, self.project.changed_rows)
+        self._keep_selection(place)
+
+    def _keep_selection(self, place: int) -> None:
+        """Selects the photo at `place` if the selected one has gone."""
         document = self.document
-        if self._listed is not document.photos:
-            place = next((index for index, photo in enumerate(self.photos) if photo.id == self._photo_id), 0)
-            self._listed, self.photos = document.photos, sorted(document.photos.values(), key=_natural_order)
-            if self.photos and not self.photo:
-                self._photo_id = self.photos[min(place, len(self.photos) - 1)].id
+        if self.photos and not self.photo:
+            self._photo_id = self.photos[min(place, len(self.photos) - 1)].id
         if document.meshes and not self.mesh:
             self._mesh_id = self.labels[0].mesh_id if self.labels else self.meshes[0].id
         if not (self.unnamed and self._untouched) and self.settings.recent[:1] != [str(self.project.path)]:
             self.settings.remember(self.project.path)
         self.changed()
-
-
-def _natural_order(photo: PhotoRecord) -> str:
-    """Puts 2.jpg before 10.jpg."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(photo.path).casefold())

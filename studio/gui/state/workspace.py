@@ -6,16 +6,24 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from studio.geometry.arrays import Indices
 from studio.geometry.pose import Pose, camera_centre
 from studio.geometry.voxels import VoxelGrid
 from studio.gui import jobs
 from studio.gui.state.drawing import Drawing, Tool
+from studio.gui.state.exchange import Exchange
 from studio.gui.state.importing import Importing
 from studio.gui.state.labelling import Labelling
+from studio.gui.state.links import Links
 from studio.gui.state.loading import Loading
+from studio.gui.state.proposing import Proposing
+from studio.gui.state.reviewing import Reviewing
 from studio.gui.state.session import Session
 from studio.gui.state.settings import Settings
+from studio.gui.state.symmetries import SymmetrySearch
+from studio.gui.state.tasks import Tasks
 from studio.gui.state.training import Training
 from studio.operations.estimate import Estimate
 from studio.pose.result import TRUSTED
@@ -30,6 +38,8 @@ TOOL_HINTS = {
     Tool.BRUSH: "Paint over what belongs to the object. [ and ] resize the brush.",
     Tool.ERASER: "Paint over what does not belong to the object. [ and ] resize the eraser.",
     Tool.POLYGON: "Click the corners. Enter or the first corner adds the area; a right click cuts it out.",
+    Tool.MOVE: "Drag the object to move it, a ring to turn it, the outer knob for distance. No pose yet? Click.",
+    Tool.PAIR: "Click a point on the mesh, in either view, then its place in the photo. A right click removes a pair.",
 }
 
 
@@ -59,11 +69,17 @@ class Workspace:
         self.session = Session(self.settings, changed)
         self.worker = Worker(post, changed)
         self.trainer = Worker(post, changed, background=True)
+        self.tasks = Tasks(self.session, Worker(post, changed))
         self.labelling = Labelling(self.session, self.worker, ask_for_camera)
         self.drawing = Drawing(self.session, self.labelling)
         self.loading = Loading(self.session, self.worker, self.labelling, post)
-        self.importing = Importing(self.session, self.worker, self.labelling, self.loading)
-        self.training = Training(self.session, self.trainer, self.worker)
+        self.importing = Importing(self.session, self.worker, self.tasks, self.labelling, self.loading)
+        self.training = Training(self.session, self.trainer, self.worker, self.tasks.worker)
+        self.reviewing = Reviewing(self.session)
+        self.proposing = Proposing(self.session, self.tasks)
+        self.exchange = Exchange(self.session, self.tasks, self.open_project)
+        self.links = Links(self.session, self.tasks)
+        self._symmetries = SymmetrySearch(self.session, self.tasks, self.links)
 
     @property
     def pose(self) -> Pose | None:
@@ -90,20 +106,27 @@ class Workspace:
             return f"Add {missing}. Files can be dropped anywhere."
         if self.drawing.tool in TOOL_HINTS:
             return TOOL_HINTS[self.drawing.tool]
-        if not label or not label.mask:
-            return f"Drag a box around {mesh.name}."
+        if photo.status != "open":
+            return f"This photo is {photo.status}. O reopens it; A and D change photo."
+        if not label or not (label.mask or label.camera_from_object):
+            finish = " If every object is labelled, Q completes the photo." if self.session.labels else ""
+            return f"Drag a box around {mesh.name}.{finish}"
         if not self.session.camera:
             return "Set the camera to get a pose."
+        if label.accepted:
+            return "Accepted. Q completes the photo and goes on; C labels another copy."
         if label.fit and label.fit.confidence < TRUSTED:
             return "This pose is doubtful. Mend the mask with clicks, or press N for the next alternative."
-        if not label.fit and not self.labelling.is_working_on(label):
+        if not label.camera_from_object and not self.labelling.is_working_on(label):
             return "Press F5 to estimate the pose."
-        return "Left click adds a part to the mask, right click leaves one out. N tries the next alternative."
+        return "Space accepts the pose. G moves it. Left click adds a part to the mask, right click leaves one out."
 
     def update(self) -> None:
         """Cancels the jobs that are no longer wanted, and starts those that are."""
         self.labelling.drop_stale()
         self.loading.update()
+        self.links.update()
+        self._symmetries.update()
         self.training.update()
 
     def cancel(self) -> None:
@@ -111,17 +134,21 @@ class Workspace:
         for job in list(self.worker.jobs):
             self.worker.cancel(job)
 
-    def new_project(self) -> None:
-        self.cancel()
-        self.session.new()
+    def check_files(self) -> None:
+        """For when files may have changed behind the window's back."""
+        self.loading.forget_failures()
+        self.links.check_again()
+
+    def new_project(self, title: str = "Untitled") -> None:
+        self.session.new(title)
+        self._start_afresh()
 
     def open_project(self, path: Path) -> None:
         self.session.open(path)
-        self.cancel()
+        self._start_afresh()
 
     def open_sample(self) -> None:
-        self.cancel()
-        self.session.new("Sample")
+        self.new_project("Sample")
         self.importing.add_sample()
 
     def open_files(self, paths: Sequence[Path]) -> None:
@@ -155,21 +182,23 @@ class Workspace:
             )
 
     def pose_json(self) -> str:
-        """The selected pose as `studio estimate` prints it, with the files and the camera's voxel."""
+        """The selected pose as `studio estimate` prints it, with the files and the voxel. It may have no scores."""
         photo, mesh, camera, label = self.session.photo, self.session.mesh, self.session.camera, self.session.label
-        if not (photo and mesh and camera and label and label.fit and label.mask):
+        if not (photo and mesh and camera and label and (pose := label.camera_from_object)):
             return "{}"
-        estimate = Estimate(
-            **vars(label.fit),
-            alternatives=label.alternatives,
-            mask=label.mask.unpack(photo.width, photo.height),
-            camera=camera.camera,
-            camera_source=camera.source,
-            history=(),
-        )
-        voxel = self.grid.index(camera_centre(estimate.camera_from_object))
+        found: dict[str, object] = {"camera_from_object": pose.matrix.tolist()}
+        if label.fit:
+            found = Estimate(
+                **vars(label.fit),
+                alternatives=label.alternatives,
+                mask=label.mask.unpack(photo.width, photo.height) if label.mask else np.zeros((0, 0), bool),
+                camera=camera.camera,
+                camera_source=camera.source,
+                history=(),
+            ).to_json()
+        voxel = self.grid.index(camera_centre(pose))
         place = {"voxel": voxel.tolist(), "voxel_size": self.grid.size}
-        return json.dumps({"photo": str(photo.path), "mesh": str(mesh.path)} | place | estimate.to_json(), indent=2)
+        return json.dumps({"photo": str(photo.path), "mesh": str(mesh.path)} | place | found, indent=2)
 
     def export_pose(self, path: Path) -> None:
         with replacing(path) as scratch:
@@ -177,6 +206,14 @@ class Workspace:
 
     def close(self) -> None:
         self.worker.close()
+        self.tasks.worker.close()
         self.trainer.close(CHECKPOINT_SECONDS)
         self.loading.close()
         self.session.close()
+
+    def _start_afresh(self) -> None:
+        self.cancel()
+        self.tasks.reset()
+        self.links.reset()
+        self.exchange.conflicts = []
+        self.loading.forget_failures()

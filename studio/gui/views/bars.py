@@ -1,6 +1,7 @@
 """The strips above and below the panels: the message on show, and the hint with the running job."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -10,6 +11,7 @@ from studio.gui import theme
 from studio.gui.state.session import Session
 from studio.gui.state.workspace import Workspace
 from studio.gui.widgets import Line, Text, column, plain_tip, push_button, row, tool_button
+from studio.runtime.worker import Job
 
 
 class NoticeBar(QFrame):
@@ -17,14 +19,16 @@ class NoticeBar(QFrame):
         super().__init__()
         self._session, self._actions = session, actions
         self.setProperty("role", "notice")
-        sign = Text()
-        sign.setPixmap(theme.icon("alert", theme.WARNING).pixmap(18, 18))
+        self._sign = Text()
         self.message = Text(wrap=True)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._remedy = QPushButton()
+        self._remedy.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._remedy.clicked.connect(self._mend)
-        layout = row(sign, self.message, self._remedy, tool_button(actions["dismiss"]), margins=(12, 6), spacing=10)
+        layout = row(
+            self._sign, self.message, self._remedy, tool_button(actions["dismiss"]), margins=(12, 6), spacing=10
+        )
         layout.setStretchFactor(self.message, 1)
         self.setLayout(column(layout))
 
@@ -32,6 +36,11 @@ class NoticeBar(QFrame):
         notice = self._session.notice
         self.setVisible(notice is not None)
         if notice:
+            sign = theme.badge("check-circle", theme.GOOD) if notice.good else theme.badge("alert", theme.WARNING)
+            self._sign.setPixmap(sign.pixmap(18, 18))
+            if self.property("good") != notice.good:
+                self.setProperty("good", notice.good)
+                self.setStyleSheet(" ")  # Makes Qt look at the style sheet again.
             self.message.setText(notice.text)
             self._remedy.setText(self._actions[notice.remedy].text() if notice.remedy else "")
             self._remedy.setVisible(notice.remedy is not None)
@@ -41,17 +50,33 @@ class NoticeBar(QFrame):
             self._actions[self._session.notice.remedy].trigger()
 
 
+class JobStrip(QWidget):
+    """A job's stage, its progress and the button that stops it. Hidden while there is no job."""
+
+    def __init__(self, stop: QAction, text: str) -> None:
+        super().__init__()
+        self.stage, self._progress = Line(role="muted", right=True), QProgressBar(textVisible=False)
+        self._progress.setFixedWidth(120)
+        self.button = push_button(stop, text, "link")
+        self.setLayout(row(self.stage, self._progress, self.button, spacing=12))
+
+    def show_job(self, job: Job[Any] | None) -> None:
+        self.setVisible(job is not None)
+        if job:
+            self.stage.setText(job.stage or "Starting")
+            # A busy animation would take processor time from the job, on computers with no GPU.
+            self._progress.setValue(round((job.fraction or 0) * 100))
+
+
 class StatusBar(QStatusBar):
-    def __init__(self, workspace: Workspace, cancel: QAction) -> None:
+    def __init__(self, workspace: Workspace, actions: Mapping[str, QAction]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
-        self.hint, self.stage, self._saved = Line(), Line(role="muted"), Text(role="muted")
-        self.stage.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.progress = QProgressBar(textVisible=False)
-        self.progress.setFixedWidth(120)
-        self.cancel_button = push_button(cancel, "Cancel", "link")
-        layout = row(self.hint, self.stage, self.progress, self.cancel_button, self._saved, spacing=12, margins=(10, 0))
-        layout.setStretchFactor(self.hint, 2)
+        self.hint, self._saved = Line(), Text(role="muted")
+        self.job, self.task = JobStrip(actions["cancel"], "Cancel"), JobStrip(actions["stop_task"], "Stop")
+        layout = row(self.hint, self.job, self.task, self._saved, spacing=12, margins=(10, 0))
+        for widget, share in ((self.hint, 5), (self.job, 3), (self.task, 4)):
+            layout.setStretchFactor(widget, share)
         content = QWidget()
         content.setFixedHeight(24)
         content.setLayout(layout)
@@ -62,9 +87,5 @@ class StatusBar(QStatusBar):
         self.hint.setText(workspace.hint)
         self._saved.setText("Saved, not yet named" if session.unnamed else "Saved")
         self._saved.setToolTip(plain_tip(f"Every edit is saved at once, in\n{session.project.path}"))
-        for widget in (self.stage, self.progress, self.cancel_button):
-            widget.setVisible(bool(workspace.worker.jobs))
-        for job in workspace.worker.jobs[:1]:
-            self.stage.setText(job.stage or "Starting")
-            # A busy animation would take processor time from the job, on computers with no GPU.
-            self.progress.setValue(round((job.fraction or 0) * 100))
+        self.job.show_job(next(iter(workspace.worker.jobs), None))
+        self.task.show_job(workspace.tasks.running)

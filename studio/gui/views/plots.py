@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
 
@@ -13,25 +12,29 @@ from studio.gui.state.workspace import Workspace
 from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, header, placeholder, row, tool_button
 
 
+def bare_plot() -> pg.PlotWidget:
+    """In the theme's colours, and deaf to the mouse."""
+    plot = pg.PlotWidget(background=theme.PANEL, enableMenu=False)
+    plot.setAcceptDrops(False)
+    plot.setMouseEnabled(x=False, y=False)
+    plot.hideButtons()
+    font = QFont()
+    font.setPixelSize(9)
+    for side in ("left", "bottom"):
+        axis = plot.getAxis(side)
+        axis.setPen(theme.BORDER)
+        axis.setTextPen(theme.MUTED)
+        axis.setStyle(tickFont=font, maxTickLevel=1, tickLength=0, hideOverlappingLabels=side == "left")
+    return plot
+
+
 class Chart(QWidget):
     """A small plot under a line that gives its latest value. A second curve is the worst case of the first."""
 
     def __init__(self, title: str, colour: str, style: str) -> None:
         super().__init__()
         self._style = style
-        self._latest = Line()
-        self._latest.setAlignment(Qt.AlignmentFlag.AlignRight)
-        plot = pg.PlotWidget(background=theme.PANEL, enableMenu=False)
-        plot.setAcceptDrops(False)
-        plot.setMouseEnabled(x=False, y=False)
-        plot.hideButtons()
-        font = QFont()
-        font.setPixelSize(9)
-        for side in ("left", "bottom"):
-            axis = plot.getAxis(side)
-            axis.setPen(theme.BORDER)
-            axis.setTextPen(theme.MUTED)
-            axis.setStyle(tickFont=font, maxTickLevel=1, tickLength=0, hideOverlappingLabels=side == "left")
+        self._latest, plot = Line(right=True), bare_plot()
         self._steps = plot.getAxis("bottom")
         self.curves = [
             plot.plot(pen=pg.mkPen(each, width=1.5), symbolBrush=each, symbolPen=None, symbolSize=4, antialias=True)
@@ -82,8 +85,7 @@ class TrainingPanel(_ChartPanel):
         self.distance = Chart("Distance, mm", theme.ACCENT, "{:.0f}")
         self.angle.setToolTip("The mean (blue) and worst (grey) rotation error, on renders that are not trained on")
         self.distance.setToolTip("The mean (blue) and worst (grey) position error in millimetres, on the same renders")
-        self.status = Line(role="muted")
-        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.status = Line(role="muted", right=True)
         strip = header("Training", self.status, tool_button(toggle), spacing=6)
         empty = "Each mesh gets a network that proposes poses. It trains in the background; you need not wait for it."
         super().__init__(workspace, strip, empty, row(self.loss, self.angle, self.distance))

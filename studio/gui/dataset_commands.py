@@ -1,0 +1,90 @@
+"""The commands that work on the project as a whole."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from studio.gui.commands import Command, Menu
+from studio.gui.dialogs import files
+from studio.gui.dialogs.export import ExportDialog
+from studio.gui.dialogs.links import LinksDialog
+from studio.gui.dialogs.symmetries import SymmetryDialog
+from studio.gui.dialogs.table import TableDialog
+from studio.gui.state.workspace import Workspace
+from studio.project.project import PROJECT_SUFFIX
+
+
+class DatasetCommands:
+    def __init__(
+        self, workspace: Workspace, parent: QWidget, ask: Callable[[QDialog], None], show_conflicts: Callable[[], None]
+    ) -> None:
+        self._workspace, self._parent, self._ask, self._show_conflicts = workspace, parent, ask, show_conflicts
+
+    # The table reads best with few lines to a command.
+    # fmt: off
+    def menu(self) -> Menu:
+        workspace, session, tasks = self._workspace, self._workspace.session, self._workspace.tasks
+        return [
+            Command("propagate", "Propagate in a still scene", "camera-burst", "Ctrl+P",
+                    "Propose the accepted objects in every photo of this folder, if only the camera has moved",
+                    workspace.proposing.propagate, lambda: len(session.photos) > 1 and not tasks.running),
+            Command("follow", "Follow in a video", "motion-play-outline", "Ctrl+Shift+P",
+                    "Follow the selected object from frame to frame, forwards and backwards",
+                    workspace.proposing.follow,
+                    lambda: len(session.photos) > 1 and workspace.pose and not tasks.running),
+            Command("stop_task", "Stop the task", "stop-circle-outline", "Ctrl+.", "Stop the long task under way",
+                    tasks.stop, lambda: tasks.running),
+            None,
+            Command("symmetries", "Symmetries…", "rotate-360", "Ctrl+Alt+S", "Show and change this object's symmetries",
+                    self._edit_symmetries, lambda: session.mesh),
+            Command("mend_files", "Missing and changed files…", "link-variant", "Ctrl+Alt+F",
+                    "Relink photos and meshes that have moved or changed",
+                    lambda: self._ask(LinksDialog(self._parent, workspace.links)),
+                    lambda: session.photo or session.mesh),
+            None,
+            Command("merge", "Merge a copy…", "call-merge", "Ctrl+Alt+M",
+                    "Bring in the work in another annotator's copy of this project", self._merge),
+            Command("conflicts", "Conflicts…", "source-branch", "Ctrl+Alt+C", "List what the last merge left open",
+                    self._show_conflicts, lambda: workspace.exchange.conflicts),
+            None,
+            Command("import_dataset", "Import BOP dataset…", "database-import-outline", "Ctrl+Alt+I",
+                    "Make a project from a BOP dataset", self._import),
+            Command("export_dataset", "Export dataset…", "database-export-outline", "Ctrl+Shift+E",
+                    "Write the accepted poses as BOP or in another format",
+                    lambda: self._ask(ExportDialog(self._parent, workspace)), lambda: session.photo),
+            Command("evaluate", "Evaluate results…", "table-check", "Ctrl+Alt+R",
+                    "Score a BOP results file against a dataset", self._evaluate),
+        ]
+    # fmt: on
+
+    def _edit_symmetries(self) -> None:
+        if mesh := self._workspace.session.mesh:
+            self._ask(SymmetryDialog(self._parent, self._workspace, mesh))
+
+    def _merge(self) -> None:
+        def chosen(paths: list[Path]) -> None:
+            self._workspace.exchange.merge(paths[0], self._show_conflicts)
+
+        files.choose_files(self._parent, "The other copy of the project", [PROJECT_SUFFIX], chosen)
+
+    def _import(self) -> None:
+        def chosen(folders: list[Path]) -> None:
+            suggestion = self._workspace.session.folder / f"{folders[0].name}{PROJECT_SUFFIX}"
+            start = partial(self._workspace.exchange.import_dataset, folders[0])
+            files.choose_target(self._parent, "Name the new project", suggestion, lambda paths: start(paths[0]))
+
+        files.choose_folder(self._parent, "BOP dataset: the folder that holds models and test", chosen)
+
+    def _evaluate(self) -> None:
+        def score(results: Path, folders: list[Path]) -> None:
+            caption = f"{results.name} against {folders[0].name}. Percentages are recalls; AR is that of MSSD and MSPD."
+            self._workspace.exchange.evaluate(
+                folders[0], results, lambda rows: TableDialog(self._parent, "Evaluation", caption, rows).show()
+            )
+
+        def chosen(paths: list[Path]) -> None:
+            files.choose_folder(self._parent, "BOP dataset with the ground truth", partial(score, paths[0]))
+
+        files.choose_files(self._parent, "BOP results", [".csv"], chosen)

@@ -1,0 +1,99 @@
+"""What the workers run on a whole project, under the same rules as `jobs`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.formats.photo import PhotoHeader
+from studio.geometry.symmetry import Symmetries
+from studio.gui.jobs import read_headers
+from studio.operations import files
+from studio.operations.inputs import load_mesh
+from studio.operations.projects import read_document
+from studio.project.records import Label, MeshRecord
+from studio.runtime.progress import Progress
+
+
+@dataclass(frozen=True)
+class FileProblems:
+    missing: frozenset[Path] = frozenset()
+    changed: frozenset[tuple[Path, str]] = frozenset()
+    """Mesh files, each with the digest that it no longer has."""
+
+
+def check_files(project: Path, *, progress: Progress) -> FileProblems:
+    document = read_document(project)
+    photos, meshes = files.missing_files(document)
+    changed = files.changed_meshes(document.meshes.values(), progress)
+    return FileProblems(
+        frozenset([photo.path for photo in photos] + [mesh.path for mesh in meshes]),
+        frozenset((mesh.path, mesh.digest) for mesh in changed),
+    )
+
+
+def find_moved(project: Path, folder: Path, *, progress: Progress) -> dict[str, Path]:
+    return {record.id: record.path for record in files.find_moved(read_document(project), folder, progress)}
+
+
+def mesh_digest(path: Path, unit: str | None, *, progress: Progress) -> str:
+    progress.report(f"Reading {path.name}")
+    return load_mesh(path, unit).digest
+
+
+def find_symmetries(mesh: MeshRecord, *, progress: Progress) -> Symmetries:
+    from studio.operations.symmetries import detect_symmetries
+
+    return detect_symmetries(mesh.path, mesh.unit, progress=progress)
+
+
+def propagate(project: Path, photo_ids: list[str], *, progress: Progress) -> tuple[list[Label], list[str]]:
+    progress.report("Starting to propagate")
+    from studio.operations import propagate as operation
+
+    found = operation.propagate(project, photo_ids=photo_ids, progress=progress)
+    return found.labels, found.notes
+
+
+def follow(project: Path, label_id: str, *, progress: Progress) -> tuple[list[Label], list[str]]:
+    progress.report("Starting to follow")
+    from studio.operations import propagate as operation
+
+    found = operation.follow(project, label_id, progress=progress)
+    return found.labels, found.notes
+
+
+def read_video(
+    video: Path, folder: Path, every: int, *, progress: Progress
+) -> tuple[dict[Path, PhotoHeader], list[str]]:
+    """Frames that `folder` has from an earlier time are used again."""
+    from studio.operations.videos import extract_frames
+
+    if not folder.is_dir():
+        extract_frames(video, folder, every=every, progress=progress)
+    return read_headers([folder], progress=progress)
+
+
+def import_dataset(dataset: Path, project: Path, *, progress: Progress) -> Path:
+    from studio.operations import importing
+
+    return importing.import_dataset(dataset, project, overwrite=True, progress=progress)
+
+
+def export(
+    project: Path, out: Path, file_format: str, include_open: bool, overwrite: bool, *, progress: Progress
+) -> tuple[int, int]:
+    """The numbers of photos and of labels written."""
+    progress.report("Starting to export")
+    from studio.operations import exporting
+
+    report = exporting.export(
+        project, out, format=file_format, include_open=include_open, overwrite=overwrite, progress=progress
+    )
+    return report.photos, report.labels
+
+
+def evaluate(dataset: Path, results: Path, *, progress: Progress) -> dict[str, dict[str, float | None]]:
+    """The scores of all objects together, then of each."""
+    from studio.operations import evaluate as operation
+
+    found = operation.evaluate(dataset, results, progress=progress)
+    return {"All": found.overall} | {str(object_id): scores for object_id, scores in found.objects.items()}

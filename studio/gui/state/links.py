@@ -1,0 +1,86 @@
+"""Whether the project's photos and meshes are still where and what they were."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from studio.gui import project_jobs
+from studio.gui.state.session import Notice, Session
+from studio.gui.state.tasks import Tasks
+from studio.gui.wording import counted
+from studio.operations import files
+from studio.project.project import Edit
+from studio.project.records import MeshRecord, PhotoRecord, Record
+
+
+class Links:
+    """Problems are kept by path and digest, so that mending one ends it and undo brings it back."""
+
+    def __init__(self, session: Session, tasks: Tasks) -> None:
+        self._session, self._tasks = session, tasks
+        self.found = project_jobs.FileProblems()
+        self.round = 0
+        """Counts the times that files may have changed behind the window's back."""
+
+    def problem(self, record: PhotoRecord | MeshRecord) -> str | None:
+        if record.path in self.found.missing:
+            return "Missing"
+        if isinstance(record, MeshRecord) and (record.path, record.digest) in self.found.changed:
+            return "Changed"
+        return None
+
+    def broken(self) -> list[PhotoRecord | MeshRecord]:
+        records: list[PhotoRecord | MeshRecord] = [*self._session.meshes, *self._session.photos]
+        return [record for record in records if self.problem(record)]
+
+    def check_again(self) -> None:
+        self.round += 1
+        self._session.changed()
+
+    def reset(self) -> None:
+        self.found = project_jobs.FileProblems()
+        self.check_again()
+
+    def update(self) -> None:
+        session = self._session
+        if session.document.photos or session.document.meshes:
+            check = partial(project_jobs.check_files, session.project.path)
+            self._tasks.offer_chore(("files", self.round), check, self._take)
+
+    def search(self, folder: Path) -> None:
+        """Looks for the missing files in and below the folder."""
+        self._tasks.start(partial(project_jobs.find_moved, self._session.project.path, folder), self._relink)
+
+    def use_mesh_file(self, mesh: MeshRecord, path: Path) -> None:
+        """Other content than before makes the mesh's labels proposed."""
+
+        def use(digest: str) -> None:
+            if mesh.id not in self._session.document.meshes:
+                return
+            if path == mesh.path:
+                files.adopt_changed_mesh(self._session.project, mesh, digest)
+            else:
+                files.relink_mesh(self._session.project, mesh, path, digest)
+            if digest != mesh.digest:
+                self._session.tell(Notice(f"{mesh.name} has a new shape, so its labels are proposed again.", good=True))
+            self.check_again()
+
+        self._tasks.start(partial(project_jobs.mesh_digest, path, mesh.unit), use)
+
+    def _take(self, found: project_jobs.FileProblems) -> None:
+        before, self.found = self.found, found
+        sentences = [f"{path.name} has changed since it was labelled." for path, _ in found.changed - before.changed]
+        if found.missing - before.missing:
+            sentences.append(f"{counted(len(found.missing), 'file')} cannot be found, such as {min(found.missing)}.")
+        if sentences:
+            self._session.tell(Notice(" ".join(sentences[-3:]), "mend_files"))
+
+    def _relink(self, paths: dict[str, Path]) -> None:
+        session = self._session
+        records: list[PhotoRecord | MeshRecord] = [*session.meshes, *session.photos]
+        moved: list[Record] = [replace(record, path=paths[record.id]) for record in records if record.id in paths]
+        if moved:
+            session.project.apply(Edit("relink files", put=moved))
+        left = sum(record.path in self.found.missing for record in self.broken())
+        text = f"Found {counted(len(moved), 'file')}." + (f" Still missing: {left}." if left else "")
+        session.tell(Notice(text, "mend_files" if left else None, good=not left))

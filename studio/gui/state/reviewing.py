@@ -1,0 +1,95 @@
+"""Going through the photos: accepting labels, finishing photos, and finding the worst."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from studio.geometry.arrays import Floats, Indices
+from studio.gui.state.catalogue import Filter
+from studio.gui.state.session import Notice, Session
+from studio.operations import projects
+from studio.operations.review import review_queue
+from studio.project.records import PhotoStatus
+
+VIEW_CELLS = 18, 9
+"""Round the object's z axis, and along it. Equal steps of z make cells of equal area."""
+
+
+class Reviewing:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.panel_shown = False
+        self._visited: set[str] = set()
+
+    def show_panel(self, shown: bool) -> None:
+        self.panel_shown = shown
+        self._session.changed()
+
+    def narrow(self, **changes: Any) -> None:
+        """Changes fields of the filter. If that hides the selected photo, the nearest listed one is selected."""
+        session, catalogue = self._session, self._session.catalogue
+        catalogue.set_filter(replace(catalogue.filter, **changes))
+        photo = session.photo
+        if photo and catalogue.row_of(photo.id) is None:
+            session.select_photo(session.neighbour(1) or session.neighbour(-1) or photo)
+        session.changed()
+
+    def show_all(self) -> None:
+        self.narrow(**vars(Filter()))
+
+    def accept(self) -> None:
+        """Accepts the selected label, if there is one, and selects the photo's next proposed one."""
+        if label := self._session.label:
+            projects.accept_labels(self._session.project, [label])
+        self._select_proposed()
+
+    def withdraw(self) -> None:
+        if label := self._session.label:
+            projects.accept_labels(self._session.project, [label], accepted=False)
+
+    def set_status(self, status: PhotoStatus) -> None:
+        """Completing accepts the photo's labels. Completing and skipping go on to the next listed photo."""
+        session = self._session
+        if session.photo is None:
+            return
+        projects.set_photo_status(session.project, [session.photo.id], status)
+        session.tell(None)
+        if status != "open" and (following := session.neighbour(1)):
+            session.select_photo(following)
+            if not session.label or session.label.accepted:
+                self._select_proposed()
+
+    def next_worst(self) -> None:
+        """Selects the worst proposal that this has not yet led to. After the last it starts again."""
+        session = self._session
+        queue = review_queue(session.document).ids
+        if not queue:
+            session.tell(Notice("No proposals are left to review.", good=True))
+            return
+        if self._visited.issuperset(queue):
+            self._visited.clear()
+        label_id = next(label_id for label_id in queue if label_id not in self._visited)
+        self._visited.add(label_id)
+        session.select_label(session.document.labels[label_id])
+        self.show_panel(True)
+
+    def _select_proposed(self) -> None:
+        session = self._session
+        objects = session.objects
+        place = objects.index((session.mesh, session.label)) if session.mesh else 0
+        for mesh, label in objects[place + 1 :] + objects[:place]:
+            if label and not label.accepted:
+                session.select_object(mesh, label)
+                return
+
+
+def view_places(directions: Floats) -> Floats:
+    """Unit vectors (n, 3) on an equal-area map (n, 2): the angle round z in degrees, and z."""
+    return np.column_stack([np.degrees(np.arctan2(directions[:, 1], directions[:, 0])), directions[:, 2].clip(-1, 1)])
+
+
+def view_counts(directions: Floats) -> Indices:
+    """How many of the unit vectors (n, 3) fall in each of the `VIEW_CELLS` of that map."""
+    around, along = view_places(directions).T
+    return np.histogram2d(around, along, VIEW_CELLS, [(-180, 180), (-1, 1)])[0].astype(np.int64)
