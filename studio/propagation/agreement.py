@@ -1,27 +1,40 @@
 """How well a photo bears out a pose when there is no mask to compare it with."""
 
+from dataclasses import dataclass, replace
+
+import numpy as np
+
 from studio.alignment.evidence import Evidence
 from studio.geometry.pose import Pose
 from studio.pose.result import Fit
+from studio.propagation.glance import Glance
 
-CHANCE = 0.2
-"""The agreement of a wrong pose in a cluttered photo."""
-LEAST_USUAL = 0.5
+LEAST_USUAL = 0.35
 """A seed that agrees with its photo less than this does not lower the bar any further."""
 
 
-def agreement(evidence: Evidence) -> float:
-    """Of one pose: the share of its contour on edges, plus twice the share of the photo's pattern that it explains."""
-    return float(evidence.edges[0] + 2 * evidence.pattern[0] / (evidence.photo_pattern[0] + 0.05))
+@dataclass(frozen=True)
+class Agreement:
+    value: float
+    """The share of the contour on edges beyond chance, plus twice the share of the photo's pattern that is explained.
 
-
-def share_of_usual(evidence: Evidence, usual: float) -> float:
-    """From 0 for no more than chance, to 1 for the `usual` agreement, which is that of a pose known to be right.
-
-    How much a right pose agrees depends on the mesh and the material, far more than on the view.
+    It is about 0 or less for a wrong pose. For a right one it depends on the mesh and the material more than the view.
     """
-    return min(max((agreement(evidence) - CHANCE) / (max(usual, LEAST_USUAL) - CHANCE), 0), 1)
+    evidence: Evidence
+
+    def share_of(self, usual: float) -> float:
+        """From 0 to 1, where `usual` is the value of a pose that is known to be right."""
+        return min(max(self.value / max(usual, LEAST_USUAL), 0), 1)
+
+    def fit(self, camera_from_object: Pose, confidence: float) -> Fit:
+        dice, colour_mse = float(self.evidence.dice[0]), float(self.evidence.colour_mse[0])
+        return Fit(camera_from_object, float(confidence), dice, colour_mse)
 
 
-def scored(camera_from_object: Pose, confidence: float, evidence: Evidence) -> Fit:
-    return Fit(camera_from_object, float(confidence), float(evidence.dice[0]), float(evidence.colour_mse[0]))
+def agreement(glance: Glance) -> Agreement:
+    evidence, view = glance.evidence(), glance.view
+    # In clutter much of any contour lies on some edge. How much shows when the picture is slid away under it.
+    slid = np.roll(view.colours, (int(0.37 * view.camera.height), int(0.23 * view.camera.width)), (0, 1))
+    chance = replace(glance, view=replace(view, colours=slid)).evidence().edges
+    value = evidence.edges - chance + 2 * evidence.pattern / (evidence.photo_pattern + 0.05)
+    return Agreement(float(value[0]), evidence)

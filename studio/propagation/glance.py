@@ -45,7 +45,7 @@ class Glance:
 
     @property
     def camera_from_object(self) -> Pose:
-        return self.view.view_from_camera.inverse() @ self.view_from_object
+        return self.in_camera(self.view_from_object)
 
     @property
     def placement(self) -> Placement:
@@ -58,6 +58,9 @@ class Glance:
     @cached_property
     def comparison(self) -> Comparison:
         return Comparison(self.model, self.view, 1)
+
+    def in_camera(self, view_from_object: Pose) -> Pose:
+        return self.view.view_from_camera.inverse() @ view_from_object
 
     def evidence(self) -> Evidence:
         return gather_evidence(self.comparison, self.placement, tolerance=1.5, patch=PATCH)
@@ -88,14 +91,21 @@ class Glance:
 
 
 def glance_at(
-    model: Model, pixels: Pixels, camera: Camera, camera_from_object: Pose, size: float, others: Occluders = ()
+    model: Model,
+    pixels: Pixels,
+    camera: Camera,
+    camera_from_object: Pose,
+    size: float,
+    others: Occluders = (),
+    *,
+    margin: float = MARGIN,
 ) -> Glance | None:
     """A view in which the object has about `size` × `size` pixels, or None if it is not in view."""
     if not may_show(model, camera, camera_from_object):
         return None
     no_mask = np.broadcast_to(False, pixels.shape[:2])
     sighting = _Expected(pixels, camera, no_mask, hull=camera_from_object.apply(model.mesh.hull))
-    view = sighting.view(size, MARGIN, zoom=MOST_ZOOM)
+    view = sighting.view(size, margin, zoom=MOST_ZOOM)
     glance = _drawn(model, camera, view, view.view_from_camera @ camera_from_object)
     if others:
         nearest = np.min([depth_map(other, view.camera, view.view_from_camera @ pose) for other, pose in others], 0)

@@ -49,9 +49,7 @@ def refine_jointly(instance: Instance, instances: Sequence[Instance], progress: 
 
     def total_agreement(candidate: Instance) -> float:
         with opengl():
-            return sum(
-                agreement(each.evidence()) for each in _glances(candidate, others, pictures, JUDGED_SIZE).values()
-            )
+            return sum(agreement(each).value for each in _glances(candidate, others, pictures, JUDGED_SIZE).values())
 
     return max(refined, instance, key=total_agreement).fit
 

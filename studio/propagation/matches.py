@@ -8,9 +8,9 @@ import numpy as np
 from studio.alignment.optimiser import Cue, minimise
 from studio.alignment.pairs import PairCue
 from studio.alignment.placement import Placement, PosePrior
-from studio.geometry.arrays import Floats, Mask, Pixels
+from studio.geometry.arrays import Floats, Mask, Pixels, normalised
 from studio.geometry.camera import Camera
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, about_centre
 from studio.propagation.glance import Glance
 
 CORNERS = 120
@@ -23,6 +23,7 @@ FAINT = 0.015
 FEWEST = 6
 GATES = (2.5, 1.5)
 """In pixels: how far from the pose a match may be, from one round of fitting to the next."""
+FLAT, ASLANT = 0.2, np.radians(5)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
 
 
@@ -67,6 +68,19 @@ class Matches:
             placement, _ = minimise([prior, kept.cue(1)], placement, steps=3, enough=0.05)
             kept = self.near(placement.camera_from_object[0], gate)
         return (placement, kept) if len(kept) >= FEWEST else nothing
+
+    def mirrored(self, pose: Pose) -> Pose | None:
+        """If the points lie in a plane that is seen aslant, the other pose that shows them nearly the same."""
+        if len(self) < FEWEST:
+            return None
+        points = pose.apply(self.points_in_object)
+        middle = points.mean(0)
+        _, spreads, axes = np.linalg.svd(points - middle, full_matrices=False)
+        normal, ray = axes[2], normalised(middle)
+        if spreads[2] > FLAT * spreads[1] or abs(normal @ ray) > np.cos(ASLANT):
+            return None
+        turn = (np.eye(3) - 2 * np.outer(ray, ray)) @ (np.eye(3) - 2 * np.outer(normal, normal))
+        return about_centre(turn, middle, middle) @ pose
 
     def _plane(self, pose: Pose) -> Floats:
         points = pose.apply(self.points_in_object)

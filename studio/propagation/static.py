@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from studio.geometry.arrays import Pixels
 from studio.pose.result import TRUSTED
-from studio.propagation.agreement import agreement, scored, share_of_usual
+from studio.propagation.agreement import agreement
 from studio.propagation.cameras import Scene
 from studio.propagation.glance import Glance, glance_at
 from studio.propagation.instances import Instance, gather_instances
@@ -75,11 +75,11 @@ def _proposals(instances: list[Instance], notes: list[str], progress: Progress) 
                 glance = _glance(instance, instances, shot, pixels, JUDGED_SIZE)
                 if glance is None:
                     continue
-                evidence = glance.evidence()
+                measured = agreement(glance)
                 if glance.view.magnification < 1:
                     glance = _glance(instance, instances, shot, pixels, MASK_SIZE) or glance
-            confidences[instance].append(expit(8 * share_of_usual(evidence, usual[instance]) - 3.5))
-            fit = scored(instance.pose_in(shot), confidences[instance][-1], evidence)
+            confidences[instance].append(expit(8 * measured.share_of(usual[instance]) - 3.5))
+            fit = measured.fit(instance.pose_in(shot), confidences[instance][-1])
             yield Proposal(shot, instance.subject, fit, glance.patch())
     for instance, values in confidences.items():
         if values and np.median(values) < TRUSTED:
@@ -94,7 +94,7 @@ def _usual_agreement(instance: Instance, instances: list[Instance]) -> float:
     shots = (seed.shot for seed in instance.seeds[:JUDGED_SEEDS])
     with opengl():
         glances = (_glance(instance, instances, shot, shot.read(), JUDGED_SIZE) for shot in shots)
-        return max((agreement(glance.evidence()) for glance in glances if glance), default=0)
+        return max((agreement(glance).value for glance in glances if glance), default=0)
 
 
 def _glance(instance: Instance, instances: list[Instance], shot: Shot, pixels: Pixels, size: float) -> Glance | None:

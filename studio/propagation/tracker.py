@@ -4,7 +4,9 @@ Optical flow predicts the pose. What keeps it from drifting is the look of the s
 earlier frames, and the edge and colour cues. Only points that look right are flowed on, so a hand cannot drag the pose.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -14,13 +16,14 @@ from studio.alignment.refine import Level, refine_level
 from studio.geometry.arrays import Floats, Pixels, normalised
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, camera_centre
-from studio.pose.result import TRUSTED, Fit
-from studio.propagation.agreement import agreement, scored, share_of_usual
+from studio.pose.result import Fit
+from studio.propagation.agreement import agreement
 from studio.propagation.glance import MARGIN, Glance, glance_at
 from studio.propagation.matches import (
     FEWEST,
     GATES,
     Look,
+    Matches,
     corners_of,
     match_frames,
     match_look,
@@ -28,17 +31,22 @@ from studio.propagation.matches import (
     photographed_look,
     remembered_look,
 )
+from studio.propagation.regions import pose_from_regions
 from studio.propagation.shots import small_grey
 from studio.rendering.model import Model
 
 FINE = Level(size=112, margin=MARGIN, tolerances=(1,), depth_change=0.02, silhouette=0, edges=0.5, colour=0.05)
-COARSE = Level(size=48, margin=MARGIN, tolerances=(1,) * 3, depth_change=0.01, silhouette=0, edges=1, colour=0.2)
-"""For when flow has nothing to hold on to."""
+SETTLING = replace(FINE, settling=2)
+"""For an object with too few matches to bring it close beforehand."""
 FLOW_SIDE = 960
-LOOK_SIGMA, FLOW_SIGMA = 0.6, 1.5
-"""In pixels."""
+PAINTED_SIGMA, REMEMBERED_SIGMA, FLOW_SIGMA = 0.6, 1.5, 2.0
+"""In pixels. A remembered look carries the error of the pose that it was taken with."""
+POOR, CLEARLY = 0.6, 0.1
+"""Shares of the usual agreement."""
 PLENTY = 15
 """So many matches pin a pose down."""
+SURE = 0.9
+"""With this confidence, no other prediction is tried."""
 NEW_VIEW = np.radians(20)
 """A frame is remembered if it sees the object from this far beside all that are."""
 
@@ -55,13 +63,20 @@ class Track:
     """(n, 3): those to follow into the next frame."""
 
 
+class _Found(NamedTuple):
+    glance: Glance
+    fit: Fit
+    matches: Matches
+    agreed: float
+
+
 class Tracker:
     """Starts from a glance whose pose is known to be right."""
 
     def __init__(self, anchor: Glance, pixels: Pixels) -> None:
         self._model: Model = anchor.model
-        self._memory = [anchor]
-        self._usual = agreement(anchor.evidence())
+        self._memory, self._latest = [anchor], anchor
+        self._usual = agreement(anchor).value
         matches, sought = match_look(anchor, painted_look(anchor))
         # A CAD file's colours often have nothing to do with the part's.
         self._painted = len(matches.consensus(anchor.placement, self._model.mesh.radius)[1]) >= max(PLENTY, sought / 4)
@@ -74,29 +89,53 @@ class Tracker:
         frame = small_grey(pixels, camera, FLOW_SIDE)
         flowed = match_frames(last.points_in_object, pose, last.frame, frame)
         placement, flowed = flowed.consensus(Placement(Pose.stack([pose]), mesh.centre), mesh.radius)
-        pose = placement.camera_from_object[0]
-        if len(flowed) < PLENTY and (rough := glance_at(self._model, pixels, camera, pose, COARSE.size)):
-            cue = flowed.turned(rough.view.view_from_camera).cue(FLOW_SIGMA)
-            *_, placement = refine_level(rough.comparison, rough.placement, COARSE, cue)
-            pose = rough.view.view_from_camera.inverse() @ placement.camera_from_object[0]
+        found = None
+        for predicted in self._predictions(placement.camera_from_object[0], len(flowed), pixels, camera):
+            rival = self._settled(pixels, camera, predicted, flowed)
+            if rival and (found is None or rival.fit.confidence > found.fit.confidence):
+                found = rival
+            if found and found.fit.confidence > SURE:
+                break
+        if found is None:
+            return None
+        # A flat face looks almost the same when tilted the other way; only the rest of the object tells which it is.
+        if found.agreed < POOR and (mirror := found.matches.mirrored(found.glance.view_from_object)):
+            rival = self._settled(pixels, camera, found.glance.in_camera(mirror), flowed)
+            if rival and rival.agreed > found.agreed + CLEARLY and len(rival.matches) > 0.8 * len(found.matches):
+                found = rival
+        glance, matches = found.glance, found.matches
+        if found.fit.confidence > SURE:
+            self._latest = glance
+            if not self._painted and self._nearest(glance)[1] > NEW_VIEW:
+                self._memory.append(glance)
+        points = matches.points_in_object if len(matches) >= PLENTY else _fresh_points(glance)
+        return Track(glance, found.fit, frame, points)
+
+    def _predictions(self, pose: Pose, flowed: int, pixels: Pixels, camera: Camera) -> Iterator[Pose]:
+        """The pose that flow gives, and the one that the object's colours give; the likelier first."""
+        if flowed >= PLENTY:
+            yield pose
+        yield pose_from_regions(self._latest, pixels, camera, pose)
+        if flowed < PLENTY:
+            yield pose
+
+    def _settled(self, pixels: Pixels, camera: Camera, pose: Pose, flowed: Matches) -> _Found | None:
+        """The pose near a predicted one that suits the frame."""
         glance = glance_at(self._model, pixels, camera, pose, FINE.size)
         if glance is None:
             return None
-
         matches, sought = match_look(glance, self._look(glance))
-        placement, matches = matches.consensus(glance.placement, mesh.radius)
-        cues = matches.cue(LOOK_SIGMA), flowed.turned(glance.view.view_from_camera).cue(FLOW_SIGMA)
-        *_, placement = refine_level(glance.comparison, placement, FINE, *cues)
+        placement, matches = matches.consensus(glance.placement, self._model.mesh.radius)
+        sigma = PAINTED_SIGMA if self._painted else REMEMBERED_SIGMA
+        cues = matches.cue(sigma), flowed.turned(glance.view.view_from_camera).cue(FLOW_SIGMA)
+        *_, placement = refine_level(glance.comparison, placement, FINE if len(matches) >= PLENTY else SETTLING, *cues)
         glance = glance.moved(placement.camera_from_object[0])
         if not glance.visible.any():
             return None
-
-        matches, evidence = matches.near(glance.view_from_object, GATES[-1]), glance.evidence()
-        confidence = self._confidence(len(matches), sought, share_of_usual(evidence, self._usual))
-        if confidence >= TRUSTED and not self._painted and self._nearest(glance)[1] > NEW_VIEW:
-            self._memory.append(glance)
-        fit = scored(glance.camera_from_object, confidence, evidence)
-        return Track(glance, fit, frame, matches.points_in_object if len(matches) >= PLENTY else _fresh_points(glance))
+        matches, measured = matches.near(glance.view_from_object, GATES[-1]), agreement(glance)
+        agreed = measured.share_of(self._usual)
+        fit = measured.fit(glance.camera_from_object, self._confidence(len(matches), sought, agreed))
+        return _Found(glance, fit, matches, agreed)
 
     def _look(self, glance: Glance) -> Look:
         return painted_look(glance) if self._painted else remembered_look(glance, self._nearest(glance)[0])
@@ -111,7 +150,8 @@ class Tracker:
     def _confidence(self, matched: int, sought: int, agreed: float) -> float:
         """Matches that agree on a pose hardly come by chance, even if a hand hides most of the others."""
         from_matches = 4 * min(max(matched - FEWEST, 0) / PLENTY, 1) + 2 * matched / max(sought, PLENTY)
-        return float(expit(from_matches + 7 * agreed - 3.5))
+        # Matches with an earlier frame show that the object is there, but not that the pose has not drifted.
+        return float(expit(from_matches * (1 if self._painted else 0.55) + 8 * agreed - 4))
 
 
 def _fresh_points(glance: Glance) -> Floats:
