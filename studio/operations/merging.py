@@ -7,7 +7,6 @@ has changed the record. Otherwise both have, and they either agree or are in con
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from studio.geometry.errors import surface_distance
 from studio.geometry.symmetry import Symmetries
 from studio.operations.counterparts import Counterparts
 from studio.operations.inputs import PathLike, load_mesh
@@ -183,6 +182,9 @@ class _Plan:
     def _poses_agree(self, ours: Label, theirs: Label) -> bool:
         if ours.camera_from_object is None or theirs.camera_from_object is None:
             return True
+        # Not at the top: the window imports this module, and SciPy would slow its start.
+        from studio.geometry.errors import surface_distance
+
         record = self._ours.meshes[ours.mesh_id]
         mesh, symmetries = load_mesh(record.path, record.unit), record.symmetries or Symmetries()
         apart = surface_distance(ours.camera_from_object, theirs.camera_from_object, mesh, symmetries)
