@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from studio.operations.exporting import export
@@ -39,6 +40,16 @@ def rotations(flat):
     return Rotation.from_matrix(left @ right)
 
 
+def compared(published, exported):
+    """Intersection over union, and the shift of the centroid in x and y."""
+    before, after = (np.array(Image.open(path).convert("L")) > 127 for path in (published, exported))
+    if not (before.any() and after.any()):
+        return np.full(3, np.nan)
+    return (before & after).sum() / (before | after).sum(), *(np.argwhere(after).mean(0) - np.argwhere(before).mean(0))[
+        ::-1
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("dataset", type=Path)
@@ -47,13 +58,20 @@ def main():
         out, began = Path(scratch, "out"), time.perf_counter()
         report = export(import_dataset(dataset, Path(scratch, "imported.studio")), out)
         print(f"{report.photos} photos and {report.labels} labels in {time.perf_counter() - began:.1f} s")
-        truth, info = columns(dataset, out, "scene_gt.json"), columns(dataset, out, "scene_gt_info.json")
+        truth = columns(dataset, out, "scene_gt.json")
+        info = columns(dataset, out, "scene_gt_info.json") if entries(dataset, "scene_gt_info.json") else None
+        masks = [compared(path, out / path.relative_to(dataset)) for path in dataset.glob("test/*/mask_visib/*.png")]
 
     assert np.array_equal(*truth("obj_id")), "object ids differ"
     before, after = map(rotations, truth("cam_R_m2c"))
     degrees = np.degrees((before * after.inv()).magnitude()).max()
     millimetres = np.linalg.norm(np.subtract(*truth("cam_t_m2c")), axis=1).max()
     print(f"poses: at most {millimetres:.1e} mm and {degrees:.1e} degrees apart")
+    if masks:
+        overlap, x, y = np.nanmedian(masks, axis=0)
+        print(f"mask_visib: median IoU {overlap:.4f}, and shift of the centroid ({x:+.3f}, {y:+.3f}) px")
+    if info is None:
+        return
     for field in ("px_count_all", "px_count_visib"):
         before, after = info(field)
         change = 100 * (after[before > 0] / before[before > 0] - 1)

@@ -96,6 +96,14 @@ def adopt_changed_mesh(project: Project, mesh: MeshRecord, digest: str) -> None:
     _replace_mesh(project, mesh.id, mesh.path, digest, "use changed mesh")
 
 
+def adopt_changed_meshes(project: Project, progress: Progress = SILENT) -> list[MeshRecord]:
+    """Takes the new content of every changed mesh file, and returns those meshes. Their labels become proposed."""
+    changed = changed_meshes(project.document.meshes.values(), progress)
+    for mesh in changed:
+        adopt_changed_mesh(project, mesh, load_mesh(mesh.path, mesh.unit).digest)
+    return changed
+
+
 def _replace_mesh(project: Project, mesh_id: str, path: Path, digest: str, title: str) -> None:
     mesh = replace(project.document.meshes[mesh_id], path=path)
     changed: list[Record] = [mesh]

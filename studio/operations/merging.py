@@ -4,7 +4,9 @@ Each record carries the revisions that led to it. If one side's latest revision 
 has changed the record. Otherwise both have, and they either agree or are in conflict.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from studio.geometry.symmetry import Symmetries
@@ -65,7 +67,7 @@ def plan_merge(project: PathLike, other: PathLike, *, progress: Progress = SILEN
     progress.report("Comparing the projects")
     plan = _Plan(Path(project), Path(other))
     edit = Edit("merge", list(plan.put.values()), list(plan.removed.values()), lineages=plan.lineages)
-    earlier = [(_find(plan.before, record.table, record.id), record) for record in plan.put.values()]
+    earlier = [(_counterpart(plan.before, record), record) for record in plan.put.values()]
     added, changed = sum(old is None for old, _ in earlier), sum(old not in (None, new) for old, new in earlier)
     return edit, MergeReport(added, changed + len(plan.removed), plan.conflicts)
 
@@ -73,14 +75,21 @@ def plan_merge(project: PathLike, other: PathLike, *, progress: Progress = SILEN
 def take_theirs(project: Project, conflict: Conflict) -> None:
     """Settles a conflict the other way, in one step."""
     document, ours, theirs = project.document, conflict.ours, conflict.theirs
-    put = [record for record in conflict.needs if _find(document, record.table, record.id) is None]
+    put = [record for record in conflict.needs if _counterpart(document, record) is None]
     remove = [ours] if ours and (theirs is None or theirs.id != ours.id) else []
     if theirs is None and ours:
         remove += _labels_on(document, ours)
+    if isinstance(theirs, Label) and _rests_on_other(conflict.needs, partial(_counterpart, document)):
+        theirs = theirs.in_doubt()
     if theirs:
         put.append(theirs)
-        if _basis(theirs) != _basis(_find(document, theirs.table, theirs.id) or theirs):
+        if _rests_on_other([theirs], partial(_counterpart, document)):
             put += [label.in_doubt() for label in _labels_on(document, theirs)]
+    # A photo that comes back lacks some of its labels, so it cannot be complete.
+    put = [
+        replace(each, status="open") if isinstance(each, PhotoRecord) and each.id not in document.photos else each
+        for each in put
+    ]
     lineages = {record.id: (*conflict.lineage, new_revision()) for record in (ours, theirs) if record}
     project.apply(Edit("take their version", put, remove, lineages=lineages))
 
@@ -133,7 +142,7 @@ class _Plan:
                 self._conflict(record.id, "was removed in their copy, but worked on in this one", record, None)
 
     def _merge_record(self, their_id: str, theirs: Record) -> None:
-        ours = _find(self._ours, theirs.table, theirs.id)
+        ours = _counterpart(self._ours, theirs)
         if isinstance(theirs, Label):
             photo, mesh = self._same.needs(theirs)
             if self._current(photo) is None:
@@ -194,9 +203,9 @@ class _Plan:
         """A pose that was found with another camera or mesh than the merged one becomes a proposal."""
         for record in list(self.put.values()):
             if isinstance(record, Label):
-                if any(_basis(used) != _basis(self._current(used)) for used in self._same.needs(record)):
+                if _rests_on_other(self._same.needs(record), self._current):
                     self.put[record.id] = record.in_doubt()
-            elif _basis(record) != _basis(_find(self._ours, record.table, record.id) or record):
+            elif _rests_on_other([record], partial(_counterpart, self._ours)):
                 for label in _labels_on(self._ours, record):
                     if label.id not in self.put and label.id not in self.removed:
                         self.put[label.id] = label.in_doubt()
@@ -210,7 +219,7 @@ class _Plan:
         """This record as the merge leaves it."""
         if record.id in self.removed:
             return None
-        return self.put.get(record.id) or _find(self._ours, record.table, record.id)
+        return self.put.get(record.id) or _counterpart(self._ours, record)
 
     def _both_lineages(self, their_id: str, ours: Record | None) -> tuple[str, ...]:
         own = self._our_lineages.get(ours.id if ours else their_id, [])
@@ -231,15 +240,20 @@ class _Plan:
         self.conflicts.append(Conflict(photo_id, f"{subject} {problem}.", ours, theirs, needs, lineage))
 
 
-def _find(document: Document, table: str, record_id: str) -> Record | None:
-    return getattr(document, table).get(record_id)
+def _counterpart(document: Document, record: Record) -> Record | None:
+    return getattr(document, record.table).get(record.id)
 
 
 def _labels_on(document: Document, record: Record) -> list[Label]:
     return document.labels_of(record.id) if isinstance(record, MeshRecord) else document.labels.owned_by(record.id)
 
 
-def _basis(record: Record | None) -> str | None:
+def _rests_on_other(records: Iterable[Record], current: Callable[[Record], Record | None]) -> bool:
+    """Whether one of these photos and meshes has another camera or shape than its `current` version."""
+    return any(_basis(record) != _basis(current(record) or record) for record in records)
+
+
+def _basis(record: Record) -> str | None:
     """What the poses in a photo, or of a mesh, depend on."""
     if isinstance(record, PhotoRecord):
         return record.camera_id

@@ -10,7 +10,6 @@ from studio.geometry.camera import Camera
 from studio.geometry.symmetry import Symmetries
 from studio.operations.inputs import choose_camera, load_mesh
 from studio.operations.instances import same_instance
-from studio.pose.result import Fit
 from studio.project.lock import ProjectInUse as ProjectInUse
 from studio.project.masks import PackedMask
 from studio.project.project import Edit, Project, write_project
@@ -107,10 +106,14 @@ def set_camera(project: Project, photo_ids: Iterable[str], camera: Camera, sourc
     return project.apply(Edit("set camera", put=changed))
 
 
+def with_estimate(label: Label, estimate: "Estimate") -> Label:
+    """The label with the estimate's pose, scores, alternatives and mask."""
+    return replace(label, mask=PackedMask.pack(estimate.mask)).with_fit(estimate, estimate.alternatives)
+
+
 def store_estimate(project: Project, photo_id: str, mesh_id: str, prompt: Prompt, estimate: "Estimate") -> Label:
     """Adds a label, beside any that the photo already has for this mesh."""
-    fit = Fit(estimate.camera_from_object, estimate.confidence, estimate.dice, estimate.colour_mse)
-    label = Label(photo_id, mesh_id, prompt, PackedMask.pack(estimate.mask)).with_fit(fit, estimate.alternatives)
+    label = with_estimate(Label(photo_id, mesh_id, prompt), estimate)
     project.apply(Edit("add pose", put=[label]))
     return label
 

@@ -1,0 +1,241 @@
+"""The commands that label a project, and that take datasets in and out.
+
+Each imports its verb when it runs, so that `studio --help` is quick.
+"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from studio.cli.options import Json, Unit, Weights, numbers
+from studio.cli.terminal import progress_bar, say, show
+from studio.runtime.errors import StudioError
+
+commands = Typer()
+ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="A .studio file.")]
+DatasetFolder = Annotated[Path, Argument(metavar="DATASET", help="A BOP dataset, with models/ and test/.")]
+Split = Annotated[str, Option(help="The dataset's folder of scenes.")]
+
+
+@commands.command()
+def add(
+    project: ProjectFile,
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Meshes, photos, folders of photos and videos.")],
+    unit: Unit = None,
+    camera: Annotated[Path | None, Option(metavar="FILE", help="These photos' camera. By default, their EXIF.")] = None,
+    focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
+    every: Annotated[int, Option(min=1, metavar="N", help="Take every Nth frame of a video.")] = 1,
+    as_json: Json = False,
+) -> None:
+    """Add files to a project, making it if need be."""
+    from studio.operations.adding import add_files
+
+    if camera is not None and focal is not None:
+        raise StudioError("Give --camera or --focal, not both.")
+    with progress_bar() as progress:
+        report = add_files(project, files, unit=unit, camera=camera or focal, every=every, progress=progress)
+    if report.without_camera:
+        say(f"Photos with no camera: {report.without_camera}. Add them again with --camera or --focal.")
+    text = f"Added {_some(report.meshes, 'object')} and {_some(report.photos, 'photo')} to {project}"
+    show(asdict(report), text, as_json=as_json)
+
+
+@commands.command()
+def label(
+    project: ProjectFile,
+    photo: Annotated[str, Option(metavar="NAME", help="The photo's name, or the end of its path.")],
+    name: Annotated[str, Option("--object", metavar="NAME", help="The object's name.")],
+    box: Annotated[str, Option(metavar="X,Y,W,H", help="A box around the object, in pixels.")],
+    accept: Annotated[bool, Option("--accept", help="Accept the pose, in place of proposing it.")] = False,
+    weights: Weights = None,
+    as_json: Json = False,
+) -> None:
+    """Find an object's pose in one of a project's photos, and store it."""
+    from studio.operations.annotating import label_object
+
+    values = numbers(box, "--box", "X,Y,W,H")
+    with progress_bar() as progress:
+        found = label_object(project, photo, name, values, accept=accept, weights=weights, progress=progress)
+    text = f"{'Accepted' if accept else 'Proposed'} {name} in {photo}, with confidence {found.confidence:.2f}"
+    show(found.to_json() | {"accepted": accept}, text, as_json=as_json)
+
+
+@commands.command()
+def status(
+    project: ProjectFile,
+    limit: Annotated[int, Option(min=0, metavar="N", help="How many proposed labels to list.")] = 10,
+    as_json: Json = False,
+) -> None:
+    """Count a project's photos and labels, check its files, and list what to review first."""
+    from studio.operations.status import project_status
+
+    with progress_bar() as progress:
+        found = project_status(project, limit=limit, progress=progress)
+    lines = [f"Objects: {', '.join(found.objects) or 'none'}"]
+    for title, counts in (("Photos", found.photos), ("Labels", found.labels)):
+        lines.append(f"{title}: {', '.join(f'{count} {state}' for state, count in counts.items())}")
+    if found.without_camera:
+        lines.append(f"Photos with no camera: {found.without_camera}")
+    if found.missing:
+        lines.append(f"Missing: {_some(len(found.missing), 'file')}, such as {found.missing[0]}. See 'studio relink'.")
+    lines += [f"Changed: {path}. See 'studio relink --adopt-changed'." for path in found.changed_meshes]
+    lines += ["To review, worst first:"] if found.queue else []
+    for each in found.queue:
+        score = "no pose" if not each.posed else "no score" if each.confidence is None else f"{each.confidence:.2f}"
+        lines.append(f"  {score:8}  {each.object} in {each.photo}")
+    show(asdict(found), "\n".join(lines), as_json=as_json)
+
+
+@commands.command()
+def accept(
+    project: ProjectFile,
+    photo: Annotated[str | None, Option(metavar="NAME", help="By default, every open photo.")] = None,
+    min_confidence: Annotated[float, Option(min=0, max=1, metavar="C", help="Leave poses below this proposed.")] = 0,
+    complete: Annotated[bool, Option("--complete", help="Complete the photos that have no proposal left.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Accept proposed poses."""
+    from studio.operations.annotating import accept_proposals
+
+    report = accept_proposals(project, photo=photo, min_confidence=min_confidence, complete=complete)
+    text = f"Accepted {_some(report.accepted, 'label')} and completed {_some(report.completed, 'photo')}"
+    show(asdict(report), f"{text}; {report.waiting} still proposed", as_json=as_json)
+
+
+@commands.command()
+def symmetries(
+    project: ProjectFile,
+    name: Annotated[str | None, Option("--object", metavar="NAME", help="By default, every object.")] = None,
+    detect: Annotated[bool, Option("--detect", help="Find them from shape and colour, and store them.")] = False,
+    given: Annotated[
+        str | None,
+        Option("--set", metavar="JSON", help='Such as [{"axis": [0,0,1], "order": 2}]; the order null is continuous.'),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show, detect or set the symmetries of a project's objects."""
+    from studio.formats.folds import folds_json, parse_folds
+    from studio.operations.annotating import object_symmetries
+
+    parsed = None if given is None else parse_folds(given)
+    with progress_bar() as progress:
+        meshes = object_symmetries(project, name, detect=detect, given=parsed, progress=progress)
+    lines = []
+    for mesh in meshes:
+        folds = [
+            f"{f'{order}-fold' if order else 'continuous'} about {tuple(round(x, 3) + 0.0 for x in axis.direction)}"
+            for axis, order in (mesh.symmetries.folds() if mesh.symmetries else ())
+        ]
+        lines.append(f"{mesh.name}: {'; '.join(folds) or ('none' if mesh.symmetries else 'not known; try --detect')}")
+    objects = [{"name": mesh.name, "symmetries": mesh.symmetries and folds_json(mesh.symmetries)} for mesh in meshes]
+    show({"objects": objects}, "\n".join(lines) or f"{project} has no objects", as_json=as_json)
+
+
+@commands.command("import")
+def import_(
+    dataset: DatasetFolder,
+    out: Annotated[Path, Option(metavar="PROJECT", help="The .studio file to write.")],
+    split: Split = "test",
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing file.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Make a project from a BOP dataset and its ground truth."""
+    from studio.operations.importing import import_dataset
+    from studio.operations.projects import read_document
+
+    with progress_bar() as progress:
+        document = read_document(import_dataset(dataset, out, split=split, overwrite=overwrite, progress=progress))
+    photos, labels = len(document.photos), len(document.labels)
+    result = {"out": str(out), "objects": len(document.meshes), "photos": photos, "labels": labels}
+    show(result, f"Wrote {_some(photos, 'photo')} and {_some(labels, 'label')} to {out}", as_json=as_json)
+
+
+@commands.command()
+def export(
+    project: ProjectFile,
+    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    format: Annotated[str, Option(help="bop, coco, singleshotpose, json or csv.")] = "bop",
+    include_open: Annotated[bool, Option("--include-open", help="Also the accepted labels of open photos.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier export.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write the accepted labels of complete photos as a dataset."""
+    from studio.operations.exporting import export
+
+    with progress_bar() as progress:
+        report = export(project, out, format=format, include_open=include_open, overwrite=overwrite, progress=progress)
+    text = f"Wrote {_some(report.photos, 'photo')} and {_some(report.labels, 'label')} to {out}"
+    rest = f"; left out {_some(report.left_out, 'open or skipped photo')}" if report.left_out else ""
+    show({"out": str(out), "format": format} | asdict(report), text + rest, as_json=as_json)
+
+
+@commands.command()
+def evaluate(
+    dataset: DatasetFolder,
+    results: Annotated[Path, Argument(metavar="RESULTS", help="A BOP results CSV.")],
+    targets: Annotated[Path | None, Option(metavar="JSON", help="BOP targets or detections: what to find.")] = None,
+    split: Split = "test",
+    as_json: Json = False,
+) -> None:
+    """Score poses against a BOP dataset's ground truth. Recalls are percentages."""
+    from studio.operations.evaluate import evaluate
+
+    with progress_bar() as progress:
+        found = evaluate(dataset, results, targets=targets, split=split, progress=progress)
+    columns: dict[Any, dict[str, float | None]] = {**found.objects, "all": found.overall}
+    lines = [f"{'object':16}" + "".join(f"{name:>8}" for name in columns)]
+    for measure in found.overall:
+        digits = {"targets": 0, "missed": 0, "auroc": 3}.get(measure, 2)
+        cells = ("–" if column[measure] is None else f"{column[measure]:.{digits}f}" for column in columns.values())
+        lines.append(f"{measure:16}" + "".join(f" {cell:>7}" for cell in cells))
+    show(found.to_json(), "\n".join(lines), as_json=as_json)
+
+
+@commands.command()
+def merge(
+    project: ProjectFile,
+    other: Annotated[Path, Argument(metavar="OTHER", help="Another copy of the project. It is only read.")],
+    theirs: Annotated[bool, Option("--theirs", help="In a conflict, take OTHER's version.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Bring another annotator's work into PROJECT, and list the conflicts."""
+    from studio.operations import merging
+    from studio.operations.projects import open_project
+
+    with progress_bar() as progress, open_project(project) as opened:
+        report = merging.merge(opened, other, progress=progress)
+        for conflict in report.conflicts if theirs else ():
+            merging.take_theirs(opened, conflict)
+    conflicts = [conflict.description for conflict in report.conflicts]
+    lines = [f"Added {report.added} and updated {report.updated}, with {_some(len(conflicts), 'conflict')}", *conflicts]
+    if conflicts:
+        lines.append("Their versions were taken." if theirs else "Ours were kept. To take theirs, add --theirs.")
+    show({"added": report.added, "updated": report.updated, "conflicts": conflicts}, "\n".join(lines), as_json=as_json)
+
+
+@commands.command()
+def relink(
+    project: ProjectFile,
+    folder: Annotated[Path | None, Argument(metavar="[FOLDER]", help="Where to look. By default, PROJECT's.")] = None,
+    adopt_changed: Annotated[
+        bool, Option("--adopt-changed", help="Use changed mesh files as they are now; their labels become proposed.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Find a project's missing photos and meshes."""
+    from studio.operations import files
+    from studio.operations.projects import open_project
+
+    with progress_bar() as progress, open_project(project) as opened:
+        found = files.relink(opened, folder or project.parent, progress=progress)
+        adopted = [mesh.name for mesh in files.adopt_changed_meshes(opened, progress)] if adopt_changed else []
+        missing = [str(record.path) for records in files.missing_files(opened.document) for record in records]
+    lines = [f"Relinked {_some(found, 'file')}", *(f"Adopted the changed {name}" for name in adopted)]
+    lines += [f"Still missing: {_some(len(missing), 'file')}, such as {missing[0]}"] if missing else []
+    show({"relinked": found, "adopted": adopted, "missing": missing}, "\n".join(lines), as_json=as_json)
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

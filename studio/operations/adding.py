@@ -1,0 +1,100 @@
+"""Meshes, photos and videos into a project, by path."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.formats.failures import reading
+from studio.formats.folders import is_vacant
+from studio.formats.photo import read_photo_header
+from studio.formats.suffixes import MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
+from studio.operations import projects
+from studio.operations.inputs import CameraLike, PathLike, choose_camera, load_mesh
+from studio.operations.videos import extract_frames
+from studio.project.project import PROJECT_SUFFIX
+from studio.runtime.errors import StudioError
+from studio.runtime.progress import SILENT, Progress
+
+
+@dataclass(frozen=True)
+class AddReport:
+    meshes: int
+    photos: int
+    """Both count only what the project did not have."""
+    without_camera: int
+    """Of all the project's photos."""
+
+
+def add_files(
+    project: PathLike,
+    paths: Sequence[PathLike],
+    *,
+    unit: str | None = None,
+    camera: CameraLike | None = None,
+    every: int = 1,
+    progress: Progress = SILENT,
+) -> AddReport:
+    """Adds meshes, photos, folders of photos and videos, told apart by their suffixes. Makes the project if need be.
+
+    `camera` goes to all these photos, new or not. Every nth frame of a video is written to a folder beside the project.
+    A file that cannot be read leaves the project as it was.
+    """
+    project = Path(project)
+    if not project.exists() and project.suffix != PROJECT_SUFFIX:
+        raise StudioError(f"{project} does not exist, and the name of a new project must end in {PROJECT_SUFFIX}.")
+    meshes, photos, videos = _sorted_out([Path(path) for path in paths])
+    digests = {}
+    for path in meshes:
+        progress.report(f"Reading {path.name}")
+        digests[path] = load_mesh(path, unit).digest
+    for video in videos:
+        photos += _frames(video, project.with_name(f"{project.stem}-frames"), every, progress)
+    headers = []
+    for index, path in enumerate(photos):
+        progress.report("Reading photos", index / len(photos))
+        headers.append(read_photo_header(path))
+    if camera is not None and not photos:
+        raise StudioError("A camera belongs to photos. Name the photos, or their folder, as well.")
+    sizes = set() if camera is None else {(header.width, header.height) for header in headers}
+    cameras = {size: choose_camera(*size, None, camera) for size in sizes}
+
+    with projects.open_project(project) if project.exists() else projects.create_project(project) as opened:
+        before = opened.document
+        for path, digest in digests.items():
+            projects.add_mesh(opened, path, unit, digest=digest)
+        by_size = defaultdict(list)
+        for photo in projects.add_photos(opened, photos, headers=headers):
+            by_size[photo.width, photo.height].append(photo.id)
+        for size, chosen in cameras.items():
+            projects.set_camera(opened, by_size[size], *chosen)
+        after = opened.document
+    without_camera = sum(photo.camera_id is None for photo in after.photos.values())
+    return AddReport(len(after.meshes) - len(before.meshes), len(after.photos) - len(before.photos), without_camera)
+
+
+def _frames(video: Path, parent: Path, every: int, progress: Progress) -> list[Path]:
+    """The folder is named by content, so that adding a video again, say with a camera, finds the same photos."""
+    with reading(video), video.open("rb") as file:
+        folder = parent / f"{video.stem}-{hashlib.file_digest(file, 'sha256').hexdigest()[:8]}-{every}"
+    if is_vacant(folder):
+        return extract_frames(video, folder, every=every, progress=progress)
+    return sorted(folder.glob("[!.]*.jpg"))
+
+
+def _sorted_out(paths: list[Path]) -> tuple[list[Path], list[Path], list[Path]]:
+    """Meshes, photos and videos."""
+    kinds: dict[tuple[str, ...], list[Path]] = {MESH_SUFFIXES: [], PHOTO_SUFFIXES: [], VIDEO_SUFFIXES: []}
+    for path in paths:
+        if path.is_dir():
+            # A leading dot marks the copies of metadata that macOS leaves on memory cards.
+            inside = [each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in PHOTO_SUFFIXES]
+            if not inside:
+                raise StudioError(f"{path} has no photos in it.")
+            kinds[PHOTO_SUFFIXES] += inside
+        elif suffixes := next((each for each in kinds if path.suffix.lower() in each), None):
+            kinds[suffixes].append(path)
+        else:
+            raise StudioError(f"{path} {'is not a mesh, a photo or a video' if path.exists() else 'does not exist'}.")
+    return kinds[MESH_SUFFIXES], kinds[PHOTO_SUFFIXES], kinds[VIDEO_SUFFIXES]

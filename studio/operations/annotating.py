@@ -1,0 +1,148 @@
+"""Labelling with no window: verbs on a project's path, which name photos and objects as a user would."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from studio.geometry.box import Box
+from studio.geometry.symmetry import Symmetries
+from studio.operations import files, projects
+from studio.operations.estimate import Estimate, estimate
+from studio.operations.inputs import PathLike
+from studio.operations.instances import same_instance
+from studio.operations.symmetries import detect_symmetries
+from studio.project.document import Document
+from studio.project.project import Edit, Project, read_document
+from studio.project.records import Label, MeshRecord, PhotoRecord
+from studio.runtime.errors import StudioError
+from studio.runtime.progress import SILENT, Progress
+from studio.segmentation.prompt import Prompt
+
+R = TypeVar("R", MeshRecord, PhotoRecord)
+
+
+@dataclass(frozen=True)
+class AcceptReport:
+    accepted: int
+    completed: int
+    """Photos that became complete."""
+    waiting: int
+    """Labels of the chosen photos that are still proposed."""
+
+
+def label_object(
+    project: PathLike,
+    photo: str,
+    name: str,
+    box: Sequence[float],
+    *,
+    accept: bool = False,
+    weights: PathLike | None = None,
+    progress: Progress = SILENT,
+) -> Estimate:
+    """Finds and stores the pose of the object `name` in a box (x, y, width, height) in pixels.
+
+    It replaces any label of the same instance.
+    """
+    with Project(Path(project)) as opened:
+        document = opened.document
+        record, mesh = named(document.photos.values(), photo, "photo"), named(document.meshes.values(), name, "object")
+        camera = document.camera_of(record)
+        if camera is None:
+            raise StudioError(f"{record.path} has no camera. Add it again with a camera file or a focal length.")
+        shape = files.checked_mesh(mesh)
+        boxed = Label(record.id, mesh.id, Prompt(Box(*box)), accepted=accept, by_hand=True)
+        earlier = document.labels.owned_by(record.id)
+        others = [
+            (files.checked_mesh(document.meshes[label.mesh_id]), label.camera_from_object)
+            for label in earlier
+            if label.camera_from_object and not same_instance(document, label, boxed)
+        ]
+        found = estimate(
+            record.path,
+            shape,
+            camera=camera.camera,
+            box=box,
+            symmetries=mesh.symmetries,
+            others=others,
+            weights=weights,
+            progress=progress,
+        )
+        made = projects.with_estimate(boxed, found)
+        replaced = [label for label in earlier if any(same_instance(document, label, new) for new in (boxed, made))]
+        opened.apply(Edit("add pose", put=[made], remove=replaced))
+    return replace(found, camera_source=camera.source)
+
+
+def accept_proposals(
+    project: PathLike, *, photo: str | None = None, min_confidence: float = 0, complete: bool = False
+) -> AcceptReport:
+    """Accepts, in one step, the proposed poses of one photo or of all open photos. One with no score counts as 0.
+
+    `complete` also completes those photos whose labels are then all accepted. One with no labels must be named.
+    """
+    with Project(Path(project)) as opened:
+        document = opened.document
+        photos = [each for each in document.photos.values() if each.status == "open"]
+        if photo is not None:
+            photos = [named(document.photos.values(), photo, "photo")]
+        accepted, completed, waiting = [], [], 0
+        for each in photos:
+            rows = document.labels.rows_of(each.id)
+            proposed = [row for row in rows if not row.accepted]
+            good = [row for row in proposed if row.viewpoint and (row.confidence or 0) >= min_confidence]
+            accepted += [replace(document.labels[row.id], accepted=True) for row in good]
+            waiting += len(proposed) - len(good)
+            if complete and each.status != "complete" and good == proposed and (rows or photo is not None):
+                completed.append(replace(each, status="complete"))
+        if accepted or completed:
+            opened.apply(Edit("accept", put=[*accepted, *completed]))
+    return AcceptReport(len(accepted), len(completed), waiting)
+
+
+def object_symmetries(
+    project: PathLike,
+    name: str | None = None,
+    *,
+    detect: bool = False,
+    given: Symmetries | None = None,
+    progress: Progress = SILENT,
+) -> list[MeshRecord]:
+    """The object `name`, or all objects, after detecting their symmetries or storing the `given` ones, if asked."""
+    if detect and given is not None:
+        raise StudioError("Detect the symmetries or give them, not both.")
+
+    def chosen(document: Document) -> list[MeshRecord]:
+        meshes = list(document.meshes.values())
+        return meshes if name is None else [named(meshes, name, "object")]
+
+    if not detect and given is None:
+        return chosen(read_document(Path(project)))
+    with Project(Path(project)) as opened:
+        meshes = chosen(opened.document)
+        if given is not None and len(meshes) > 1:
+            raise StudioError(f"{project} has several objects. Name the one that has these symmetries.")
+        meshes = [
+            replace(mesh, symmetries=given or detect_symmetries(files.checked_mesh(mesh), progress=progress))
+            for mesh in meshes
+        ]
+        if meshes:
+            opened.apply(Edit("set symmetries", put=meshes))
+    return meshes
+
+
+def named(records: Iterable[R], name: str, kind: str) -> R:
+    """The one record with this path, this ending of its path, or this name without a suffix."""
+    records, path, parts = list(records), Path(name).resolve(), Path(name).parts
+    found = [record for record in records if record.path == path] or [
+        record
+        for record in records
+        if record.path.parts[-len(parts) :] == parts or name == getattr(record, "name", record.path.stem)
+    ]
+    if len(found) > 1:
+        raise StudioError(f"'{name}' could be {found[0].path} or {found[1].path}. Give more of the {kind}'s path.")
+    if not found:
+        some = ", ".join(record.path.name for record in records[:8]) + ", …" * (len(records) > 8)
+        raise StudioError(f"The project has no {kind} '{name}'. It has {some or 'none'}.")
+    return found[0]

@@ -1,0 +1,62 @@
+"""Where the work on a project stands."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from studio.operations.files import changed_meshes, missing_files
+from studio.operations.inputs import PathLike
+from studio.operations.review import review_queue
+from studio.project.project import read_document
+from studio.project.records import PhotoStatus
+from studio.runtime.progress import SILENT, Progress
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A proposed label."""
+
+    photo: str
+    object: str
+    posed: bool
+    confidence: float | None
+
+
+@dataclass(frozen=True)
+class Status:
+    photos: dict[str, int]
+    """How many are open, complete and skipped."""
+    labels: dict[str, int]
+    """How many are accepted and proposed."""
+    objects: list[str]
+    without_camera: int
+    missing: list[str]
+    changed_meshes: list[str]
+    queue: list[Waiting]
+    """Worst first."""
+
+
+def project_status(project: PathLike, *, limit: int = 10, progress: Progress = SILENT) -> Status:
+    """`limit` is the length at which the queue is cut off. The project may be open elsewhere."""
+    document = read_document(Path(project))
+    photos, meshes = document.photos, document.meshes
+    states = Counter(photo.status for photo in photos.values())
+    accepted = sum(bool(row.accepted) for row in document.labels.rows.values())
+    return Status(
+        {status: states[status] for status in get_args(PhotoStatus)},
+        {"accepted": accepted, "proposed": len(document.labels) - accepted},
+        [mesh.name for mesh in meshes.values()],
+        sum(photo.camera_id is None for photo in photos.values()),
+        [str(record.path) for records in missing_files(document) for record in records],
+        [str(mesh.path) for mesh in changed_meshes(meshes.values(), progress)],
+        [
+            Waiting(
+                str(photos[each.photo_id].path),
+                meshes[each.mesh_id].name,
+                bool(each.camera_from_object),
+                each.confidence,
+            )
+            for each in review_queue(document)[:limit]
+        ],
+    )
