@@ -24,10 +24,10 @@ LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 @pytest.fixture(scope="module")
 def opened(start, tmp_path_factory):
     user = start(HF_HUB_OFFLINE=1, HF_HUB_CACHE=tmp_path_factory.mktemp("hub"))
-    user.push(user.window.photo_panel.welcome.sample_button)
-    user.wait(lambda: user.workspace.loading.rendered or user.message)
+    user.press("Ctrl+Shift+O")
+    user.wait(lambda: (user.label and user.label.fit) or user.message)
     user.settle()
-    user.fitted = replace(user.label, by_hand=False)
+    user.fitted, user.mesh = replace(user.label, by_hand=False), user.session.mesh
     return user
 
 
@@ -36,7 +36,7 @@ def user(opened):
     """With the sample's fitted label alone, as if a program had proposed it, and with the snap off."""
     opened.workspace.cancel()
     others = [label for label in opened.session.labels if label.id != opened.fitted.id]
-    opened.session.project.apply(Edit("start afresh", put=[opened.fitted], remove=others))
+    opened.session.project.apply(Edit("start afresh", put=[opened.fitted, opened.mesh], remove=others))
     if opened.session.settings.snap:
         opened.press("M")
     opened.press("V")
@@ -187,6 +187,10 @@ def test_a_pose_is_placed_with_no_box(user):
     user.press("G")
     user.click((300, 250))
     assert np.allclose(centre_pixel(user), (300, 250), atol=2) and user.label.mask is None
+    placed = user.label
+    user.press("V")
+    user.click((300, 250))
+    assert user.session.labels == [placed]
     assert user.window.inspector.values["Dice"].text() == "–" != user.window.inspector.values["Translation"].text()
 
 
@@ -222,4 +226,3 @@ def test_other_labels_and_symmetries_are_shown_and_a_click_selects_in_either_vie
     assert user.label == other
     in_3d(user, user.window.scene_panel.view.stage().viewpoint.project(pose.apply(shape.centre)))
     assert user.label == user.fitted
-    user.press("Ctrl+Z")

@@ -141,9 +141,10 @@ class Drawing:
             if min(box.width, box.height) >= SMALLEST_BOX:
                 self._labelling.draw_box(box, fresh=self._lies_elsewhere(box, stage))
         elif not (stage and self._select(points[0], stage)):
-            accepted = bool(label and label.accepted)
-            if not (accepted and stage and stage.hit(points[0], stage.selected)):
-                self._click(points[0], include=True, fresh=accepted)
+            # A click that was meant to select must not wipe a pose that has no mask to mend.
+            kept = bool(label and (label.accepted or (label.camera_from_object and not label.mask)))
+            if not (kept and stage and stage.hit(points[0], stage.selected)):
+                self._click(points[0], include=True, fresh=kept)
 
     def _select(self, point: Point, stage: Stage) -> bool:
         """Selects the label under the point, and tells whether that is another one."""

@@ -24,6 +24,8 @@ PAIR_COLOUR = "#ffe14d"
 SHADOW = QColor(0, 0, 0, 150)
 LOUPE_RADIUS = 64
 LOUPE_ZOOM = 5
+LOUPE_PIXEL = 10
+"""The most screen pixels that one photo pixel takes in the loupe; beyond that there is only blur to see."""
 
 
 def placed_objects(workspace: Workspace) -> tuple[Placed | None, tuple[Placed, ...]]:
@@ -138,7 +140,8 @@ class Handles(QWidget):
         """Shows the bare photo, beside the pointer and on the side where there is room."""
         if (picture := self._workspace.loading.picture) is None:
             return
-        place, gap, zoom = self._position_of(pointer), LOUPE_RADIUS + 8, LOUPE_ZOOM / stage.viewpoint.pixel
+        place, gap, scale = self._position_of(pointer), LOUPE_RADIUS + 8, 1 / stage.viewpoint.pixel
+        zoom = max(min(LOUPE_ZOOM * scale, LOUPE_PIXEL), scale)
         across = gap if place.x() + 2 * gap < self.width() else -gap
         centre = place + QPointF(across, -gap if place.y() > 2 * gap else gap)
         reach = LOUPE_RADIUS / zoom + 2

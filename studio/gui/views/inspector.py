@@ -111,7 +111,7 @@ class Inspector(QScrollArea):
         elif label is None or label.camera_from_object is None:
             role, text = "pending", "No pose yet"
         elif label.confidence is None or self._workspace.labelling.live_pose(label):
-            role, text = "pending", "Not scored · R snaps it to the image"
+            role, text = "pending", "Not scored · R snaps it"
         elif label.confidence < TRUSTED:
             role, text = "doubtful", f"Doubtful · confidence {label.confidence:.0%}"
         else:

@@ -10,10 +10,12 @@ from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.handles import Handles, placed_objects
 from studio.gui.views.photo_layers import PhotoLayers
-from studio.gui.views.pointer import Pointer
+from studio.gui.views.pointer import Follower, Pointer
 from studio.gui.widgets import Remembered
 
 MAGNIFICATION = 4
+FOLLOW_MS = 100
+"""How often the photo catches up with a drag in the 3D view."""
 
 
 class PhotoView(pg.GraphicsView):
@@ -33,9 +35,12 @@ class PhotoView(pg.GraphicsView):
         self.setCentralItem(self._view)
         self._layers = PhotoLayers(workspace, self._view)
         self._handles = Handles(self.viewport(), workspace, self.stage, self.position_of)
+        self._follower = Follower(workspace, True, FOLLOW_MS, self.refresh)
         self._view.sigTransformChanged.connect(self._rescaled)
 
     def refresh(self) -> None:
+        if not self._follower.may_redraw():
+            return
         photo = self._workspace.session.photo
         if self._shown.changed("photo", photo and photo.id):
             self._workspace.drawing.abandon()

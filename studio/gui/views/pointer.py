@@ -2,13 +2,31 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 
 from studio.gui.stage import SLACK, Point, Stage
 from studio.gui.state.workspace import Workspace
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+
+
+class Follower(QTimer):
+    """Holds a view's redraws back during a drag in the other view, which needs the time for its own frames."""
+
+    def __init__(self, workspace: Workspace, is_photo: bool, interval_ms: int, refresh: Callable[[], None]) -> None:
+        super().__init__(singleShot=True, interval=interval_ms)
+        self._moving, self._is_photo = workspace.drawing.moving, is_photo
+        self.timeout.connect(refresh)
+
+    def may_redraw(self) -> bool:
+        if self._moving.held is None or self._moving.held.stage.is_photo == self._is_photo:
+            self.stop()
+        elif self.isActive():
+            return False
+        else:
+            self.start()
+        return True
 
 
 class Pointer:

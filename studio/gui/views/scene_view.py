@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF
 from PySide6.QtGui import QMouseEvent
 from vispy import scene as vispy_scene
 from vispy.color import Color
@@ -17,15 +17,17 @@ from studio.gui.stage import UNMOVED, Placed, Stage, Viewpoint
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.handles import AXIS_COLOURS, Handles, placed_objects
-from studio.gui.views.pointer import Pointer
+from studio.gui.views.pointer import Follower, Pointer
 from studio.gui.views.surfaces import Surfaces
 from studio.gui.widgets import Remembered
 
 FRUSTUM_SHARE = 0.38
 """The length of the frustum's edges, as a share of the distance to the object."""
+CLOSE_UPS = {Tool.MOVE: 2.0, Tool.PAIR: 1.0}
+"""The tools that need the selected object large, and how many of its sizes the view then spans."""
 SYMMETRY_COLOUR = "#e08cff"
 FOLLOW_MS = 250
-"""How often the view catches up with a drag in the photo, which needs the time for its own frames."""
+"""How often the view catches up with a drag in the photo."""
 
 
 class SceneView(QObject):
@@ -39,7 +41,7 @@ class SceneView(QObject):
         super().__init__()
         self._workspace, self._shown = workspace, Remembered()
         self._framed_from: Floats | None = None
-        self._view_from_camera: Floats = np.eye(3)
+        self._view_from_camera = self._view_from_object = UNMOVED
         self._selected: Placed | None = None
         self._others: tuple[Placed, ...] = ()
         self.canvas = vispy_scene.SceneCanvas(app="pyside6", bgcolor=theme.CANVAS, config={"samples": 4})
@@ -52,8 +54,7 @@ class SceneView(QObject):
         self._surfaces.order = 1
         self._tools = Pointer(workspace, self.stage, lambda position: (position.x(), position.y()))
         self._handles = Handles(self.canvas.native, workspace, self.stage, lambda point: QPointF(*point))
-        self._pause = QTimer(self, singleShot=True, interval=FOLLOW_MS)
-        self._pause.timeout.connect(self.refresh)
+        self._follower = Follower(workspace, False, FOLLOW_MS, self.refresh)
         self.canvas.native.installEventFilter(self)
         self.canvas.events.resize.connect(lambda event: self.frame())
         for moved in (self.canvas.events.mouse_move, self.canvas.events.mouse_wheel):
@@ -62,10 +63,8 @@ class SceneView(QObject):
     def refresh(self) -> None:
         workspace, session = self._workspace, self._workspace.session
         shape, pose, label, held = workspace.loading.shape, workspace.pose, session.label, workspace.drawing.moving.held
-        if held and held.stage.is_photo:
-            if self._pause.isActive():
-                return
-            self._pause.start()
+        if not self._follower.may_redraw():
+            return
         if self._shown.changed("subject", shape, label and label.id):
             self._framed_from = None
         elif not pose and workspace.labelling.is_working_on(label):
@@ -74,11 +73,18 @@ class SceneView(QObject):
         self._selected, self._others = placed_objects(workspace)
         if self._selected is None:
             self._selected, self._others = Placed(None, shape, UNMOVED) if shape else None, ()
+        if workspace.drawing.tool is Tool.PAIR:
+            # They would stand in the way of the points to pick.
+            self._others = ()
         cast = {placed.label.id if placed.label else placed.shape for placed in self._all}
-        drawn = self._all, session.camera, session.meshes, workspace.loading.picture
-        if self._shown.changed("framed", cast, workspace.grid) or self._camera_has_left():
+        drawn = self._all, session.camera, session.meshes, workspace.loading.picture, held is None
+        tool = workspace.drawing.tool
+        close_up = (tool, label and label.id) if tool in CLOSE_UPS and pose else None
+        if self._shown.changed("framed", cast, workspace.grid, close_up) or self._needs_framing():
             self.frame()
         elif self._shown.changed("drawn", drawn):
+            if tool is Tool.PAIR:
+                self._follow_object()
             self._draw()
         self._handles.refresh()
 
@@ -89,14 +95,17 @@ class SceneView(QObject):
         return Stage(viewpoint, self._workspace.loading.shape, self._selected, self._others, is_photo=False)
 
     def frame(self) -> None:
-        """Shows the objects and the camera, with the selected object's axis that is up in the photo pointing up."""
+        """Shows the objects and the camera, or a close-up, with the axis that is up in the photo pointing up."""
         pose, self._framed_from = self._pose, self._camera_offset()
         turn = (scene.Up.in_photo(pose) if pose else scene.Up()).view_from_object
-        self._view_from_camera = turn @ (pose or UNMOVED).rotation.T
-        self._root.transform.matrix = Pose.from_rotation(self._view_from_camera).matrix.T
+        self._view_from_object = Pose.from_rotation(turn)
+        self._follow_object()
         towards_camera = np.array([1, -0.4, 1]) if self._framed_from is None else turn @ self._framed_from
         width, height = self.canvas.size
-        self._camera.set_state(scene.Framing.of(self._points() @ turn.T, towards_camera, width / height)._asdict())
+        points, close_up = self._points(), CLOSE_UPS.get(self._workspace.drawing.tool)
+        if close_up and self._selected:
+            points = self._selected.shape.centre + (scene.CUBE - 0.5) * self._selected.shape.extent * close_up
+        self._camera.set_state(scene.Framing.of(points @ turn.T, towards_camera, width / height)._asdict())
         self._draw()
         self._handles.refresh()
 
@@ -124,13 +133,22 @@ class SceneView(QObject):
         """From the selected object's centre to the camera, in the object's frame."""
         return camera_centre(self._pose) - self._selected.shape.centre if self._pose and self._selected else None
 
-    def _camera_has_left(self) -> bool:
+    def _follow_object(self) -> None:
+        """Puts the selected object where it was when it was framed."""
+        self._view_from_camera = self._view_from_object @ (self._pose or UNMOVED).inverse()
+        self._root.transform.matrix = self._view_from_camera.matrix.T
+
+    def _needs_framing(self) -> bool:
         """Whether the pose is far from the framed one, as after a change to another alternative.
 
-        The view never moves by itself under a user who is moving the object.
+        Under a user who is working on the object, the view moves by itself only once the object has left it.
         """
-        offset = self._camera_offset()
-        if offset is None or self._framed_from is None or self._workspace.drawing.tool is Tool.MOVE:
+        offset, drawing = self._camera_offset(), self._workspace.drawing
+        if drawing.tool is Tool.MOVE and not drawing.moving.held and self._pose and self._selected:
+            middle = self.stage().viewpoint.project(self._pose.apply(self._selected.shape.centre))
+            if self._shown.changed("moved", self._pose) and not ((middle > 0) & (middle < self.canvas.size)).all():
+                return True
+        if offset is None or self._framed_from is None or drawing.tool in CLOSE_UPS:
             self._framed_from = offset
             return False
         return bool(np.linalg.norm(offset - self._framed_from) > 0.2 * np.linalg.norm(self._framed_from))
@@ -159,9 +177,11 @@ class SceneView(QObject):
         workspace, meshes = self._workspace, self._workspace.session.document.meshes
         grid, mesh, picture = workspace.grid, workspace.session.mesh, workspace.loading.picture
         shape, pose = self._selected.shape if self._selected else None, self._pose or UNMOVED
-        up = scene.Up.along(self._view_from_camera[2] @ pose.rotation)
+        up = scene.Up.along(self._view_from_camera.rotation[2] @ pose.rotation)
         floor, level = scene.grid_lines(grid, self._points(), up)
         lines, surfaces = [(floor, theme.FAINT, 0.45)], list(shape.surfaces if shape else ())
+        if shape and workspace.drawing.moving.held:
+            surfaces = [shape.coarse]
         if shape:
             axes = np.eye(3) * shape.radius * 1.3
             lines += [(np.array([[0, 0, 0], end]), colour, 1) for end, colour in zip(axes, AXIS_COLOURS, strict=True)]
