@@ -31,10 +31,15 @@ class Agreement:
         return Fit(camera_from_object, float(confidence), dice, colour_mse)
 
 
-def agreement(glance: Glance) -> Agreement:
-    evidence, view = glance.evidence(), glance.view
-    # In clutter much of any contour lies on some edge. How much shows when the picture is slid away under it.
-    slid = np.roll(view.colours, (int(0.37 * view.camera.height), int(0.23 * view.camera.width)), (0, 1))
-    chance = replace(glance, view=replace(view, colours=slid)).evidence().edges
+def agreement(glance: Glance, chance: float | None = None) -> Agreement:
+    """Measures the `chance_of_edges` unless it is given."""
+    evidence, chance = glance.evidence(), chance_of_edges(glance) if chance is None else chance
     value = evidence.edges - chance + 2 * evidence.pattern / (evidence.photo_pattern + 0.05)
     return Agreement(float(value[0]), evidence)
+
+
+def chance_of_edges(glance: Glance) -> float:
+    """The share of any contour that lies on an edge in this clutter, as seen by sliding the picture away under it."""
+    view = glance.view
+    slid = np.roll(view.colours, (int(0.37 * view.camera.height), int(0.23 * view.camera.width)), (0, 1))
+    return float(replace(glance, view=replace(view, colours=slid)).evidence().edges[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,7 +21,7 @@ LARGEST_SIDE = 1400
 DOUBLED_UP_TO = 900
 """SIFT looks at a picture with a shorter longest side at twice its size."""
 FEATURES = 1500
-EXHAUSTIVE_UP_TO = 40
+EXHAUSTIVE_UP_TO = 60
 BATCH = 8
 """Photos between two reports of progress."""
 
@@ -39,7 +40,10 @@ class Scene:
 
 
 def recover_cameras(shots: Sequence[Shot], progress: Progress) -> list[Scene]:
-    """The groups of photos that fit together, largest first. Many photos must come in the order they were taken."""
+    """The groups of photos that fit together, largest first. A photo may be in several.
+
+    More than `EXHAUSTIVE_UP_TO` photos must come in the order in which they were taken.
+    """
     try:
         import pycolmap as colmap
     except ImportError as error:
@@ -59,7 +63,13 @@ def recover_cameras(shots: Sequence[Shot], progress: Progress) -> list[Scene]:
             # Each photo meets those 1, 2, 4 … places on.
             colmap.match_sequential(database, pairing_options={"overlap": 7, "quadratic_overlap": True})
         progress.report("Recovering the cameras")
-        models = colmap.incremental_mapping(database, folder, folder, _mapping_options(colmap))
+        placed = count(2)
+
+        def report() -> None:
+            progress.report("Recovering the cameras", min(next(placed) / len(shots), 1))
+
+        options = _mapping_options(colmap)
+        models = colmap.incremental_mapping(database, folder, folder, options, next_image_callback=report)
     scenes = [_scene(model, named) for model in models.values()]
     return sorted(scenes, key=lambda scene: -len(scene.camera_from_world))
 

@@ -20,6 +20,8 @@ from studio.runtime.progress import Progress, Share
 
 MASK_SIZE = 600
 JUDGED_SEEDS = 3
+NO_SEED = "{} fit together, but none has an accepted label. Label one and propagate again."
+NO_SCALE = "The scale of {} is unclear. Check the labels, or add photos from farther to the side."
 
 
 def propagate_seeds(
@@ -36,19 +38,18 @@ def propagate_seeds(
         )
     if loose := [shot for shot in shots if not any(shot in scene.camera_from_world for scene in scenes)]:
         notes.append(f"No camera position was found for {listed(loose)}: too little in common with the other photos.")
-    usable: list[list[Instance]] = []
+    usable, unusable = list[list[Instance]](), []
     for scene in scenes:
         progress.report("Finding the scale")
-        own, names = (
-            [seed for seed in seeds if seed.shot in scene.camera_from_world],
-            listed([*scene.camera_from_world]),
-        )
-        if not own:
-            notes.append(f"{names} fit together, but none has an accepted label: label one and propagate again.")
-        elif scale := find_scale(scene, own):
+        own = [seed for seed in seeds if seed.shot in scene.camera_from_world]
+        if own and (scale := find_scale(scene, own)):
             usable.append(gather_instances(scene, own, scale))
         else:
-            notes.append(f"The scale of {names} is unclear. Check the labels, or add photos from farther to the side.")
+            unusable.append((scene, NO_SCALE if own else NO_SEED))
+    reached = {shot for instances in usable for shot in instances[0].scene.camera_from_world}
+    for scene, problem in unusable:
+        if left := [shot for shot in scene.camera_from_world if shot not in reached]:
+            notes.append(problem.format(listed(left)))
     if not usable:
         raise StudioError(" ".join(notes))
     for instances in usable:
@@ -58,11 +59,15 @@ def propagate_seeds(
             if astray := [seed.shot for seed in instance.seeds if not instance.twin(seed)]:
                 name = instance.subject.name
                 notes.append(f"The label of {name} in {listed(astray)} is turned differently from its proposals.")
-        yield from _proposals(instances, notes, progress)
+        # A photo that is in two scenes takes its proposals from the larger.
+        fresh = [shot for shot in instances[0].scene.camera_from_world if shot in reached]
+        reached.difference_update(fresh)
+        yield from _proposals(fresh, instances, notes, progress)
 
 
-def _proposals(instances: list[Instance], notes: list[str], progress: Progress) -> Iterator[Proposal]:
-    shots = instances[0].scene.camera_from_world
+def _proposals(
+    shots: list[Shot], instances: list[Instance], notes: list[str], progress: Progress
+) -> Iterator[Proposal]:
     usual = {instance: _usual_agreement(instance, instances) for instance in instances}
     confidences: dict[Instance, list[float]] = {instance: [] for instance in instances}
     for index, shot in enumerate(shots):

@@ -17,7 +17,7 @@ from studio.geometry.arrays import Floats, Pixels, normalised
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, camera_centre
 from studio.pose.result import Fit
-from studio.propagation.agreement import agreement
+from studio.propagation.agreement import agreement, chance_of_edges
 from studio.propagation.glance import MARGIN, Glance, glance_at
 from studio.propagation.matches import (
     FEWEST,
@@ -47,6 +47,8 @@ PLENTY = 15
 """So many matches pin a pose down."""
 SURE = 0.9
 """With this confidence, no other prediction is tried."""
+CHANCE_EVERY = 6
+"""In frames. The clutter around the object changes slowly, and measuring it costs a render."""
 NEW_VIEW = np.radians(20)
 """A frame is remembered if it sees the object from this far beside all that are."""
 
@@ -76,7 +78,8 @@ class Tracker:
     def __init__(self, anchor: Glance, pixels: Pixels) -> None:
         self._model: Model = anchor.model
         self._memory, self._latest = [anchor], anchor
-        self._usual = agreement(anchor).value
+        self._chance, self._steps = chance_of_edges(anchor), 0
+        self._usual = agreement(anchor, self._chance).value
         matches, sought = match_look(anchor, painted_look(anchor))
         # A CAD file's colours often have nothing to do with the part's.
         self._painted = len(matches.consensus(anchor.placement, self._model.mesh.radius)[1]) >= max(PLENTY, sought / 4)
@@ -104,6 +107,9 @@ class Tracker:
             if rival and rival.agreed > found.agreed + CLEARLY and len(rival.matches) > 0.8 * len(found.matches):
                 found = rival
         glance, matches = found.glance, found.matches
+        self._steps += 1
+        if self._steps % CHANCE_EVERY == 0:
+            self._chance = (self._chance + chance_of_edges(glance)) / 2
         if found.fit.confidence > SURE:
             self._latest = glance
             if not self._painted and self._nearest(glance)[1] > NEW_VIEW:
@@ -132,7 +138,7 @@ class Tracker:
         glance = glance.moved(placement.camera_from_object[0])
         if not glance.visible.any():
             return None
-        matches, measured = matches.near(glance.view_from_object, GATES[-1]), agreement(glance)
+        matches, measured = matches.near(glance.view_from_object, GATES[-1]), agreement(glance, self._chance)
         agreed = measured.share_of(self._usual)
         fit = measured.fit(glance.camera_from_object, self._confidence(len(matches), sought, agreed))
         return _Found(glance, fit, matches, agreed)

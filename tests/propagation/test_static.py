@@ -14,7 +14,7 @@ from studio.geometry.pose import Pose, looking_along
 from studio.geometry.symmetry import Symmetries
 from studio.operations.projects import read_document
 from studio.operations.propagate import propagate
-from studio.propagation.cameras import recover_cameras
+from studio.propagation.cameras import Scene, recover_cameras
 from studio.propagation.glance import glance_at
 from studio.propagation.scale import sweep_scale
 from studio.propagation.shots import Seed, Shot, Subject
@@ -128,14 +128,27 @@ def test_what_is_missing_is_named(stage, pictures, tmp_path, monkeypatch):
         propagate(path)
 
 
-def test_cancelling_stops_before_matching(shots):
+def test_groups_of_photos_that_overlap_or_have_no_label(shots, scenes, box):
+    whole = scenes[0]
+    parts = [
+        Scene({shot: whole.camera_from_world[shot] for shot in part}, whole.points_in_camera)
+        for part in (shots[:3], shots[1:4], shots[3:])
+    ]
+    notes = []
+    proposals = propagate_seeds(shots, parts, [Seed(shots[1], box, CAMERAS[1] @ PRINTED)], notes, SILENT)
+    assert [proposal.shot.name for proposal in proposals] == ["0", "2", "3"]
+    assert len(notes) == 1 and notes[0].startswith("4, 5 fit together")
+
+
+@pytest.mark.parametrize("moment", ["Matching", "Recovering"])
+def test_it_can_be_cancelled(shots, moment):
     class Cancelling(Progress):
         def report(self, stage, fraction=None):
-            if stage.startswith("Matching"):
+            if stage.startswith(moment) and (fraction or moment == "Matching"):
                 raise Cancelled
 
     with pytest.raises(Cancelled):
-        recover_cameras(shots[:2], Cancelling())
+        recover_cameras(shots[:3], Cancelling())
 
 
 def test_the_joint_gradient_matches_finite_differences(stage):
