@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from studio.geometry.pairs import pair_residuals
 from studio.gui import theme, wording
+from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
 from studio.gui.widgets import Line, Text, column, row
 from studio.pose.pnp import FEWEST_PAIRS
@@ -51,7 +52,11 @@ class PairTable(QWidget):
             if index < len(pairs):
                 line.place.setText(f"at {wording.numbers(pairs[index].pixel, 1)}")
                 line.residual.setText("" if residuals is None else f"{residuals[index]:.1f} px")
-        if not pairs:
+        if self._workspace.drawing.pairing.picked:
+            self.summary.setText("Now click its place in the photo.")
+        elif not pairs and self._workspace.drawing.tool is Tool.PAIR:
+            self.summary.setText("Click a point on the mesh.")
+        elif not pairs:
             self.summary.setText("Press K to pin mesh points to the photo.")
         elif residuals is None:
             self.summary.setText(f"{FEWEST_PAIRS} well-spread pairs give a pose.")
