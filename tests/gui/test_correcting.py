@@ -14,7 +14,6 @@ from studio.geometry.symmetry import Axis, Symmetries
 from studio.gui.dialogs.pose import PoseDialog
 from studio.gui.gizmo import Handle
 from studio.gui.state.moving import gizmo_on
-from studio.operations.projects import accept_labels
 from studio.project.project import Edit
 from studio.project.records import Label
 
@@ -206,7 +205,7 @@ def test_a_box_on_an_accepted_label_or_elsewhere_makes_another_copy(user, accept
 def test_accepting_during_a_snap_keeps_its_result(user):
     user.press("M")
     user.press("Right")
-    accept_labels(user.session.project, [user.label])
+    user.press("Space")
     assert user.label.accepted and not user.label.fit
     user.wait(lambda: user.label.fit or user.message)
     assert user.label.accepted and user.label.dice > 0.95
