@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from studio.formats import bop
+from studio.formats.bop_truth import read_model_infos
 from studio.geometry.box import Box
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
@@ -69,6 +70,7 @@ def batch(
         meshes[object_id] = load_mesh(bop.mesh_path(Path(dataset), object_id), "mm")
     check_networks(meshes.values(), networks)
     trained = {key: network_path(mesh, networks).is_file() for key, mesh in meshes.items()}
+    symmetries = {key: info.symmetries for key, info in read_model_infos(Path(dataset)).items()}
     segmenter_from(weights, progress)
 
     targets = _targets(boxes, poses, images, meshes)
@@ -85,6 +87,7 @@ def batch(
                     camera=image.camera,
                     box=target.box,
                     start=target.start,
+                    symmetries=symmetries.get(target.object_id),
                     networks=networks if trained[target.object_id] else None,
                     weights=weights,
                     refine=refine,
