@@ -2,6 +2,8 @@
 
 import importlib
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -38,3 +40,11 @@ def start(qapp, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def errors_in_slots_fail(qtbot):
     """pytest-qt catches them only in tests that use its fixtures."""
+
+
+@pytest.fixture(scope="session")
+def rendered(tmp_path_factory):
+    """The folder that rendered_scene.py fills."""
+    folder = tmp_path_factory.mktemp("rendered")
+    subprocess.run([sys.executable, Path(__file__).with_name("rendered_scene.py"), folder], check=True)
+    return folder

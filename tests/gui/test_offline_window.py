@@ -196,9 +196,8 @@ def test_a_missing_photo_is_named(user, tmp_path):
     user.drop(tmp_path)
     user.settle()
     (tmp_path / "gone.png").unlink()
-    for key in "ADA":
-        user.press(key)
-        user.wait(lambda: user.workspace.loading.picture or user.workspace.loading.picture_failed)
+    QApplication.instance().applicationStateChanged.emit(Qt.ApplicationState.ApplicationActive)
+    user.settle()
     assert "gone.png" in user.message
 
 

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from importlib.metadata import version
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from studio.gui.widgets import Text, column
+from studio.gui.dialogs.table import TableDialog
 
-COLUMNS = 3
 POINTER = {
     "Draw a box": "Left drag",
     "Include a part": "Left click",
@@ -21,16 +19,8 @@ POINTER = {
 
 
 def show_keys(parent: QWidget, actions: Iterable[QAction]) -> None:
-    native = QKeySequence.SequenceFormat.NativeText
-    keys = [*POINTER.items(), *((action.text().rstrip("…"), action.shortcut().toString(native)) for action in actions)]
-    rows, table = -(-len(keys) // COLUMNS), QGridLayout()
-    table.setHorizontalSpacing(22)
-    for index, (name, key) in enumerate(keys):
-        table.addWidget(Text(name, "muted"), index % rows, index // rows * 2)
-        table.addWidget(Text(key), index % rows, index // rows * 2 + 1)
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Keys")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    title = Text(f"Pose Studio {version('pose-studio')}", "title")
-    dialog.setLayout(column(title, table, spacing=16, margins=(24, 20)))
-    dialog.show()
+    rows = [("Action", "Key", "What it does"), *((name, gesture, "") for name, gesture in POINTER.items())]
+    for action in actions:
+        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        rows.append((action.text().rstrip("…"), key, action.toolTip().removesuffix(f" ({key})")))
+    TableDialog(parent, "Keys", f"Pose Studio {version('pose-studio')}", rows).show()

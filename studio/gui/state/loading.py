@@ -84,10 +84,11 @@ class Loading:
     def keep(self, path: Path, shape: Shape) -> None:
         self._shapes[path.resolve(), shape.digest] = shape
 
-    def forget_failures(self) -> None:
-        """For when files may have been put back."""
-        self._pictures.forget_failures()
-        self.icons.forget_failures()
+    def forget_files(self) -> None:
+        """For when they may have changed or been put back. The photo on show stays, or it would flicker."""
+        shown = self._session.photo.path if self._session.photo and self.picture else None
+        self._pictures.forget(lambda path: path != shown)
+        self.icons.forget(self.icons.error)
         self._asked.clear()
         self._unreadable.clear()
         self._shapes = {key: shape for key, shape in self._shapes.items() if shape.digest == key[1]}

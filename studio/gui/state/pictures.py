@@ -67,8 +67,8 @@ class Reader(Generic[T]):
         future = self._readings.get(path)
         return future.exception() if future and future.done() else None
 
-    def forget_failures(self) -> None:
-        self._readings = {path: future for path, future in self._readings.items() if not self.error(path)}
+    def forget(self, stale: Callable[[Path], object]) -> None:
+        self._readings = {path: future for path, future in self._readings.items() if not stale(path)}
         self._wanted = ()
 
     def close(self) -> None:

@@ -136,7 +136,7 @@ class Workspace:
 
     def check_files(self) -> None:
         """For when files may have changed behind the window's back."""
-        self.loading.forget_failures()
+        self.loading.forget_files()
         self.links.check_again()
 
     def new_project(self, title: str = "Untitled") -> None:
@@ -194,6 +194,7 @@ class Workspace:
                 mask=label.mask.unpack(photo.width, photo.height) if label.mask else np.zeros((0, 0), bool),
                 camera=camera.camera,
                 camera_source=camera.source,
+                started_from="the project",
                 history=(),
             ).to_json()
         voxel = self.grid.index(camera_centre(pose))
@@ -216,4 +217,4 @@ class Workspace:
         self.tasks.reset()
         self.links.reset()
         self.exchange.conflicts = []
-        self.loading.forget_failures()
+        self.loading.forget_files()
