@@ -8,8 +8,11 @@ SEQUENCES holds ViSP's `visp_desk_cube` and `visp_cube_handheld`. The first labe
 Neither sequence has a true pose of the cube per frame, so a second method judges, which shares only the renderer with
 the first: SIFT matches between the frame and renders of the textured mesh, and OpenCV's PnP. A proposal is on target
 if no corner is farther from the judge's than 10% of the cube's diameter in the picture. The texture tells the cube's
-sides apart, so no symmetry is forgiven. This is a model's judgement, not ground truth. A frame with no proposal, or
-one that the judge cannot solve, counts as a miss.
+sides apart, so no symmetry is forgiven.
+
+SIFT fails on frames that motion has blurred. There a weaker check stands in: the proposal's render is slid over the
+whole frame, and must correlate best within 3% of the diameter of where it was proposed, by 0.6 or more. Both counts are
+printed, with how often the weaker check lets a spoiled pose through. All this is a model's judgement, not ground truth.
 """
 
 import argparse
@@ -25,6 +28,7 @@ import trimesh
 
 import studio
 from studio.formats.photo import write_picture
+from studio.geometry.arrays import normalised
 from studio.geometry.pose import about_centre, looking_along, sphere_points
 from studio.operations import projects
 from studio.operations.propagate import follow, propagate
@@ -34,6 +38,7 @@ from studio.segmentation.prompt import Prompt
 
 ON_TARGET = 0.1
 FEWEST_INLIERS = 12
+PEAK_WITHIN, LEAST_CORRELATION = 0.03, 0.6
 TILE, COLUMNS, EVEN, WORST = 190, 8, 24, 16
 
 
@@ -42,7 +47,8 @@ class Judge:
 
     def __init__(self, mesh, camera):
         self.camera, self.sift = camera, cv2.SIFT_create(contrastThreshold=0.02)
-        model, view = Model(mesh), studio.Camera.centred(600, 256, 256)
+        self.model = model = Model(mesh)
+        view = studio.Camera.centred(600, 256, 256)
         surfaces, points, descriptors = Surfaces(view, 1), [], []
         for direction in sphere_points(40):
             pose = about_centre(looking_along(direction), np.array([0, 0, 5 * mesh.radius]), mesh.centre)
@@ -76,6 +82,25 @@ class Judge:
         turn, shift = cv2.solvePnPRefineLM(*kept, *given, *cv2.solvePnP(*kept, *given, flags=cv2.SOLVEPNP_SQPNP)[1:])
         return studio.Pose(cv2.Rodrigues(turn)[0], shift.ravel())
 
+    def correlates(self, pixels, pose):
+        if pose is None:
+            return False
+        surfaces = Surfaces(self.camera, 1)
+        self.model.draw(surfaces, studio.Pose.stack([pose]))
+        render = surfaces.read_albedo()[0]
+        left, top, width, height = cv2.boundingRect((render[..., 3] > 0).astype(np.uint8))
+        crop = render[top : top + height, left : left + width]
+        template, mask = cv2.GaussianBlur(crop[..., :3], (0, 0), 1.5), crop[..., 3].copy()
+        scores = cv2.matchTemplate(pixels / np.float32(255), template, cv2.TM_CCOEFF_NORMED, mask=mask)
+        _, best, _, (x, y) = cv2.minMaxLoc(np.nan_to_num(scores, posinf=0))
+        return best >= LEAST_CORRELATION and np.hypot(x - left, y - top) < PEAK_WITHIN * np.hypot(width, height)
+
+
+def spoiled(mesh, pose, generator):
+    """Turned by 15° about a random axis through the centre, which moves a corner by about 10% of the diameter."""
+    turn = cv2.Rodrigues(np.radians(15) * normalised(generator.normal(size=3)))[0]
+    return pose and about_centre(turn @ pose.rotation, pose.apply(mesh.centre), mesh.centre)
+
 
 def corners(mesh, camera, pose):
     return camera.project(pose.apply(np.array(list(itertools.product(*mesh.bounds.T)))))
@@ -99,6 +124,7 @@ def tile(path, mesh, camera, poses, caption):
             cv2.polylines(picture, list((drawn[edges] * 16).astype(np.int32)), False, colour, 1, cv2.LINE_AA, 4)
     side = int(1.25 * np.ptp(drawn, axis=0).max())
     crop = cv2.getRectSubPix(picture, (side, side), tuple(drawn.mean(0)))
+    caption = caption.replace("inf%", "unsolved")
     return cv2.putText(
         cv2.resize(crop, (TILE, TILE), interpolation=cv2.INTER_AREA), caption, (3, 14), 0, 0.5, (255, 255, 0), 2
     )
@@ -153,19 +179,23 @@ def main():
         verdicts = {index: judge.pose(studio.load_photo(frames[index + 1]).pixels) for index in judged}
         errors = {index: error(mesh, camera, poses[index], verdicts[index]) for index in judged}
         values = np.array(list(errors.values()))
-        print(f"On target, as judged by SIFT and PnP (a model's judgement): {np.mean(values < ON_TARGET):.1%}")
-        unsolved = sum(verdict is None for verdict in verdicts.values())
-        print(
-            f"  {len(values)} frames judged, {unsolved} unsolved; median error {np.median(values):.1%} of the diameter"
-        )
+        unsolved = [(studio.load_photo(frames[i + 1]).pixels, poses[i]) for i in judged if verdicts[i] is None]
+        generator = np.random.default_rng(0)
+        hits, passed = np.sum(values < ON_TARGET), sum(judge.correlates(*each) for each in unsolved)
+        fooled = sum(judge.correlates(pixels, spoiled(mesh, pose, generator)) for pixels, pose in unsolved)
+        print(f"On target, in a model's judgement: {(hits + passed) / len(judged):.1%} of {len(judged)} frames")
+        median = np.median(values[np.isfinite(values)])
+        print(f"  by SIFT and PnP: {hits} of {len(judged) - len(unsolved)}; median error {median:.1%} of the diameter")
+        print(f"  by correlation: {passed} of the other {len(unsolved)}; {fooled} would pass if turned by 15°")
         if not moving:
             cube = (
                 studio.Pose.from_matrix(sequence["frames"][0]["world_to_camera"]).inverse() @ first.camera_from_object
             )
             grid = [studio.Pose.from_matrix(frame["world_to_camera"]) @ cube for frame in sequence["frames"][1:]]
             for title, others in (("Proposals", poses), ("The judge's poses", verdicts)):
-                share = np.mean([error(mesh, camera, others[index], grid[index]) < ON_TARGET for index in judged])
-                print(f"{title} within 10% of the first label moved by the published grid poses: {share:.1%}")
+                offs = [error(mesh, camera, others[index], grid[index]) for index in judged if others[index]]
+                print(f"{title} within 10% of the first label as the published grid poses move it: ", end="")
+                print(f"{np.sum(np.less(offs, ON_TARGET))} of {len(offs)}")
         if arguments.sheet:
             shown = [judged[int(place)] for place in np.linspace(0, len(judged) - 1, EVEN)]
             shown += (sorted(judged, key=errors.get, reverse=True) * WORST)[:WORST]
