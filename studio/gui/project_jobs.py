@@ -62,14 +62,12 @@ def follow(project: Path, label_id: str, *, progress: Progress) -> tuple[list[La
 
 
 def read_video(
-    video: Path, folder: Path, every: int, *, progress: Progress
+    project: Path, video: Path, every: int, *, progress: Progress
 ) -> tuple[dict[Path, PhotoHeader], list[str]]:
-    """Frames that `folder` has from an earlier time are used again."""
-    from studio.operations.videos import extract_frames
+    progress.report(f"Reading {video.name}")
+    from studio.operations.adding import frames_beside
 
-    if not folder.is_dir():
-        extract_frames(video, folder, every=every, progress=progress)
-    return read_headers([folder], progress=progress)
+    return read_headers(frames_beside(project, video, every, progress), progress=progress)
 
 
 def import_dataset(dataset: Path, project: Path, *, progress: Progress) -> Path:

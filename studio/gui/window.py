@@ -40,7 +40,7 @@ class Window(QMainWindow):
         super().__init__()
         self.frame_timer = QTimer(self, singleShot=True, interval=0)
         """Active while a repaint is due."""
-        self.frame_timer.timeout.connect(lambda: QMainWindow.event(self, QEvent(QEvent.Type.UpdateRequest)))
+        self.frame_timer.timeout.connect(self._paint_frame)
         self.question: QDialog | None = None
         """The dialog that is waiting for an answer."""
         self._closed = False
@@ -135,6 +135,11 @@ class Window(QMainWindow):
             self._schedule_frame()
             return True
         return super().event(event)
+
+    def _paint_frame(self) -> None:
+        QMainWindow.event(self, QEvent(QEvent.Type.UpdateRequest))
+        if not self._closed:
+            self.workspace.loading.painted()
 
     def _schedule_frame(self) -> None:
         # A repaint just after a click would take the cores from the segmenter, and be out of date at once.

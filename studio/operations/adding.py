@@ -50,7 +50,7 @@ def add_files(
         progress.report(f"Reading {path.name}")
         digests[path] = load_mesh(path, unit).digest
     for video in videos:
-        photos += _frames(video, project.with_name(f"{project.stem}-frames"), every, progress)
+        photos += frames_beside(project, video, every, progress)
     headers = []
     for index, path in enumerate(photos):
         progress.report("Reading photos", index / len(photos))
@@ -74,8 +74,9 @@ def add_files(
     return AddReport(len(after.meshes) - len(before.meshes), len(after.photos) - len(before.photos), without_camera)
 
 
-def _frames(video: Path, parent: Path, every: int, progress: Progress) -> list[Path]:
+def frames_beside(project: Path, video: Path, every: int, progress: Progress) -> list[Path]:
     """The folder is named by content, so that adding a video again, say with a camera, finds the same photos."""
+    parent = project.with_name(f"{project.stem}-frames")
     with reading(video), video.open("rb") as file:
         folder = parent / f"{video.stem}-{hashlib.file_digest(file, 'sha256').hexdigest()[:8]}-{every}"
     if is_vacant(folder):

@@ -1,7 +1,5 @@
 """Bringing files into the project, whether they were chosen or dropped."""
 
-import os
-import zlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -63,11 +61,8 @@ class Importing:
         """Takes one frame in `every` of the first video. None leaves it out."""
         video, camera = self.video_questions.pop(0)
         if every:
-            project = self._session.project.path
-            # Videos from different cameras often share a name, so the folder's name tells this file from others.
-            origin = zlib.crc32(os.fsencode(f"{video.resolve()} {video.exists() and video.stat().st_mtime} {every}"))
-            folder = project.with_name(f"{project.stem} frames") / f"{video.stem}-{origin:08x}"
-            self._tasks.start(partial(project_jobs.read_video, video, folder, every), partial(self._add_photos, camera))
+            read = partial(project_jobs.read_video, self._session.project.path, video, every)
+            self._tasks.start(read, partial(self._add_photos, camera))
         self._session.changed()
 
     def use_camera_file(self, path: Path) -> None:

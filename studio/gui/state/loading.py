@@ -50,6 +50,7 @@ class Loading:
         self._session, self._worker, self._labelling = session, worker, labelling
         self.picture: Picture | None = None
         self.picture_failed = False
+        self._painted: Picture | None = None
         self.icons = Reader(read_icon, lambda: post(self._icon_read), threads=1, kept=KEPT_ICONS)
         self.icons_read = 0
         # With a second thread, a photo that is jumped to does not wait behind one that is being read ahead.
@@ -114,6 +115,12 @@ class Loading:
         else:
             self._warmth.want(None)
 
+    def painted(self) -> None:
+        """Call it after each repaint of the window."""
+        if self._painted is not self.picture:
+            self._painted = self.picture
+            self._want_pictures(self._session.photo)
+
     def close(self) -> None:
         self._pictures.close()
         self.icons.close()
@@ -147,8 +154,9 @@ class Loading:
     def _want_pictures(self, photo: PhotoRecord | None) -> None:
         session = self._session
         self.picture = self._pictures.value(photo.path) if photo else None
-        # The neighbours wait for the selected photo, which would otherwise share the cores with them.
-        near = [photo, session.neighbour(1), session.neighbour(-1)] if self.picture else [photo]
+        # The neighbours wait until the selected photo is on screen, since they would take the cores from its repaint.
+        shown = self.picture is not None and self.picture is self._painted
+        near = [photo, session.neighbour(1), session.neighbour(-1)] if shown else [photo]
         self._pictures.want([each.path for each in near if each])
         error = self._pictures.error(photo.path) if photo else None
         self.picture_failed = error is not None

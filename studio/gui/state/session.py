@@ -1,5 +1,6 @@
 """The open project, the selection in it, and the message on show."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -96,8 +97,15 @@ class Session:
 
     def open(self, path: Path) -> None:
         """If it cannot be opened, the present project stays."""
-        if path.resolve() != self.project.path:
+        if path.resolve() == self.project.path:
+            return
+        # The collector would go through a large project's rows again and again, now and in pauses later.
+        gc.disable()
+        try:
             self._switch(projects.open_project(path))
+        finally:
+            gc.freeze()
+            gc.enable()
 
     def save_as(self, path: Path) -> None:
         """Continues in the new file. An unnamed project moves there; a named one stays behind as it is."""
