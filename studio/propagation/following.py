@@ -15,6 +15,8 @@ from studio.runtime.progress import Progress
 
 PATIENCE = 30
 """For how many frames in a row the object may be in doubt before it counts as lost."""
+REGAINED = 0.8
+"""The confidence that ends a doubt. A pose that wanders through clutter reaches `TRUSTED` now and then."""
 
 
 def follow_object(
@@ -59,11 +61,11 @@ class _Run:
             self.progress.report(f"Following {seed.subject.name}", len(self.done) / len(self.shots))
             pixels = shot.read()
             with opengl():
-                track = tracker.step(last, pixels, shot.camera)
+                track, bar = tracker.step(last, pixels, shot.camera), TRUSTED if index == last_sure + step else REGAINED
                 if (
-                    not _trusted(track)
+                    not _above(track, bar)
                     and last is not sure
-                    and _trusted(anew := tracker.step(sure, pixels, shot.camera))
+                    and _above(anew := tracker.step(sure, pixels, shot.camera), bar)
                 ):
                     # The frames between went astray, after something that passed in front, say.
                     track, doubtful = anew, {}
@@ -74,7 +76,7 @@ class _Run:
             elif track is not None:
                 last, doubtful[index] = track, Proposal(shot, seed.subject, track.fit, track.glance.patch())
                 # Doubtful frames are proposed only once they have led to one that is not.
-                if _trusted(track):
+                if _above(track, bar):
                     self.done.update(doubtful)
                     yield from doubtful.values()
                     sure, last_sure, doubtful = track, index, {}
@@ -99,8 +101,8 @@ def _tracker(seed: Seed) -> Tracker:
         return Tracker(anchor, pixels)
 
 
-def _trusted(track: Track | None) -> bool:
-    return track is not None and track.fit.confidence >= TRUSTED
+def _above(track: Track | None, confidence: float) -> bool:
+    return track is not None and track.fit.confidence >= confidence
 
 
 def _gaps(name: str, shots: Sequence[Shot], missing: list[int]) -> list[str]:
