@@ -90,7 +90,7 @@ def browse(project: Path, repeats: int) -> dict[str, list[float]]:
         press("complete and go on", "Q")
     for _ in range(repeats):
         rest()
-        press("next worst, not read ahead", "J")
+        press("next worst", "J")
     for _ in range(2 * repeats):
         session.project.undo()
     window.close()

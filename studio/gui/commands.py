@@ -44,6 +44,7 @@ class Views(Protocol):
     def reset_3d_view(self) -> None: ...
     def show_keys(self) -> None: ...
     def filter_by_name(self) -> None: ...
+    def cancel(self) -> None: ...
 
 
 class Commands:
@@ -75,7 +76,7 @@ class Commands:
                     workspace.open_sample),
             Command("save_as", "Save as…", "content-save-outline", "Ctrl+S Ctrl+Shift+S",
                     "Name the project. Edits are always saved at once.",
-                    lambda: self._target("Save as", f"{self._stem()}{PROJECT_SUFFIX}", session.save_as)),
+                    lambda: self._target("Save as", f"{self._stem()}{PROJECT_SUFFIX}", workspace.save_as)),
             None,
             Command("add_mesh", "Add mesh…", "shape-plus-outline", "Ctrl+M", "Add the meshes of the objects to find",
                     lambda: files.choose_files(self._parent, "Add mesh", MESH_SUFFIXES, self._guarded(add), True)),
@@ -100,7 +101,7 @@ class Commands:
             Command("redo", "Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", "Make the undone edit again",
                     lambda: session.step_history(True), lambda: session.project.redoable),
             Command("cancel", "Cancel", "close-circle-outline", "Esc", "Stop the running job or the gesture",
-                    self._workspace.cancel),
+                    self._views.cancel),
             None,
             Command("add_copy", "Label another copy", "plus-box-multiple-outline", "C",
                     "Label one more copy of this object in this photo", labelling.add_copy, lambda: session.label),

@@ -8,7 +8,9 @@ from studio.geometry.symmetry import Symmetries
 from studio.gui.jobs import read_headers
 from studio.operations import files
 from studio.operations.inputs import load_mesh
+from studio.operations.instances import Bulk
 from studio.operations.projects import read_document
+from studio.project.document import Document
 from studio.project.records import Label, MeshRecord
 from studio.runtime.progress import Progress
 
@@ -18,6 +20,14 @@ class FileProblems:
     missing: frozenset[Path] = frozenset()
     changed: frozenset[tuple[Path, str]] = frozenset()
     """Mesh files, each with the digest that it no longer has."""
+
+
+@dataclass(frozen=True)
+class Proposed:
+    labels: list[Label]
+    notes: list[str]
+    bulks: dict[str, Bulk]
+    """By mesh id, so that the window can store the labels without reading a mesh."""
 
 
 def check_files(project: Path, *, progress: Progress) -> FileProblems:
@@ -45,20 +55,22 @@ def find_symmetries(mesh: MeshRecord, *, progress: Progress) -> Symmetries:
     return detect_symmetries(mesh.path, mesh.unit, progress=progress)
 
 
-def propagate(project: Path, photo_ids: list[str], *, progress: Progress) -> tuple[list[Label], list[str]]:
+def propagate(project: Path, photo_ids: list[str], *, progress: Progress) -> Proposed:
     progress.report("Starting to propagate")
     from studio.operations import propagate as operation
 
+    document = read_document(project)
     found = operation.propagate(project, photo_ids=photo_ids, progress=progress)
-    return found.labels, found.notes
+    return _proposed(document, found.labels, found.notes)
 
 
-def follow(project: Path, label_id: str, *, progress: Progress) -> tuple[list[Label], list[str]]:
+def follow(project: Path, label_id: str, *, progress: Progress) -> Proposed:
     progress.report("Starting to follow")
     from studio.operations import propagate as operation
 
+    document = read_document(project)
     found = operation.follow(project, label_id, progress=progress)
-    return found.labels, found.notes
+    return _proposed(document, found.labels, found.notes)
 
 
 def read_video(
@@ -95,3 +107,8 @@ def evaluate(dataset: Path, results: Path, *, progress: Progress) -> dict[str, d
 
     found = operation.evaluate(dataset, results, progress=progress)
     return {"All": found.overall} | {str(object_id): scores for object_id, scores in found.objects.items()}
+
+
+def _proposed(document: Document, labels: list[Label], notes: list[str]) -> Proposed:
+    used, meshes = {label.mesh_id for label in labels}, document.meshes.values()
+    return Proposed(labels, notes, {mesh.id: Bulk.of(mesh) for mesh in meshes if mesh.id in used})

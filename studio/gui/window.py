@@ -129,6 +129,11 @@ class Window(QMainWindow):
     def filter_by_name(self) -> None:
         self.photos.edit_name()
 
+    def cancel(self) -> None:
+        # While a field has the focus, the one-letter keys would type into it.
+        self.photo_view.setFocus()
+        self.workspace.cancel()
+
     def event(self, event: QEvent) -> bool:
         # Each plot that changes asks for a repaint at once, and every repaint composes the whole window with OpenGL.
         if event.type() == QEvent.Type.UpdateRequest:

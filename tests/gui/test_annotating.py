@@ -275,6 +275,8 @@ def test_a_video_is_added_and_an_object_is_followed_through_it(user, files, trut
     for _ in range(3):
         user.press("D")
     assert np.linalg.norm(user.label.camera_from_object.translation - truth["3-engine"].translation) < 0.01
+    user.press("Ctrl+Z")
+    assert len(session.document.labels) == 7
 
 
 def test_symmetries_are_found_outside_the_history_and_can_be_edited(user):

@@ -53,7 +53,7 @@ class TableDialog(QDialog):
         self.table = Table(rows[0])
         self.table.show_rows(rows[1:])
         self.setLayout(column(Text(caption, wrap=True), self.table, close_button(self), spacing=12, margins=(22, 18)))
-        self.resize(900, 440)
+        self.resize(990, 440)
 
 
 def show_text(parent: QWidget, title: str, text: str) -> None:

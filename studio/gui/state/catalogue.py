@@ -1,6 +1,5 @@
 """The project's photos in order, with what is left to do in each, kept up to date edit by edit."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -82,7 +81,7 @@ class Catalogue:
             self.set_filter(Filter(self.filter.kind, None, self.filter.name))
 
     def _index(self, document: Document) -> None:
-        self.photos = sorted(document.photos.values(), key=_natural_order)
+        self.photos = sorted(document.photos.values(), key=lambda photo: photo.order)
         self.places = {photo.id: place for place, photo in enumerate(self.photos)}
         self.summaries = photo_summaries(document)
         self.statuses = Counter(summary.status for summary in self.summaries.values())
@@ -99,8 +98,3 @@ class Catalogue:
 
 def _path_in(document: Document, photo_id: str) -> object:
     return document.photos[photo_id].path if photo_id in document.photos else None
-
-
-def _natural_order(photo: PhotoRecord) -> str:
-    """Puts 2.jpg before 10.jpg."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(photo.path).casefold())

@@ -159,7 +159,7 @@ class Labelling:
             and other.id != photo.id
             and (other.width, other.height) == (photo.width, photo.height)
             and other.camera_id in (None, photo.camera_id)
-            and not any(label.camera_from_object for label in session.document.labels.owned_by(other.id))
+            and not any(row.viewpoint for row in session.document.labels.rows_of(other.id))
         ]
 
     def drop_stale(self) -> None:

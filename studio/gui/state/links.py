@@ -33,6 +33,14 @@ class Links:
         records: list[PhotoRecord | MeshRecord] = [*self._session.meshes, *self._session.photos]
         return [record for record in records if self.problem(record)]
 
+    def is_there(self, path: Path) -> bool:
+        """Looks now. A file that has newly gone is marked at once, and the others are checked again."""
+        there = path.is_file()
+        if not there and path not in self.found.missing:
+            self.found = replace(self.found, missing=self.found.missing | {path})
+            self.check_again()
+        return there
+
     def check_again(self) -> None:
         self.round += 1
         self._session.changed()
@@ -71,7 +79,8 @@ class Links:
         before, self.found = self.found, found
         sentences = [f"{path.name} has changed since it was labelled." for path, _ in found.changed - before.changed]
         if found.missing - before.missing:
-            sentences.append(f"{counted(len(found.missing), 'file')} cannot be found, such as {min(found.missing)}.")
+            others = f" and {counted(len(found.missing) - 1, 'other file')}" if len(found.missing) > 1 else ""
+            sentences.append(f"{min(found.missing)}{others} cannot be found.")
         if sentences:
             self._session.tell(Notice(" ".join(sentences[-3:]), "mend_files"))
 

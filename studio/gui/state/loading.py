@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from studio.gui import jobs
 from studio.gui.shapes import Shape
 from studio.gui.state.labelling import Labelling
+from studio.gui.state.links import Links
 from studio.gui.state.pictures import Picture, Reader, read_icon
 from studio.gui.state.session import Notice, Session
 from studio.pose.layers import Layers
@@ -46,7 +47,8 @@ class _Wanted(Generic[T]):
 
 
 class Loading:
-    def __init__(self, session: Session, worker: Worker, labelling: Labelling, post: Post) -> None:
+    def __init__(self, session: Session, worker: Worker, labelling: Labelling, links: Links, post: Post) -> None:
+        self._links = links
         self._session, self._worker, self._labelling = session, worker, labelling
         self.picture: Picture | None = None
         self.picture_failed = False
@@ -79,7 +81,7 @@ class Loading:
 
     @property
     def next_is_ready(self) -> bool:
-        following = self._session.neighbour(1)
+        following = self._session.expected or self._session.neighbour(1)
         return following is None or self._pictures.value(following.path) is not None
 
     def keep(self, path: Path, shape: Shape) -> None:
@@ -141,7 +143,7 @@ class Loading:
     def _read_shape(self, mesh: MeshRecord) -> None:
         def failed(error: Exception) -> None:
             self._unreadable.add(key)
-            if mesh.path.is_file():
+            if self._links.is_there(mesh.path):
                 self._session.report(error)
             else:
                 self._session.tell(Notice(f"The mesh {mesh.path} cannot be found.", "mend_files"))
@@ -156,7 +158,7 @@ class Loading:
         self.picture = self._pictures.value(photo.path) if photo else None
         # The neighbours wait until the selected photo is on screen, since they would take the cores from its repaint.
         shown = self.picture is not None and self.picture is self._painted
-        near = [photo, session.neighbour(1), session.neighbour(-1)] if shown else [photo]
+        near = [photo, session.expected, session.neighbour(1), session.neighbour(-1)] if shown else [photo]
         self._pictures.want([each.path for each in near if each])
         error = self._pictures.error(photo.path) if photo else None
         self.picture_failed = error is not None
@@ -165,8 +167,10 @@ class Loading:
                 session.tell(None)
             self._complaint = None
         if photo and error and not self._complaint:
-            self._complaint = photo.path, Notice(str(error), None if photo.path.is_file() else "mend_files")
-            session.tell(self._complaint[1])
+            there = self._links.is_there(photo.path)
+            notice = Notice(str(error)) if there else Notice(f"The photo {photo.path} cannot be found.", "mend_files")
+            self._complaint = photo.path, notice
+            session.tell(notice)
 
     def _icon_read(self) -> None:
         self.icons_read += 1

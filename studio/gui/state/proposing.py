@@ -29,13 +29,13 @@ class Proposing:
         if label := self._session.label:
             self._start("follow", partial(project_jobs.follow, self._session.project.path, label.id))
 
-    def _start(self, title: str, function: Callable[..., tuple[list[Label], list[str]]]) -> None:
+    def _start(self, title: str, function: Callable[..., project_jobs.Proposed]) -> None:
         session, before = self._session, self._session.document
 
-        def store(result: tuple[list[Label], list[str]]) -> None:
-            labels, notes = result
+        def store(result: project_jobs.Proposed) -> None:
+            labels, notes = result.labels, result.notes
             current = [label for label in labels if _basis(session.document, label) == _basis(before, label)]
-            stored = store_proposals(session.project, current, title)
+            stored = store_proposals(session.project, current, title, result.bulks)
             if stored < len(labels):
                 reason = "their photos are finished, have your own labels or changed meanwhile"
                 notes = [*notes, f"Left out {counted(len(labels) - stored, 'pose')}: {reason}."]

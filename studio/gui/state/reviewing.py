@@ -1,6 +1,7 @@
 """Going through the photos: accepting labels, finishing photos, and finding the worst."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -69,9 +70,11 @@ class Reviewing:
             return
         if self._visited.issuperset(queue):
             self._visited.clear()
-        label_id = next(label_id for label_id in queue if label_id not in self._visited)
-        self._visited.add(label_id)
-        session.select_label(session.document.labels[label_id])
+        document, unseen = session.document, (label_id for label_id in queue if label_id not in self._visited)
+        worst, *following = (document.labels[label_id] for label_id in islice(unseen, 2))
+        self._visited.add(worst.id)
+        session.select_label(worst)
+        session.expected = document.photos[following[0].photo_id] if following else None
         self.show_panel(True)
 
     def _select_proposed(self) -> None:

@@ -33,6 +33,8 @@ class Session:
     def __init__(self, settings: Settings, changed: Callable[[], None]) -> None:
         self.settings, self.changed = settings, changed
         self.notice: Notice | None = None
+        self.expected: PhotoRecord | None = None
+        """Where the user is likely to go next, if that is not a neighbour."""
         self._photo_id = self._mesh_id = self._label_id = ""
         self.project = projects.create_project(unnamed_path("Untitled"))
         self.catalogue = Catalogue(self.document)
@@ -121,7 +123,7 @@ class Session:
             self.project.path.unlink(missing_ok=True)
 
     def select_photo(self, photo: PhotoRecord) -> None:
-        self._photo_id = photo.id
+        self._photo_id, self.expected = photo.id, None
         self.changed()
 
     def select_object(self, mesh: MeshRecord, label: Label | None = None) -> None:
@@ -193,7 +195,7 @@ class Session:
             project.close()
             raise
         self.close()
-        self.project, self.catalogue, self.notice = project, catalogue, None
+        self.project, self.catalogue, self.notice, self.expected = project, catalogue, None, None
         project.listeners.append(self._document_changed)
         self._keep_selection(next((place for place, photo in enumerate(self.photos) if photo.status == "open"), 0))
 

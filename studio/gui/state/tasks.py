@@ -25,7 +25,7 @@ class Tasks:
     def start(
         self, function: Callable[..., T], done: Callable[[T], None], failed: Callable[[Exception], None] | None = None
     ) -> Job[T]:
-        self.worker.cancel(self._chore)
+        self.drop_chore()
         self._session.tell(None)
         return self.worker.submit(Job(function, done, failed or self._session.report))
 
@@ -42,6 +42,9 @@ class Tasks:
 
         if not self.worker.jobs and key not in self._ended:
             self._chore = self.worker.submit(Job(function, finished, failed))
+
+    def drop_chore(self) -> None:
+        self.worker.cancel(self._chore)
 
     def stop(self) -> None:
         self.worker.cancel(self.running)

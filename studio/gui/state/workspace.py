@@ -70,15 +70,15 @@ class Workspace:
         self.worker = Worker(post, changed)
         self.trainer = Worker(post, changed, background=True)
         self.tasks = Tasks(self.session, Worker(post, changed))
+        self.links = Links(self.session, self.tasks)
         self.labelling = Labelling(self.session, self.worker, ask_for_camera)
         self.drawing = Drawing(self.session, self.labelling)
-        self.loading = Loading(self.session, self.worker, self.labelling, post)
+        self.loading = Loading(self.session, self.worker, self.labelling, self.links, post)
         self.importing = Importing(self.session, self.worker, self.tasks, self.labelling, self.loading)
         self.training = Training(self.session, self.trainer, self.worker, self.tasks.worker)
         self.reviewing = Reviewing(self.session)
         self.proposing = Proposing(self.session, self.tasks)
         self.exchange = Exchange(self.session, self.tasks, self.open_project)
-        self.links = Links(self.session, self.tasks)
         self._symmetries = SymmetrySearch(self.session, self.tasks, self.links)
 
     @property
@@ -144,8 +144,15 @@ class Workspace:
         self._start_afresh()
 
     def open_project(self, path: Path) -> None:
+        before = self.session.project
         self.session.open(path)
-        self._start_afresh()
+        if self.session.project is not before:
+            self._start_afresh()
+
+    def save_as(self, path: Path) -> None:
+        self.session.save_as(path)
+        # It may be about to read the file that has just moved.
+        self.tasks.drop_chore()
 
     def open_sample(self) -> None:
         self.new_project("Sample")
