@@ -10,7 +10,8 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from studio.cli.options import Json, Unit, Weights, numbers
-from studio.cli.terminal import progress_bar, say, show
+from studio.cli.terminal import confidence_text, progress_bar, say, show
+from studio.pose.result import TRUSTED
 from studio.runtime.errors import StudioError
 
 commands = Typer()
@@ -36,6 +37,8 @@ def add(
         raise StudioError("Give --camera or --focal, not both.")
     with progress_bar() as progress:
         report = add_files(project, files, unit=unit, camera=camera or focal, every=every, progress=progress)
+    if report.unsettled:
+        say(f"{_some(report.unsettled, 'label')} had another camera or mesh: label again, or use 'studio undo'.")
     if report.without_camera:
         say(f"Photos with no camera: {report.without_camera}. Add them again with --camera or --focal.")
     text = f"Added {_some(report.meshes, 'object')} and {_some(report.photos, 'photo')} to {project}"
@@ -48,7 +51,8 @@ def label(
     photo: Annotated[str, Option(metavar="NAME", help="The photo's name, or the end of its path.")],
     name: Annotated[str, Option("--object", metavar="NAME", help="The object's name.")],
     box: Annotated[str, Option(metavar="X,Y,W,H", help="A box around the object, in pixels.")],
-    accept: Annotated[bool, Option("--accept", help="Accept the pose, in place of proposing it.")] = False,
+    accept: Annotated[bool, Option("--accept", help="Accept the pose, unless it is doubtful.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an accepted label of this instance.")] = False,
     weights: Weights = None,
     as_json: Json = False,
 ) -> None:
@@ -57,8 +61,13 @@ def label(
 
     values = numbers(box, "--box", "X,Y,W,H")
     with progress_bar() as progress:
-        found = label_object(project, photo, name, values, accept=accept, weights=weights, progress=progress)
-    text = f"{'Accepted' if accept else 'Proposed'} {name} in {photo}, with confidence {found.confidence:.2f}"
+        found = label_object(
+            project, photo, name, values, accept=accept, overwrite=overwrite, weights=weights, progress=progress
+        )
+    accept = accept and found.confidence >= TRUSTED
+    text = (
+        f"{'Accepted' if accept else 'Proposed'} {name} in {photo}, with confidence {confidence_text(found.confidence)}"
+    )
     show(found.to_json() | {"accepted": accept}, text, as_json=as_json)
 
 
@@ -92,7 +101,9 @@ def status(
 def accept(
     project: ProjectFile,
     photo: Annotated[str | None, Option(metavar="NAME", help="By default, every open photo.")] = None,
-    min_confidence: Annotated[float, Option(min=0, max=1, metavar="C", help="Leave poses below this proposed.")] = 0,
+    min_confidence: Annotated[
+        float, Option(min=0, max=1, metavar="C", help="Leave poses below this proposed.")
+    ] = TRUSTED,
     complete: Annotated[bool, Option("--complete", help="Complete the photos that have no proposal left.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -102,6 +113,33 @@ def accept(
     report = accept_proposals(project, photo=photo, min_confidence=min_confidence, complete=complete)
     text = f"Accepted {_some(report.accepted, 'label')} and completed {_some(report.completed, 'photo')}"
     show(asdict(report), f"{text}; {report.waiting} still proposed", as_json=as_json)
+
+
+@commands.command()
+def remove(
+    project: ProjectFile,
+    photo: Annotated[str | None, Option(metavar="NAME", help="The photo's name, or the end of its path.")] = None,
+    name: Annotated[str | None, Option("--object", metavar="NAME", help="The object's name.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Remove a photo, an object, or that object's labels in that photo. Files stay."""
+    from studio.operations.annotating import remove
+
+    remove(project, photo=photo, name=name)
+    show({"photo": photo, "object": name}, f"Removed {' in '.join(filter(None, (name, photo)))}", as_json=as_json)
+
+
+@commands.command()
+def undo(
+    project: ProjectFile,
+    redo: Annotated[bool, Option("--redo", help="Repeat the step that was undone.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Take back the latest change to a project."""
+    from studio.operations.annotating import undo
+
+    title = undo(project, redo=redo)
+    show({"step": title}, f"{'Redid' if redo else 'Undid'} {title}", as_json=as_json)
 
 
 @commands.command()

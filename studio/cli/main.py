@@ -27,7 +27,7 @@ def open_window(
 ) -> None:
     """Open the window. The word 'open' may be left out."""
     if project is not None and not project.is_file():
-        raise StudioError(f"{project} is neither a project file nor a command. See 'studio --help'.")
+        raise StudioError(f"There is no project file {project}.")
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & {
         key for key, value in os.environ.items() if value
     }:
@@ -45,9 +45,11 @@ for group in (pose, labels, propagate):
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if not arguments or arguments[0] not in {*get_group(app).commands, "--help"}:
-        arguments.insert(0, "open")
     try:
+        if not arguments or arguments[0] not in {*get_group(app).commands, "--help"}:
+            if arguments and not arguments[0].startswith("-") and not Path(arguments[0]).exists():
+                raise StudioError(f"{arguments[0]} is neither a project file nor a command. See 'studio --help'.")
+            arguments.insert(0, "open")
         app(arguments, prog_name="studio")
     except StudioError as error:
         say(f"Error: {error}")

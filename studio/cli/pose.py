@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import studio
 from studio.cli.options import Json, Networks, Refine, Unit, Weights, numbers
-from studio.cli.terminal import progress_bar, say, show
+from studio.cli.terminal import confidence_text, progress_bar, say, show
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 
@@ -54,10 +54,9 @@ def estimate(
     """Find the pose of a mesh in a photo, from a box, points or a mask."""
     if camera is not None and focal is not None:
         raise StudioError("Give --camera or --focal, not both.")
-    for path in filter(None, (overlay, save_mask)):
-        check_writable(path)
-        if path.resolve() == photo.resolve():
-            raise StudioError(f"{path} is the photo itself; choose another name for the output.")
+    for path, other in ((overlay, save_mask), (save_mask, overlay)):
+        if path is not None:
+            check_writable(path, photo, mask, other)
     with progress_bar() as progress:
         found = studio.estimate(
             photo,
@@ -77,7 +76,9 @@ def estimate(
             studio.overlay(photo, mesh, found, unit=unit, out=overlay)
         if save_mask is not None:
             studio.save_mask(save_mask, found.mask)
-    show(found.to_json(), _described(found), as_json=as_json)
+    size = studio.load_mesh(mesh, unit).extent.tolist()
+    text = f"{_described(found)}\nThe object measures {' × '.join(f'{side:.3g}' for side in size)} m"
+    show(found.to_json() | {"object_size": size}, text, as_json=as_json)
 
 
 @commands.command()
@@ -120,6 +121,8 @@ def batch(
             refine=refine,
             progress=progress,
         )
+    for object_id in report.untrained:
+        say(f"{networks} has no network for object {object_id}, so templates alone gave its starts.")
     for failure in report.failures:
         say(f"No pose for {failure}")
     result = {"out": str(out), "poses": len(report.results), "failures": report.failures}
@@ -127,18 +130,15 @@ def batch(
 
 
 def _described(found: "Estimate") -> str:
-    from studio.pose.result import TRUSTED
-
     rows = ("  " + " ".join(f"{value:10.6f}" for value in row) for row in found.camera_from_object.matrix)
     position = ", ".join(f"{value:.4f}" for value in studio.camera_centre(found.camera_from_object))
-    doubt = "" if found.confidence >= TRUSTED else " (doubtful: check the mask, the mesh and the overlay)"
     return "\n".join(
         [
             "camera_from_object (metres):",
             *rows,
             f"Camera at {position} m in the object's frame",
             f"Focal length {found.camera.fx:.1f} px, from {found.camera_source}",
-            f"Confidence {found.confidence:.2f}{doubt}",
+            f"Confidence {confidence_text(found.confidence)}",
             f"Dice {found.dice:.3f}, colour MSE {found.colour_mse:.4f}, first pose from {found.started_from}",
         ]
     )

@@ -12,6 +12,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from studio.learning.report import TrainingReport
+from studio.pose.result import TRUSTED
 from studio.runtime.progress import Progress
 
 SECONDS_PER_LINE = 5
@@ -48,6 +49,10 @@ def progress_bar() -> Iterator[Progress]:
     )
     with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
         yield _Bar(display)
+
+
+def confidence_text(confidence: float) -> str:
+    return f"{confidence:.2f}" + " (doubtful: check the mask, the mesh and the overlay)" * (confidence < TRUSTED)
 
 
 def say(message: str) -> None:

@@ -13,6 +13,8 @@ from studio.runtime.errors import StudioError
 def replacing_folder(path: Path) -> Iterator[Path]:
     """An empty scratch folder, which takes the place of `path` and all that it holds if the block succeeds."""
     path = path.resolve()
+    if Path.cwd().is_relative_to(path):
+        raise StudioError(f"Cannot write {path}: it is replaced as a whole, and you are in it. Name a new folder.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(".unfinished", f".{path.name}.", path.parent) as scratch:

@@ -59,6 +59,11 @@ class Mesh:
         """The lowest and the highest corner, (2, 3)."""
         return np.array([self.vertices.min(0), self.vertices.max(0)], float)
 
+    @property
+    def extent(self) -> Floats:
+        """The size along x, y and z."""
+        return self.bounds[1] - self.bounds[0]
+
     @cached_property
     def centre(self) -> Floats:
         """The barycentre of the surface, which unlike that of the volume exists for open meshes too."""

@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.project.document import Document, Table
+
 HEADER_HEIGHT = 34
 STRETCH = None
 Item = QWidget | QLayout | None
@@ -64,7 +66,9 @@ class Remembered:
 
     def changed(self, name: str, *values: object) -> bool:
         before, self._values[name] = self._values.get(name), values
-        return before != values
+        # Comparing documents by value would decode every record in them.
+        pairs = zip(before or (), values, strict=False)
+        return any(isinstance(new, Document | Table) and new is not old for old, new in pairs) or before != values
 
 
 def plain_tip(text: str) -> str:

@@ -1,6 +1,7 @@
 """Meshes, photos and videos into a project, by path."""
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,11 +26,13 @@ class AddReport:
     """Both count only what the project did not have."""
     without_camera: int
     """Of all the project's photos."""
+    unsettled: int
+    """Poses that were found with another camera or mesh, and must be found or checked again."""
 
 
 def add_files(
     project: PathLike,
-    paths: Sequence[PathLike],
+    paths: PathLike | Sequence[PathLike],
     *,
     unit: str | None = None,
     camera: CameraLike | None = None,
@@ -44,7 +47,9 @@ def add_files(
     project = Path(project)
     if not project.exists() and project.suffix != PROJECT_SUFFIX:
         raise StudioError(f"{project} does not exist, and the name of a new project must end in {PROJECT_SUFFIX}.")
-    meshes, photos, videos = _sorted_out([Path(path) for path in paths])
+    meshes, photos, videos = _sorted_out(
+        [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    )
     digests = {}
     for path in meshes:
         progress.report(f"Reading {path.name}")
@@ -71,7 +76,12 @@ def add_files(
             projects.set_camera(opened, by_size[size], *chosen)
         after = opened.document
     without_camera = sum(photo.camera_id is None for photo in after.photos.values())
-    return AddReport(len(after.meshes) - len(before.meshes), len(after.photos) - len(before.photos), without_camera)
+    unsettled = (
+        0 if after.labels is before.labels else sum(after.labels[key] != label for key, label in before.labels.items())
+    )
+    return AddReport(
+        len(after.meshes) - len(before.meshes), len(after.photos) - len(before.photos), without_camera, unsettled
+    )
 
 
 def frames_beside(project: Path, video: Path, every: int, progress: Progress) -> list[Path]:

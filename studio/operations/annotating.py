@@ -12,6 +12,7 @@ from studio.operations.estimate import Estimate, estimate
 from studio.operations.inputs import PathLike
 from studio.operations.instances import same_instance
 from studio.operations.symmetries import detect_symmetries
+from studio.pose.result import TRUSTED
 from studio.project.document import Document
 from studio.project.project import Edit, Project, read_document
 from studio.project.records import Label, MeshRecord, PhotoRecord
@@ -38,12 +39,14 @@ def label_object(
     box: Sequence[float],
     *,
     accept: bool = False,
+    overwrite: bool = False,
     weights: PathLike | None = None,
     progress: Progress = SILENT,
 ) -> Estimate:
     """Finds and stores the pose of the object `name` in a box (x, y, width, height) in pixels.
 
-    It replaces any label of the same instance.
+    `accept` applies unless the pose is doubtful. It replaces a proposal for the same instance, and with `overwrite` an
+    accepted label too.
     """
     with Project(Path(project)) as opened:
         document = opened.document
@@ -52,7 +55,7 @@ def label_object(
         if camera is None:
             raise StudioError(f"{record.path} has no camera. Add it again with a camera file or a focal length.")
         shape = files.checked_mesh(mesh)
-        boxed = Label(record.id, mesh.id, Prompt(Box(*box)), accepted=accept, by_hand=True)
+        boxed = Label(record.id, mesh.id, Prompt(Box(*box)), by_hand=True)
         earlier = document.labels.owned_by(record.id)
         others = [
             (files.checked_mesh(document.meshes[label.mesh_id]), label.camera_from_object)
@@ -69,14 +72,16 @@ def label_object(
             weights=weights,
             progress=progress,
         )
-        made = projects.with_estimate(boxed, found)
+        made = replace(projects.with_estimate(boxed, found), accepted=accept and found.confidence >= TRUSTED)
         replaced = [label for label in earlier if any(same_instance(document, label, new) for new in (boxed, made))]
+        if not overwrite and any(label.accepted for label in replaced):
+            raise StudioError(f"{photo} has an accepted label of {name} there. Ask to overwrite it, if you mean to.")
         opened.apply(Edit("add pose", put=[made], remove=replaced))
     return replace(found, camera_source=camera.source)
 
 
 def accept_proposals(
-    project: PathLike, *, photo: str | None = None, min_confidence: float = 0, complete: bool = False
+    project: PathLike, *, photo: str | None = None, min_confidence: float = TRUSTED, complete: bool = False
 ) -> AcceptReport:
     """Accepts, in one step, the proposed poses of one photo or of all open photos. One with no score counts as 0.
 
@@ -99,6 +104,34 @@ def accept_proposals(
         if accepted or completed:
             opened.apply(Edit("accept", put=[*accepted, *completed]))
     return AcceptReport(len(accepted), len(completed), waiting)
+
+
+def remove(project: PathLike, *, photo: str | None = None, name: str | None = None) -> None:
+    """Removes a photo or the object `name` with its labels, or with both, that object's labels in that photo."""
+    with Project(Path(project)) as opened:
+        document = opened.document
+        record = None if photo is None else named(document.photos.values(), photo, "photo")
+        mesh = None if name is None else named(document.meshes.values(), name, "object")
+        if record and mesh:
+            if not (labels := [label for label in document.labels.owned_by(record.id) if label.mesh_id == mesh.id]):
+                raise StudioError(f"{photo} has no label of {name}.")
+            opened.apply(Edit("remove label", remove=labels))
+        elif record:
+            projects.remove_photo(opened, record)
+        elif mesh:
+            projects.remove_mesh(opened, mesh)
+        else:
+            raise StudioError("Name a photo, an object, or both.")
+
+
+def undo(project: PathLike, *, redo: bool = False) -> str:
+    """Takes back the latest step, or with `redo` repeats it, and returns its title."""
+    with Project(Path(project)) as opened:
+        step, move = (opened.redoable, opened.redo) if redo else (opened.undoable, opened.undo)
+        if step is None:
+            raise StudioError(f"{project} has nothing to {'redo' if redo else 'undo'}.")
+        move()
+    return step.title
 
 
 def object_symmetries(

@@ -27,6 +27,8 @@ class BatchReport:
     results: list[bop.Result]
     failures: list[str]
     """One message for each target that got no pose."""
+    untrained: list[int]
+    """The objects that a given folder of networks has none for."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ def batch(
     """
     if detections is None and starts is None:
         raise StudioError("Say where the objects are: give a detections file with their boxes, or starting poses.")
-    check_writable(Path(out))
+    check_writable(Path(out), detections, starts)
+    if Path(out).exists() and Path(out).suffix.lower() != ".csv":
+        raise StudioError(f"{out} exists and is not a CSV file. Choose another name for the results.")
     images = {(image.scene_id, image.image_id): image for image in bop.read_test_images(Path(dataset))}
     boxes = [] if detections is None else bop.read_detections(Path(detections))
     poses = None if starts is None else bop.read_results(Path(starts))
@@ -73,8 +77,9 @@ def batch(
     symmetries = {key: info.symmetries for key, info in read_model_infos(Path(dataset)).items()}
     segmenter_from(weights, progress)
 
+    untrained = [key for key in meshes if networks is not None and not trained[key]]
     targets = _targets(boxes, poses, images, meshes)
-    report, done, count = BatchReport([], []), 0, sum(map(len, targets.values()))
+    report, done, count = BatchReport([], [], untrained), 0, sum(map(len, targets.values()))
     for key in sorted(targets):
         image, found, began = images[key], [], time.perf_counter()
         for target in targets[key]:

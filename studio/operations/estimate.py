@@ -20,6 +20,8 @@ from studio.operations.inputs import (
     MeshLike,
     PathLike,
     PhotoLike,
+    PoseLike,
+    as_pose,
     choose_camera,
     load_mask,
     load_mesh,
@@ -67,7 +69,7 @@ def estimate(
     include: Points = (),
     exclude: Points = (),
     mask: MaskLike | None = None,
-    start: Pose | None = None,
+    start: PoseLike | None = None,
     pairs: Sequence[PointPair] = (),
     others: Sequence[tuple[Mesh, Pose]] = (),
     symmetries: Symmetries | None = None,
@@ -101,7 +103,7 @@ def estimate(
     estimator = estimator_for(shape)
     # A start may be only scored, and then the pairs must not move it.
     solvable = len(pairs) >= FEWEST_PAIRS and (refine or start is None)
-    starts = [*([pose_from_pairs(pairs, chosen)] if solvable else []), *([] if start is None else [start])]
+    starts = [*([pose_from_pairs(pairs, chosen)] if solvable else []), *([] if start is None else [as_pose(start)])]
     occluders = [(estimator_for(other).model, pose) for other, pose in others]
     surroundings = partial(drawn_and_hidden, estimator.model, chosen, others=occluders)
     marked = mask is not None or box is not None or len(include) > 0

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from studio.formats.photo import read_photo_header
 from studio.geometry.mesh import Mesh
-from studio.operations.inputs import load_mesh
+from studio.operations.inputs import PathLike, load_mesh
+from studio.operations.projects import change_mesh, opened
 from studio.project.document import Document
 from studio.project.project import Edit, Project
-from studio.project.records import MeshRecord, PhotoRecord, Record
+from studio.project.records import MeshRecord, PhotoRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 
@@ -22,10 +23,11 @@ def missing_files(document: Document) -> tuple[list[PhotoRecord], list[MeshRecor
     )
 
 
-def relink(project: Project, folder: Path, *, progress: Progress = SILENT) -> int:
+def relink(project: Project | PathLike, folder: PathLike, *, progress: Progress = SILENT) -> int:
     """Points records at the files that `find_moved` finds, and returns how many."""
-    if found := find_moved(project.document, folder, progress):
-        project.apply(Edit("relink files", put=found))
+    with opened(project) as moved:
+        if found := find_moved(moved.document, Path(folder), progress):
+            moved.apply(Edit("relink files", put=found))
     return len(found)
 
 
@@ -65,7 +67,7 @@ def find_moved(document: Document, folder: Path, progress: Progress = SILENT) ->
 
 def relink_mesh(project: Project, mesh: MeshRecord, path: Path, digest: str) -> None:
     """Points the mesh at a file whose content has this `Mesh.digest`. Other content makes its labels proposed."""
-    _replace_mesh(project, mesh.id, path.resolve(), digest, "relink object")
+    change_mesh(project, replace(project.document.meshes[mesh.id], path=path.resolve()), digest, "relink object")
 
 
 def changed_meshes(meshes: Iterable[MeshRecord], progress: Progress = SILENT) -> list[MeshRecord]:
@@ -93,7 +95,7 @@ def checked_mesh(record: MeshRecord) -> Mesh:
 
 def adopt_changed_mesh(project: Project, mesh: MeshRecord, digest: str) -> None:
     """Takes the file's new content as the mesh. Its labels become proposed, and its symmetries unknown."""
-    _replace_mesh(project, mesh.id, mesh.path, digest, "use changed mesh")
+    change_mesh(project, project.document.meshes[mesh.id], digest, "use changed mesh")
 
 
 def adopt_changed_meshes(project: Project, progress: Progress = SILENT) -> list[MeshRecord]:
@@ -102,15 +104,6 @@ def adopt_changed_meshes(project: Project, progress: Progress = SILENT) -> list[
     for mesh in changed:
         adopt_changed_mesh(project, mesh, load_mesh(mesh.path, mesh.unit).digest)
     return changed
-
-
-def _replace_mesh(project: Project, mesh_id: str, path: Path, digest: str, title: str) -> None:
-    mesh = replace(project.document.meshes[mesh_id], path=path)
-    changed: list[Record] = [mesh]
-    if digest != mesh.digest:
-        labels = [label.in_doubt() for label in project.document.labels_of(mesh_id)]
-        changed = [replace(mesh, digest=digest, symmetries=None), *labels]
-    project.apply(Edit(title, put=changed))
 
 
 def _endings(path: Path) -> list[tuple[str, ...]]:

@@ -6,7 +6,7 @@ from studio.formats import bop, bop_truth
 from studio.geometry.camera import Camera
 from studio.operations.inputs import PathLike, load_mesh
 from studio.operations.projects import next_colour
-from studio.project.project import write_project
+from studio.project.project import PROJECT_SUFFIX, write_project
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, PhotoStatus, Record
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
@@ -24,6 +24,8 @@ def import_dataset(
     check_writable(out)
     if out.exists() and not overwrite:
         raise StudioError(f"{out} already exists. Choose another name, or ask to overwrite it.")
+    if out.exists() and out.suffix != PROJECT_SUFFIX:
+        raise StudioError(f"{out} is not a project, so it is not overwritten. Choose another name.")
     progress.report("Reading the dataset")
     images, truths = bop.read_test_images(dataset, split), bop_truth.read_truths(dataset, split)
     infos = bop_truth.read_model_infos(dataset)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from studio.formats.camera import read_camera
 from studio.formats.mask import read_mask
@@ -14,18 +14,23 @@ from studio.formats.photo import Photo, read_photo
 from studio.geometry.arrays import Mask
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
+from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 PhotoLike: TypeAlias = PathLike | Photo | NDArray[np.uint8]
 MeshLike: TypeAlias = PathLike | Mesh
 CameraLike: TypeAlias = PathLike | Camera | float | NDArray[np.floating[Any]]
+PoseLike: TypeAlias = Pose | ArrayLike
 MaskLike: TypeAlias = PathLike | NDArray[Any]
 
 
 def load_mesh(mesh: MeshLike, unit: str | None = None) -> Mesh:
     """A mesh in metres. `unit` (mm, cm, m, in, ft) is needed if the file has none."""
-    return mesh if isinstance(mesh, Mesh) else _mesh(Path(mesh), unit, _version(Path(mesh)))
+    if isinstance(mesh, Mesh):
+        return mesh
+    path = _path(mesh, "A mesh must be a path or a Mesh")
+    return _mesh(path, unit, _version(path))
 
 
 def load_photo(photo: PhotoLike) -> Photo:
@@ -33,7 +38,8 @@ def load_photo(photo: PhotoLike) -> Photo:
     if isinstance(photo, Photo):
         return photo
     if not isinstance(photo, np.ndarray):
-        return _photo(Path(photo), _version(Path(photo)))
+        path = _path(photo, "A photo must be a path or a uint8 array")
+        return _photo(path, _version(path))
     if photo.dtype != np.uint8 or not photo.size or photo.shape[2:] not in ((), (3,), (4,)) or photo.ndim < 2:
         raise StudioError(f"A photo must be a uint8 array (height, width, 3), not {photo.dtype} {photo.shape}.")
     return Photo(np.dstack([photo] * 3) if photo.ndim == 2 else np.ascontiguousarray(photo[..., :3]), None)
@@ -42,7 +48,7 @@ def load_photo(photo: PhotoLike) -> Photo:
 def load_mask(mask: MaskLike, width: int, height: int) -> Mask:
     """The mask for a photo of this size, from a file or from an array that is not zero on the object."""
     if not isinstance(mask, np.ndarray):
-        return read_mask(Path(mask), width, height)
+        return read_mask(_path(mask, "A mask must be a path or an array"), width, height)
     if mask.shape != (height, width):
         raise StudioError(f"The mask has the shape {mask.shape}, but the photo needs {(height, width)}.")
     return mask >= 0.5 if mask.dtype.kind == "f" else mask != 0
@@ -67,13 +73,31 @@ def choose_camera(width: int, height: int, focal_px: float | None, camera: Camer
                 "The photo's EXIF has no focal length. Give a camera file, or the focal length in pixels."
             )
         return Camera.centred(focal_px, width, height), "EXIF"
-    values = np.asarray(camera, float)
+    values = np.asarray(camera)
+    if values.dtype.kind not in "iuf":
+        raise StudioError("A camera must be a path, a Camera, a 3×3 matrix or a focal length in pixels.")
     if values.shape == ():
         return Camera.centred(float(values), width, height), "given focal length"
     if values.shape != (3, 3) or values[0, 1] or values[2].tolist() != [0, 0, 1]:
         raise StudioError("A camera matrix must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]].")
     (fx, _, cx), (_, fy, cy), _ = values.tolist()
     return Camera(fx, fy, cx, cy, width, height), "given matrix"
+
+
+def as_pose(pose: PoseLike) -> Pose:
+    """From a `Pose`, or a 4×4 matrix in metres."""
+    if isinstance(pose, Pose):
+        return pose
+    matrix = np.asarray(pose)
+    if matrix.shape != (4, 4) or matrix.dtype.kind not in "iuf" or not np.isfinite(matrix).all():
+        raise StudioError("A pose must be a Pose, or a 4×4 matrix in metres.")
+    return Pose.from_matrix(matrix)
+
+
+def _path(value: object, rule: str) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise StudioError(f"{rule}, not {type(value).__name__}.")
+    return Path(value)
 
 
 def _version(path: Path) -> tuple[object, ...]:

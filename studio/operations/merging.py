@@ -13,6 +13,7 @@ from studio.geometry.symmetry import Symmetries
 from studio.operations.counterparts import Counterparts
 from studio.operations.inputs import PathLike, load_mesh
 from studio.operations.instances import same_instance
+from studio.operations.projects import opened
 from studio.project.document import Document
 from studio.project.project import Edit, Project, read_revisions
 from studio.project.records import Label, MeshRecord, PhotoRecord, Record
@@ -52,11 +53,12 @@ class MergeReport:
     conflicts: list[Conflict]
 
 
-def merge(project: Project, other: PathLike, *, progress: Progress = SILENT) -> MergeReport:
+def merge(project: Project | PathLike, other: PathLike, *, progress: Progress = SILENT) -> MergeReport:
     """Takes over, in one step, what the project file `other` has and this one lacks. `other` is only read."""
-    edit, report = plan_merge(project.path, other, progress=progress)
-    if edit.put or edit.remove:
-        project.apply(edit)
+    with opened(project) as ours:
+        edit, report = plan_merge(ours.path, other, progress=progress)
+        if edit.put or edit.remove:
+            ours.apply(edit)
     return report
 
 

@@ -1,6 +1,7 @@
 """Making and changing projects. Each change is one saved step that `Project.undo` takes back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,8 +9,8 @@ from typing import TYPE_CHECKING
 from studio.formats.photo import PhotoHeader, read_photo_header
 from studio.geometry.camera import Camera
 from studio.geometry.symmetry import Symmetries
-from studio.operations.inputs import choose_camera, load_mesh
-from studio.operations.instances import same_instance
+from studio.operations.inputs import PathLike, choose_camera, load_mesh
+from studio.operations.instances import Bulk, same_instance
 from studio.project.lock import ProjectInUse as ProjectInUse
 from studio.project.masks import PackedMask
 from studio.project.project import Edit, Project, write_project
@@ -24,16 +25,22 @@ if TYPE_CHECKING:
 OBJECT_COLOURS = ("#2fd3c6", "#ffb547", "#c792ff", "#7ddb6f", "#ff7eb0", "#62b3ff", "#f2e55c", "#ff8c5a")
 
 
-def create_project(path: Path, *, overwrite: bool = False) -> Project:
+def create_project(path: PathLike, *, overwrite: bool = False) -> Project:
+    path = Path(path)
     if path.exists() and not overwrite:
         raise StudioError(f"{path} already exists.")
     write_project(path, ())
     return Project(path)
 
 
-def open_project(path: Path) -> Project:
+def open_project(path: PathLike) -> Project:
     """Raises `ProjectInUse` if it is open elsewhere; `read_document` works even then."""
-    return Project(path)
+    return Project(Path(path))
+
+
+def opened(project: Project | PathLike) -> AbstractContextManager[Project]:
+    """A project that is open already stays so; a path is open for the block."""
+    return nullcontext(project) if isinstance(project, Project) else open_project(project)
 
 
 def save_copy(project: Project, path: Path) -> None:
@@ -42,15 +49,30 @@ def save_copy(project: Project, path: Path) -> None:
 
 
 def add_mesh(project: Project, path: Path, unit: str | None = None, *, digest: str | None = None) -> MeshRecord:
-    """Reads the file unless its `digest` is given. A mesh that the project already has is returned, not added."""
+    """Reads the file unless its `digest` is given.
+
+    A file that the project already has is not added again. If its unit or content differs, that is taken over, and its
+    labels become proposed.
+    """
     digest = digest or load_mesh(path, unit).digest
     meshes = project.document.meshes.values()
     for mesh in meshes:
-        if (mesh.path, mesh.digest) == (path.resolve(), digest):
-            return mesh
+        if mesh.path == path.resolve():
+            if mesh.digest != digest:
+                change_mesh(project, replace(mesh, unit=unit), digest, "change object")
+            return project.document.meshes[mesh.id]
     mesh = MeshRecord(path.stem, path.resolve(), unit, digest, next_colour(meshes))
     project.apply(Edit("add object", put=[mesh]))
     return mesh
+
+
+def change_mesh(project: Project, mesh: MeshRecord, digest: str, title: str) -> None:
+    """Stores the record. If `digest` is not its own, its labels become proposed and its symmetries unknown."""
+    changed: list[Record] = [mesh]
+    if digest != mesh.digest:
+        labels = [label.in_doubt() for label in project.document.labels_of(mesh.id)]
+        changed = [replace(mesh, digest=digest, symmetries=None), *labels]
+    project.apply(Edit(title, put=changed))
 
 
 def next_colour(meshes: Iterable[MeshRecord]) -> str:
@@ -118,11 +140,13 @@ def store_estimate(project: Project, photo_id: str, mesh_id: str, prompt: Prompt
     return label
 
 
-def store_proposals(project: Project, labels: Iterable[Label], title: str) -> int:
+def store_proposals(
+    project: Project, labels: Iterable[Label], title: str, bulks: Mapping[str, Bulk] | None = None
+) -> int:
     """Stores automatic results as proposals, and returns how many.
 
     Only open photos take them. One is dropped if its instance has a label that is accepted or made by hand, and
-    otherwise replaces that instance's earlier proposals.
+    otherwise replaces that instance's earlier proposals. A mesh is read unless `bulks` has its id.
     """
     document = project.document
     put: list[Label] = []
@@ -132,7 +156,8 @@ def store_proposals(project: Project, labels: Iterable[Label], title: str) -> in
         if photo is None or photo.status != "open" or label.mesh_id not in document.meshes:
             continue
         earlier = document.labels.owned_by(photo.id)
-        rivals = [other for other in earlier if other.id == label.id or same_instance(document, label, other)]
+        bulk = bulks.get(label.mesh_id) if bulks else None
+        rivals = [other for other in earlier if other.id == label.id or same_instance(document, label, other, bulk)]
         if not any(rival.protected for rival in rivals):
             put.append(replace(label, accepted=False, by_hand=False))
             replaced |= {rival.id: rival for rival in rivals}

@@ -1,6 +1,5 @@
 """Label once, and have the object proposed in the other photos. These verbs only read the project."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,9 +7,11 @@ from pathlib import Path
 
 from studio.geometry.arrays import Pixels
 from studio.geometry.symmetry import Symmetries
+from studio.operations.annotating import named
 from studio.operations.inputs import PathLike, load_mesh, load_photo
 from studio.operations.loaded import estimator_for, symmetries_of
 from studio.operations.projects import read_document
+from studio.pose.result import TRUSTED
 from studio.project.document import Document
 from studio.project.masks import PackedMask
 from studio.project.records import Label, MeshRecord, PhotoRecord
@@ -29,7 +30,7 @@ class Proposals:
 
 
 def propagate(project: PathLike, *, photo_ids: Sequence[str] | None = None, progress: Progress = SILENT) -> Proposals:
-    """Propose the objects of a static scene in all its photos, from the labels that are accepted or made by hand.
+    """Propose the objects of a static scene in all its photos, from accepted labels and trusted hand-made ones.
 
     The scene is the photos `photo_ids`, or else all of the project's. Skipped photos take no part.
     """
@@ -77,13 +78,13 @@ def follow(project: PathLike, label_id: str, *, progress: Progress = SILENT) -> 
 
 def find_label(project: PathLike, photo: str, mesh: str) -> Label:
     """The one label with a pose of the object named `mesh`, in the photo whose path ends in `photo`."""
-    document, ending = read_document(Path(project)), Path(photo).parts
-    photos = [each for each in document.photos.values() if each.path.parts[-len(ending) :] == ending]
-    if len(photos) != 1:
-        problem = "several photos named {}; give its folder too" if photos else "no photo named {}"
-        raise StudioError(f"The project has {problem.format(photo)}.")
-    posed = [label for label in document.labels.owned_by(photos[0].id) if label.camera_from_object]
-    labels = [label for label in posed if document.meshes[label.mesh_id].name == mesh]
+    document = read_document(project)
+    photo_id, mesh_id = (
+        named(document.photos.values(), photo, "photo").id,
+        named(document.meshes.values(), mesh, "object").id,
+    )
+    posed = [label for label in document.labels.owned_by(photo_id) if label.camera_from_object]
+    labels = [label for label in posed if label.mesh_id == mesh_id]
     if len(labels) > 1:
         raise StudioError(f"{photo} has {len(labels)} labels of {mesh}. Choose the one to follow in the window.")
     if not labels:
@@ -100,7 +101,7 @@ class _Work:
         self._subjects: dict[str, Subject] = {}
         self.shots: dict[str, Shot] = {}
         missing, uncalibrated = [], []
-        for photo in sorted((photo for photo in photos if photo.status != "skipped"), key=_name_order):
+        for photo in sorted((photo for photo in photos if photo.status != "skipped"), key=lambda photo: photo.order):
             if not photo.path.is_file():
                 missing.append(photo.path)
             elif record := document.camera_of(photo):
@@ -112,7 +113,11 @@ class _Work:
 
     def vouched_for(self) -> list[Label]:
         labels = (label for photo_id in self.shots for label in self._document.labels.owned_by(photo_id))
-        return [label for label in labels if label.protected and label.camera_from_object]
+        return [
+            label
+            for label in labels
+            if label.camera_from_object and (label.accepted or (label.by_hand and (label.confidence or 0) >= TRUSTED))
+        ]
 
     def seed(self, label: Label, *, symmetric: bool = False) -> Seed:
         assert label.camera_from_object is not None
@@ -142,8 +147,3 @@ def _pixels(photo: PhotoRecord) -> Pixels:
     if pixels.shape[:2] != (photo.height, photo.width):
         raise StudioError(f"{photo.path} no longer has the {photo.width}×{photo.height} pixels that it was added with.")
     return pixels
-
-
-def _name_order(photo: PhotoRecord) -> str:
-    """Frame 9 comes before frame 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(photo.path).lower())

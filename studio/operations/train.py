@@ -6,9 +6,11 @@ from pathlib import Path
 
 from studio.geometry.mesh import Mesh
 from studio.geometry.symmetry import Symmetries
+from studio.learning.weights import read_facts
 from studio.operations.inputs import MeshLike, PathLike, load_mesh
 from studio.operations.loaded import network_path, symmetries_of
 from studio.runtime.errors import StudioError
+from studio.runtime.files import check_writable
 from studio.runtime.progress import SILENT, Progress, Share
 
 POSE_STEPS = 3600
@@ -28,7 +30,7 @@ def train(
     """Train a network for each mesh on synthetic pictures, and return their files.
 
     They go to `out`, or to the user's own folder, where estimation looks by default. An interrupted run goes on where
-    it stopped. A mesh that has a network keeps it, unless `steps` is given and that or the seed differs.
+    it stopped. A mesh keeps its network if that had at least as many steps.
     Each mesh's `symmetries` are detected unless given.
     """
     if kind != "pose":
@@ -39,7 +41,8 @@ def train(
     loaded = [load_mesh(mesh, unit) for mesh in given]
     paths = [network_path(mesh, out) for mesh in loaded]
     for index, (mesh, path) in enumerate(zip(loaded, paths, strict=True)):
-        if steps is None and path.is_file():
+        check_writable(path)
+        if path.is_file() and int(read_facts(path).get("steps", 0)) >= (steps or POSE_STEPS):
             continue
         from studio.learning.trainer import Schedule
         from studio.pose.training import train_pose_network

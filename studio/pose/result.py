@@ -1,8 +1,10 @@
 """What pose estimation returns, and what it shows on the way."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from studio.geometry.pose import Pose
+if TYPE_CHECKING:
+    from studio.geometry.pose import Pose
 
 TRUSTED = 0.5
 """Front ends present a pose with a lower confidence as doubtful."""
@@ -12,11 +14,11 @@ TRUSTED = 0.5
 class Fit:
     """A pose and how well it explains the photo."""
 
-    camera_from_object: Pose
+    camera_from_object: "Pose"
     confidence: float
     """From 0 to 1."""
-    dice: float
-    """Overlap of the rendered silhouette and the mask, from 0 to 1."""
+    dice: float | None
+    """Overlap of the rendered silhouette and the mask, from 0 to 1. None if the mask was drawn from the pose."""
     colour_mse: float
     """Mean squared difference between the photo and the render under fitted light, with colours from 0 to 1."""
 
@@ -25,6 +27,6 @@ class Fit:
 class Step:
     """The leading pose at one moment of refinement: a point of a convergence plot."""
 
-    camera_from_object: Pose
+    camera_from_object: "Pose"
     dice: float
     colour_mse: float

@@ -12,7 +12,6 @@ from studio.geometry.mesh import Mesh
 from studio.geometry.pose import rotation_angle
 from studio.geometry.symmetry import Symmetries
 from studio.learning.trainer import Schedule, fit
-from studio.learning.weights import read_weights
 from studio.pose.network import PoseNetwork, crop_frames, cropped, decoded, network_input, write_network
 from studio.rendering.model import Model
 from studio.runtime.progress import Progress
@@ -29,10 +28,8 @@ OCCLUDED = 0.15
 
 
 def train_pose_network(mesh: Mesh, symmetries: Symmetries, path: Path, schedule: Schedule, progress: Progress) -> None:
-    """Render views of the mesh, train on them, and write the network to `path`, unless it is there already."""
+    """Render views of the mesh, train on them, and write the network to `path`."""
     facts = {"mesh": mesh.digest, "steps": str(schedule.steps), "seed": str(schedule.seed)}
-    if path.is_file() and facts.items() <= read_weights(path)[1].items():
-        return
     count = min(MOST_VIEWS, schedule.steps * BATCH // 4) + HELD_OUT
     views = random_views(Model(mesh), count, RENDER_SIDE, np.random.default_rng(schedule.seed), progress)
     with torch.random.fork_rng(devices=[]):

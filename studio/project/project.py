@@ -1,5 +1,6 @@
 """An open project: the one place where the document changes."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -118,9 +119,9 @@ def write_project(path: Path, records: Iterable[Record]) -> None:
     Store.create(target, (row_of(record, target.parent) for record in records))
 
 
-def read_document(path: Path) -> Document:
+def read_document(path: str | os.PathLike[str]) -> Document:
     """A snapshot of the project, even while another program has it open."""
-    with closing(Store(path.resolve())) as store:
+    with closing(Store(Path(path).resolve())) as store:
         return _document_in(store)
 
 

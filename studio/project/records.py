@@ -1,6 +1,7 @@
 """The things that a project holds. They refer to one another by id."""
 
 import itertools
+import re
 import secrets
 import time
 from dataclasses import dataclass, field, replace
@@ -76,6 +77,11 @@ class PhotoRecord(Record):
     """The id in the BOP dataset that the photo came from, as is `image_id`."""
     image_id: int | None = None
 
+    @property
+    def order(self) -> str:
+        """Sorts by path, with 9.jpg before 10.jpg."""
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(self.path).casefold())
+
 
 @dataclass(frozen=True)
 class Label(Record):
@@ -107,7 +113,7 @@ class Label(Record):
 
     @property
     def fit(self) -> Fit | None:
-        if self.camera_from_object is None or self.confidence is None or self.dice is None or self.colour_mse is None:
+        if self.camera_from_object is None or self.confidence is None or self.colour_mse is None:
             return None
         return Fit(self.camera_from_object, self.confidence, self.dice, self.colour_mse)
 
@@ -115,7 +121,7 @@ class Label(Record):
     def candidates(self) -> list[Fit]:
         """The pose and its alternatives, best first, in an order that does not depend on which is chosen."""
         fits = [self.fit, *self.alternatives] if self.fit else []
-        return sorted(fits, key=lambda fit: (-fit.confidence, -fit.dice, fit.colour_mse))
+        return sorted(fits, key=lambda fit: (-fit.confidence, -(fit.dice or 0), fit.colour_mse))
 
     def with_fit(self, fit: Fit, alternatives: tuple[Fit, ...]) -> "Label":
         return replace(

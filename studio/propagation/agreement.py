@@ -27,8 +27,7 @@ class Agreement:
         return min(max(self.value / max(usual, LEAST_USUAL), 0), 1)
 
     def fit(self, camera_from_object: Pose, confidence: float) -> Fit:
-        dice, colour_mse = float(self.evidence.dice[0]), float(self.evidence.colour_mse[0])
-        return Fit(camera_from_object, float(confidence), dice, colour_mse)
+        return Fit(camera_from_object, float(confidence), None, float(self.evidence.colour_mse[0]))
 
 
 def agreement(glance: Glance, chance: float | None = None) -> Agreement:

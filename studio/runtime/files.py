@@ -23,8 +23,13 @@ def replacing(path: Path) -> Iterator[Path]:
         raise StudioError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def check_writable(path: Path) -> None:
-    """Fail now, before long work, if `replacing(path)` would fail for want of a folder or of permission."""
+def check_writable(path: Path, *in_use: str | os.PathLike[str] | None) -> None:
+    """Fail now, before long work, if `replacing(path)` would fail for want of a folder or of permission.
+
+    `in_use` are the job's other files, which `path` must not replace.
+    """
+    if path.resolve() in (Path(other).resolve() for other in in_use if other is not None):
+        raise StudioError(f"Cannot write {path}: this command also uses that file. Choose another name.")
     if path.is_dir():
         raise StudioError(f"Cannot write {path}: it is a folder.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())

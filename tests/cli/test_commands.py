@@ -93,9 +93,10 @@ def test_problems_get_a_message_and_no_traceback(sample, dataset, tmp_path):
         (["estimate", sample.photo, "--mesh", dataset / "models/obj_000002.ply", *marked], "what unit"),
         (["estimate", tmp_path / "notes.jpg", "--mesh", sample.mesh, *marked], "notes.jpg"),
         (["estimate", sample.photo, "--mesh", sample.mesh, "--box", "1,2,3"], "X,Y,W,H"),
-        (["estimate", sample.photo, "--mesh", sample.mesh, *marked, "--overlay", sample.photo], "the photo itself"),
+        (["estimate", sample.photo, "--mesh", sample.mesh, *marked, "--overlay", sample.photo], "also uses that file"),
         (["batch", dataset, "--out", tmp_path / "out.csv"], "detections"),
-        (["estimat"], "neither a project file nor a command"),
+        (["batch", dataset, "--detections", dataset / "boxes.json", "--out", dataset / "boxes.json"], "also uses"),
+        (["estimat", sample.photo], "neither a project file nor a command"),
         *([([], "needs a display")] if sys.platform == "linux" else []),
     ):
         done = run(*arguments)

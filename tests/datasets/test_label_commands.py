@@ -63,8 +63,18 @@ def test_adding_again_only_gives_the_camera(bench, video, tmp_path):
     with pytest.raises(StudioError, match="unit"):
         run("add", project, *paths)
     assert not project.exists()
-    assert run("add", project, *paths, "--unit", "mm") == {"meshes": 1, "photos": 8, "without_camera": 8}
-    assert run("add", project, *paths, "--unit", "mm", "--focal", 90) == {"meshes": 0, "photos": 0, "without_camera": 0}
+    assert run("add", project, *paths, "--unit", "mm") == {
+        "meshes": 1,
+        "photos": 8,
+        "without_camera": 8,
+        "unsettled": 0,
+    }
+    assert run("add", project, *paths, "--unit", "mm", "--focal", 90) == {
+        "meshes": 0,
+        "photos": 0,
+        "without_camera": 0,
+        "unsettled": 0,
+    }
     with pytest.raises(StudioError, match=r"no photo 'nine'\. It has 0\.png"):
         run("accept", project, "--photo", "nine")
 
@@ -78,13 +88,13 @@ def test_reviewing_exporting_and_scoring(bench, tmp_path):
         run("accept", project)
     bench.project.close()
     shutil.copy(project, bench.folder / "copy.studio")
-    assert run("accept", project, "--min-confidence", 0.5, "--complete") == {
+    assert run("accept", project, "--complete") == {
         "accepted": 1,
         "completed": 1,
         "waiting": 1,
     }
     assert "0.20      brick in" in text_of("status", project)
-    run("accept", bench.folder / "copy.studio", "--photo", "photos/1.png", "--complete")
+    run("accept", bench.folder / "copy.studio", "--photo", "photos/1.png", "--min-confidence", 0, "--complete")
     assert run("merge", project, bench.folder / "copy.studio") == {"added": 0, "updated": 2, "conflicts": []}
 
     assert "brick: 2-fold about" in text_of("symmetries", project, "--detect")
@@ -103,11 +113,30 @@ def test_reviewing_exporting_and_scoring(bench, tmp_path):
     assert "50.00" in text_of("evaluate", dataset, tmp_path / "r.csv")
 
 
+def test_another_unit_mends_the_object_and_removing_can_be_undone(bench):
+    project = bench.project.path
+    bench.label(0, confidence=0.9)
+    bench.project.close()
+    run("accept", project)
+    assert run("add", project, bench.mesh.path, "--unit", "cm")["unsettled"] == 1
+    assert [mesh.unit for mesh in read_document(project).meshes.values()] == ["cm"]
+    assert run("accept", project)["accepted"] == 0
+    run("remove", project, "--photo", "0.png", "--object", "brick")
+    assert not read_document(project).labels
+    run("undo", project)
+    assert len(read_document(project).labels) == 1
+
+
 def test_labelling_an_instance_again_replaces_its_label(sample, segmenter_weights, errors, tmp_path):
     project, box = tmp_path / "a.studio", ",".join(map(str, sample.box))
     run("add", project, sample.mesh, sample.photo, "--camera", sample.camera)
     for extra in ((), ("--accept",)):
         run("label", project, "--photo", sample.photo.name, "--object", sample.mesh.stem, "--box", box, *extra)
+    again = ["label", project, "--photo", sample.photo.name, "--object", sample.mesh.stem, "--accept", "--box"]
+    with pytest.raises(StudioError, match="has an accepted label"):
+        run(*again, box)
+    assert not run(*again, "40,620,200,120")["accepted"]
+    assert run("undo", project) == {"step": "add pose"}
     (label,) = read_document(project).labels.values()
     degrees, millimetres = errors(label.camera_from_object, sample.camera_from_object)
     assert label.accepted and label.mask and degrees < 2 and millimetres < 10

@@ -165,6 +165,11 @@ def test_space_goes_through_a_photos_proposals_and_undo_shows_what_it_took_back(
     assert user.session.photo.status == "open"
 
 
+def test_an_edit_decodes_no_label_of_another_photo(user):
+    user.press("Space")
+    assert {row.owner for row in user.session.document.labels._decoded} == {user.session.photo.id}
+
+
 def test_filters_narrow_the_list_and_the_keys_stay_within_them(user):
     photos = user.window.photos
     user.wait(lambda: user.workspace.loading.icons.value(user.session.photos[3].path) is not None)

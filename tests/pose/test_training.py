@@ -52,7 +52,9 @@ def test_networks_are_matched_by_content(trained, engine, scene):
             scene.pixels, engine.scaled(2), camera=scene.camera, mask=scene.mask, networks=trained[0].parent
         )
     watcher = Watcher()
-    assert studio.train(engine, out=trained[0].parent, progress=watcher) == [trained[0]] and not watcher.reports
+    assert (
+        studio.train(engine, out=trained[0].parent, steps=200, progress=watcher) == [trained[0]] and not watcher.reports
+    )
 
 
 def test_a_resumed_run_ends_like_an_unbroken_one_and_another_seed_does_not(engine, tmp_path):

@@ -91,9 +91,9 @@ def test_a_flat_face_has_a_mirrored_pose(stage):
 
 def test_wrong_names_are_explained(stage, printed, tmp_path):
     path, _, (seed,) = stage.project(tmp_path, printed[:1], [(0, TRUTH[0])])
-    with pytest.raises(StudioError, match="no photo named other"):
+    with pytest.raises(StudioError, match="no photo 'other"):
         find_label(path, "other.png", "box")
-    with pytest.raises(StudioError, match="it has poses of box"):
+    with pytest.raises(StudioError, match="no object 'cup'"):
         find_label(path, "frame0.png", "cup")
     with pytest.raises(StudioError, match="no other photo"):
         follow(path, seed.id)

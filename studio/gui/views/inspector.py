@@ -131,7 +131,11 @@ class Inspector(QScrollArea):
             return {}
         fit = self._workspace.labelling.live_step(label) or label.fit
         scored = fit and fit.camera_from_object == pose
-        scores = {"Dice": f"{fit.dice:.3f}", "Colour MSE": f"{fit.colour_mse:.4f}"} if fit and scored else {}
+        scores = (
+            {"Dice": "–" if fit.dice is None else f"{fit.dice:.3f}", "Colour MSE": f"{fit.colour_mse:.4f}"}
+            if fit and scored
+            else {}
+        )
         return scores | {
             "Translation": wording.lengths(pose.translation),
             "Rotation": f"{wording.numbers(pose_values(pose)[3:], 1)}°",
@@ -159,7 +163,13 @@ class Inspector(QScrollArea):
             turn = rotation_angle(fit.camera_from_object.rotation, candidates[0].camera_from_object.rotation)
             text = f"{fit.confidence:.0%} · " + ("best" if fit is candidates[0] else f"turned {np.degrees(turn):.0f}°")
             icon = theme.badge("circle-medium", theme.WARNING if fit.confidence < TRUSTED else theme.GOOD)
-            entries.append(Entry(f"{text} · Dice {fit.dice:.2f}", icon, f"Colour MSE {fit.colour_mse:.4f}"))
+            entries.append(
+                Entry(
+                    text if fit.dice is None else f"{text} · Dice {fit.dice:.2f}",
+                    icon,
+                    f"Colour MSE {fit.colour_mse:.4f}",
+                )
+            )
         current = candidates.index(label.fit) if label and label.fit else -1
         self.alternatives.show_entries(len(entries), entries.__getitem__, current)
         self.alternatives.setFixedHeight(min(len(entries), ROWS_SHOWN) * self.alternatives.sizeHintForRow(0))
