@@ -90,7 +90,7 @@ class Shape:
         starts = np.cumsum([0, *(len(part.vertices) for part in fine.parts[:-1])])
         faces = np.concatenate([part.faces + start for part, start in zip(fine.parts, starts, strict=True)])
         return Shape(
-            mesh.digest, mesh.centre, mesh.radius, mesh.triangles, np.ptp(mesh.bounds, axis=0), tuple(surfaces),
+            mesh.digest, mesh.centre, mesh.radius, mesh.triangles, mesh.extent, tuple(surfaces),
             coarse, fine.vertices.astype(np.float32), faces.astype(np.int32),
         )  # fmt: skip
 

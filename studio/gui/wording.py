@@ -21,3 +21,8 @@ def lengths(metres: Iterable[float], between: str = ", ") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def confidence(value: float) -> str:
+    """Never 100%, which no fit can promise."""
+    return f"{min(value, 0.99):.0%}"

@@ -113,9 +113,9 @@ class Inspector(QScrollArea):
         elif label.confidence is None or self._workspace.labelling.live_pose(label):
             role, text = "pending", "Not scored · R snaps it"
         elif label.confidence < TRUSTED:
-            role, text = "doubtful", f"Doubtful · confidence {label.confidence:.0%}"
+            role, text = "doubtful", f"Doubtful · confidence {wording.confidence(label.confidence)}"
         else:
-            role, text = "good", f"Good fit · confidence {label.confidence:.0%}"
+            role, text = "good", f"Good fit · confidence {wording.confidence(label.confidence)}"
         self.verdict.set_role(role)
         self.verdict.setText(text)
         accepted = bool(label and label.accepted)
@@ -161,7 +161,9 @@ class Inspector(QScrollArea):
         candidates, entries = label.candidates if label else [], []
         for fit in candidates:
             turn = rotation_angle(fit.camera_from_object.rotation, candidates[0].camera_from_object.rotation)
-            text = f"{fit.confidence:.0%} · " + ("best" if fit is candidates[0] else f"turned {np.degrees(turn):.0f}°")
+            text = f"{wording.confidence(fit.confidence)} · " + (
+                "best" if fit is candidates[0] else f"turned {np.degrees(turn):.0f}°"
+            )
             icon = theme.badge("circle-medium", theme.WARNING if fit.confidence < TRUSTED else theme.GOOD)
             entries.append(
                 Entry(

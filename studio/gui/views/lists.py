@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter
 from PySide6.QtWidgets import QListView, QStackedWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from studio.gui import theme
+from studio.gui import theme, wording
 from studio.gui.state.workspace import Workspace
 from studio.gui.widgets import Line, Remembered, column, header, placeholder, plain_tip, tool_button
 from studio.pose.result import TRUSTED
@@ -142,5 +142,5 @@ def label_state(label: Label) -> tuple[str, str, str]:
     if label.confidence is None:
         return "Proposed", "circle-half-full", theme.ACCENT
     if label.confidence < TRUSTED:
-        return f"Doubtful {label.confidence:.0%}", "alert-circle", theme.WARNING
-    return f"Proposed {label.confidence:.0%}", "circle-half-full", theme.ACCENT
+        return f"Doubtful {wording.confidence(label.confidence)}", "alert-circle", theme.WARNING
+    return f"Proposed {wording.confidence(label.confidence)}", "circle-half-full", theme.ACCENT
