@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from studio.geometry.arrays import Mask
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
@@ -31,9 +29,6 @@ from studio.operations.loaded import check_networks, estimator_for, network_for,
 from studio.operations.segment import Points, checked_prompt, segment, segment_near
 from studio.pose.result import Fit, Step
 from studio.runtime.progress import SILENT, Progress
-
-LEAKED = 0.9
-"""With less than this share of the mask clear of other objects, the pose that the whole mask gave is no guide."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,22 +115,20 @@ def estimate(
     network = None if starts else network_for(shape, networks)
     history: list[Step] = []
 
-    def search(sighting: Sighting, starts: list[Pose]) -> list[Fit]:
+    def search(sighting: Sighting) -> list[Fit]:
         run = estimator.search(sighting, progress, hints, trace=trace)
         fits = run.from_pose(Pose.stack(starts), refine=refine) if starts else run.from_nothing(network, refine=refine)
         history.extend(run.history)
         return fits
 
-    whole = Sighting(picture.pixels, chosen, mask)
-    sighting = whole.behind(hidden)
-    fits = search(sighting, starts)
+    sighting = Sighting(picture.pixels, chosen, mask).behind(hidden)
+    fits = search(sighting)
     if occluders and refine and not starts:
         # Which objects are in front is known only now that this one has a distance.
-        sighting = whole.behind(surroundings(fits[0].camera_from_object)[1])
-        if np.count_nonzero(sighting.mask) < LEAKED * np.count_nonzero(mask):
-            fits = search(sighting, [])
-        elif sighting is not whole:
-            fits[:1] = search(sighting, [fits[0].camera_from_object])
+        drawn, hidden = surroundings(fits[0].camera_from_object)
+        if (hidden & (drawn | mask)).any():
+            sighting = sighting.behind(hidden)
+            fits = search(sighting)
     origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"
     return Estimate(
         **vars(fits[0]),

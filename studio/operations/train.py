@@ -13,7 +13,8 @@ from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 from studio.runtime.progress import SILENT, Progress, Share
 
-POSE_STEPS = 3600
+POSE_STEPS = 3200
+"""Few enough to end within three minutes on two cores that lack bfloat16."""
 
 
 def train(
