@@ -8,7 +8,8 @@ from pathlib import Path
 from studio.geometry.arrays import Pixels
 from studio.geometry.symmetry import Symmetries
 from studio.operations.annotating import named
-from studio.operations.inputs import PathLike, load_mesh, load_photo
+from studio.operations.files import checked_mesh
+from studio.operations.inputs import PathLike, load_photo
 from studio.operations.loaded import estimator_for, symmetries_of
 from studio.operations.projects import read_document
 from studio.pose.result import TRUSTED
@@ -137,7 +138,7 @@ class _Work:
 
 
 def _subject(record: MeshRecord, symmetric: bool) -> Subject:
-    mesh = load_mesh(record.path, record.unit)
+    mesh = checked_mesh(record)
     symmetries = record.symmetries or (symmetries_of(mesh) if symmetric else Symmetries())
     return Subject(record.name, estimator_for(mesh).model, symmetries)
 
