@@ -9,10 +9,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from studio.cli.options import Json, Unit, Weights, numbers
+from studio.cli.options import Json, Unit, Weights, camera_or_focal, numbers
 from studio.cli.terminal import confidence_text, progress_bar, say, show
 from studio.pose.result import TRUSTED
-from studio.runtime.errors import StudioError
 
 commands = Typer()
 ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="A .studio file.")]
@@ -33,10 +32,9 @@ def add(
     """Add files to a project, making it if need be."""
     from studio.operations.adding import add_files
 
-    if camera is not None and focal is not None:
-        raise StudioError("Give --camera or --focal, not both.")
+    given_camera = camera_or_focal(camera, focal)
     with progress_bar() as progress:
-        report = add_files(project, files, unit=unit, camera=camera or focal, every=every, progress=progress)
+        report = add_files(project, files, unit=unit, camera=given_camera, every=every, progress=progress)
     if report.unsettled:
         say(f"{_some(report.unsettled, 'label')} had another camera or mesh: label again, or use 'studio undo'.")
     if report.without_camera:

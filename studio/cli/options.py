@@ -19,6 +19,12 @@ Weights = Annotated[
 Refine = Annotated[bool, Option(help="With --no-refine, give the first pose: the CNN's, or the best template's.")]
 
 
+def camera_or_focal(camera: Path | None, focal: float | None) -> Path | float | None:
+    if camera is not None and focal is not None:
+        raise StudioError("Give --camera or --focal, not both.")
+    return camera or focal
+
+
 def numbers(text: str, option: str, form: str) -> tuple[float, ...]:
     """The numbers of an option's value, which has the `form` "X,Y" or the like."""
     try:

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Networks, Refine, Unit, Weights, numbers
+from studio.cli.options import Json, Networks, Refine, Unit, Weights, camera_or_focal, numbers
 from studio.cli.terminal import confidence_text, progress_bar, say, show
-from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 
 if TYPE_CHECKING:
@@ -52,8 +51,7 @@ def estimate(
     as_json: Json = False,
 ) -> None:
     """Find the pose of a mesh in a photo, from a box, points or a mask."""
-    if camera is not None and focal is not None:
-        raise StudioError("Give --camera or --focal, not both.")
+    given_camera = camera_or_focal(camera, focal)
     for path, other in ((overlay, save_mask), (save_mask, overlay)):
         if path is not None:
             check_writable(path, photo, mask, other)
@@ -62,7 +60,7 @@ def estimate(
             photo,
             mesh,
             unit=unit,
-            camera=camera or focal,
+            camera=given_camera,
             box=None if box is None else numbers(box, "--box", "X,Y,W,H"),
             include=[numbers(text, "--point", "X,Y") for text in point or ()],
             exclude=[numbers(text, "--exclude", "X,Y") for text in exclude or ()],

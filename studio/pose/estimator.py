@@ -18,6 +18,7 @@ class Estimator:
     """Finds one mesh in photos."""
 
     def __init__(self, mesh: Mesh) -> None:
+        # A missing OpenGL is then reported before the segmenter is downloaded or run.
         with opengl():
             self.model = Model(mesh)
 

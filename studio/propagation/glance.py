@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from studio.alignment.comparison import Comparison
+from studio.alignment.comparison import DETAIL, Comparison
 from studio.alignment.evidence import Evidence, gather_evidence
 from studio.alignment.placement import Placement
 from studio.alignment.view import Sighting, View
@@ -140,6 +140,6 @@ class _Expected(Sighting):
 
 def _drawn(model: Model, camera: Camera, view: View, view_from_object: Pose) -> Glance:
     surfaces = Surfaces(view.camera, 1)
-    model.draw(surfaces, Pose.stack([view_from_object]), detail=2)
+    model.draw(surfaces, Pose.stack([view_from_object]), detail=DETAIL)
     depth, albedo = surfaces.read_geometry()[0, ..., 3], surfaces.read_albedo()[0]
     return Glance(model, camera, replace(view, mask=albedo[..., 3].copy()), view_from_object, depth, albedo[..., :3])
