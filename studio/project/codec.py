@@ -4,24 +4,22 @@ import base64
 import json
 import os
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from studio.geometry.box import Box
-from studio.geometry.camera import Camera
-from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose, camera_centre
-from studio.geometry.symmetry import Axis, Symmetries
-from studio.pose.result import Fit
-from studio.project.document import Row
-from studio.project.masks import PackedMask
-from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, Record
-from studio.segmentation.prompt import Prompt
+from studio.project.document import Document, Row
+from studio.project.records import Label, Record
 
-RECORD_TYPES: dict[str, type[Record]] = {kind.table: kind for kind in (MeshRecord, CameraRecord, PhotoRecord, Label)}
+RECORD_TYPES: dict[str, type[Record]] = {name: get_args(hint)[0] for name, hint in get_type_hints(Document).items()}
+
+Reader = Callable[[Any, Path], Any]
+"""From a JSON value and the project's folder."""
 
 
 def row_of(record: Record, folder: Path) -> Row:
@@ -56,37 +54,33 @@ def encode(record: Record, folder: Path) -> str:
 
 
 def decode(table: str, body: str, folder: Path) -> Record:
-    def read_fields(values: dict[str, Any]) -> dict[str, Any]:
-        return {
-            name: readers[name](value) if name in readers and value is not None else value
-            for name, value in values.items()
-        }
-
-    readers: dict[str, Callable[[Any], Any]] = {
-        "alternatives": lambda fits: tuple(Fit(**read_fields(fit)) for fit in fits),
-        "axes": lambda axes: tuple(Axis(*_points(axis)) for axis in axes),
-        "bits": base64.b64decode,
-        "box": lambda values: Box(*values),
-        "camera": lambda values: Camera(**read_fields(values)),
-        "camera_from_object": _pose,
-        "discrete": lambda poses: tuple(map(_pose, poses)),
-        "distortion": tuple,
-        "exclude": _points,
-        "include": _points,
-        "mask": lambda values: PackedMask(**read_fields(values)),
-        "pairs": lambda pairs: tuple(PointPair(*_points(pair)) for pair in pairs),
-        "path": lambda text: Path(os.path.normpath(folder / text)),
-        "prompt": lambda values: Prompt(**read_fields(values)),
-        "symmetries": lambda values: Symmetries(**read_fields(values)),
-    }
-    return RECORD_TYPES[table](**read_fields(json.loads(body)))
+    return _reader(RECORD_TYPES[table])(json.loads(body), folder)
 
 
-def _pose(rows: list[list[float]]) -> Pose:
-    # `Pose.from_matrix` would change the last digits, and a record must come back as it was saved.
-    matrix = np.array(rows, float)
-    return Pose(matrix[:, :3], matrix[:, 3])
+@cache
+def _reader(kind: Any) -> Reader:
+    """Follows the annotations: dataclasses, tuples and `X | None`. A missing field gets its default."""
+    arguments = get_args(kind)
+    if kind is Pose:
+        # `Pose.from_matrix` would change the last digits, and a record must come back as it was saved.
+        return lambda rows, _: Pose(np.array(rows, float)[:, :3], np.array(rows, float)[:, 3])
+    if kind is Path:
+        return lambda text, folder: Path(os.path.normpath(folder / text))
+    if kind is bytes:
+        return lambda text, _: base64.b64decode(text)
+    if get_origin(kind) in (Union, UnionType):
+        (known,) = (_reader(argument) for argument in arguments if argument is not NoneType)
+        return lambda value, folder: None if value is None else known(value, folder)
+    if get_origin(kind) is tuple:
+        item = _reader(arguments[0])
+        return lambda values, folder: tuple(item(value, folder) for value in values)
+    if not (is_dataclass(kind) or hasattr(kind, "_fields")):
+        return lambda value, _: value
+    hints = get_type_hints(kind, localns={"Pose": Pose})
+    readers = {name: _reader(hint) for name, hint in hints.items()}
 
+    def read(values: Any, folder: Path) -> Any:
+        named = values.items() if isinstance(values, dict) else zip(readers, values, strict=False)
+        return kind(**{name: readers[name](value, folder) for name, value in named})  # type: ignore[operator]
 
-def _points(points: list[list[float]]) -> tuple[Any, ...]:
-    return tuple(map(tuple, points))
+    return read

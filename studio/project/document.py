@@ -1,10 +1,10 @@
 """The immutable content of a project."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, Record
+from studio.project.records import CameraRecord, Label, LineRecord, MeshRecord, PhotoRecord, Record, TargetRecord
 
 R = TypeVar("R", bound=Record)
 
@@ -93,10 +93,12 @@ class Document:
     cameras: Table[CameraRecord]
     photos: Table[PhotoRecord]
     labels: Table[Label]
+    targets: Table[TargetRecord]
+    lines: Table[LineRecord]
 
     @staticmethod
     def empty(decode: Decoder) -> "Document":
-        return Document(Table(decode), Table(decode), Table(decode), Table(decode))
+        return Document(**{table.name: Table(decode) for table in fields(Document)})
 
     def with_rows(self, rows: Iterable[Row]) -> "Document":
         by_table: dict[str, list[Row]] = {}

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from studio.calibration.board import Board
+from studio.calibration.result import Calibration
 from studio.geometry.camera import Camera
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose
@@ -61,6 +63,10 @@ class CameraRecord(Record):
     camera: Camera
     source: str
     """A phrase that says where the values came from."""
+    calibration: Calibration | None = None
+    """How the camera was measured, if that was done here."""
+    calibrated_on: tuple[str, ...] = ()
+    """The id of each of the calibration's photos. They may have been removed since."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,38 @@ class PhotoRecord(Record):
     def order(self) -> str:
         """Sorts by path, with 9.jpg before 10.jpg."""
         return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(self.path).casefold())
+
+
+@dataclass(frozen=True)
+class TargetRecord(Record):
+    """A known thing in a photo, to calibrate from. The fields are those of `operations.targets.Target`."""
+
+    table = "targets"
+    photo_id: str
+    board: Board | None = None
+    mesh_id: str | None = None
+    sides: tuple[float, float, float] | None = None
+    prompt: Prompt = field(default_factory=Prompt)
+    pairs: tuple[PointPair, ...] = ()
+    checks: tuple[PointPair, ...] = ()
+    world_from_object: Pose | None = None
+
+    @property
+    def owner(self) -> str:
+        return self.photo_id
+
+
+@dataclass(frozen=True)
+class LineRecord(Record):
+    """Clicks along an edge in a photo that is straight in the world."""
+
+    table = "lines"
+    photo_id: str
+    pixels: tuple[tuple[float, float], ...]
+
+    @property
+    def owner(self) -> str:
+        return self.photo_id
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ MIGRATIONS = (
         PRIMARY KEY (step, id)
     );
     """,
+    # Format 2 only adds kinds of record and fields with defaults, which a reader of format 1 would stumble on.
+    "",
 )
 """Script n takes a file from format n to n + 1. A released script never changes."""
 

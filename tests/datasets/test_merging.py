@@ -67,7 +67,7 @@ def test_what_both_added_is_one(bench, other):
         side.label(3, 0.001 * bool(turn), 1, (0, 0, turn))
     other.mark(3)
     assert merged(bench, other) == (1, 2, 0)
-    assert [len(table) for table in contents(bench)] == [2, 1, 6, 4]
+    assert [len(table) for table in contents(bench)][:4] == [2, 1, 6, 4]
     assert bench.photo(3).status == "complete" and bench.labels(3)[0].accepted
 
 

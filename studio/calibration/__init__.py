@@ -1,0 +1,1 @@
+"""Intrinsics from photos of known things, with their uncertainty."""

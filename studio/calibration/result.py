@@ -1,0 +1,109 @@
+"""What a calibration returns. It holds only plain values, so that a project can store it."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from studio.calibration.prior import FocalPrior
+from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose
+
+Interval: TypeAlias = tuple[float, float]
+"""Holds the true value with a chance of 95%."""
+Rows: TypeAlias = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    """fx, fy, cx, cy, or one of the camera's `term_names`."""
+    value: float
+    interval: Interval
+    measured: bool
+    """Otherwise the photos say too little, and the value is assumed."""
+
+
+@dataclass(frozen=True)
+class Residuals:
+    pixels: Rows = ()
+    """(n, 2): where points were seen."""
+    errors: Rows = ()
+    """(n, 2): from there to where the calibration puts them."""
+    rms_px: float | None = None
+    """Over all the points, of which these may be a sample. None if there are none."""
+
+
+@dataclass(frozen=True)
+class Stance:
+    """Where the camera stands in some frame."""
+
+    camera_from_frame: Pose
+    position: tuple[float, ...]
+    position_interval: tuple[Interval, ...]
+    """Along x, y and z of the frame."""
+    position_covariance: Rows
+    """(3, 3)"""
+
+
+@dataclass(frozen=True)
+class TargetFit:
+    """One known thing in one photo."""
+
+    name: str
+    stance: Stance
+    """In the object's frame."""
+    residuals: Residuals
+    checks: Residuals
+    """Of the points that were left out of the fit."""
+    bounds: Rows
+    """The object's lowest and highest corner in its own frame, (2, 3)."""
+    scaled: bool = True
+    """Otherwise lengths are in squares of a board whose size is unknown."""
+    ambiguous: bool = False
+    """Whether the object looks the same in another pose."""
+    weight: float = 1.0
+    """1 over the number of times that this view is repeated."""
+    world_from_object: Pose | None = None
+
+
+@dataclass(frozen=True)
+class PhotoFit:
+    name: str
+    targets: tuple[TargetFit, ...]
+    """In the order given. Empty if nothing was found in the photo, which a warning then says."""
+    lines: Residuals = Residuals()
+    """Of the edges that were marked as straight."""
+    world: Stance | None = None
+    """In the user's world frame, if a target has a place in it."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    camera: Camera
+    parameters: tuple[Parameter, ...]
+    well_determined: bool
+    """Whether the photos themselves fix the focal length. If not, `camera` is not to be used as calibrated."""
+    verdict: str
+    """The result in a sentence or two. If the focal length is not determined, it says so and what to do."""
+    photos: tuple[PhotoFit, ...]
+    rms_px: float
+    profile: Rows
+    """(n, 2): focal lengths in pixels, and the cost of the best fit at each without the prior, as χ² over its least."""
+    error_map: Rows
+    """The expected error of a projection in pixels, in equal cells that cover the photo: (rows, columns)."""
+    prior: FocalPrior | None = None
+    pixel_pitch: float | None = None
+    """In metres, from the datasheet or EXIF."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def focal_px(self) -> float:
+        return self.camera.fx
+
+    @property
+    def focal_interval_px(self) -> Interval:
+        return self.parameters[0].interval
+
+    @property
+    def camera_from_object(self) -> list[Pose | None]:
+        """For each photo, the pose of its first target."""
+        return [photo.targets[0].stance.camera_from_frame if photo.targets else None for photo in self.photos]
