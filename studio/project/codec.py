@@ -16,7 +16,7 @@ from studio.geometry.pose import Pose, camera_centre
 from studio.project.document import Document, Row
 from studio.project.records import Label, Record
 
-RECORD_TYPES: dict[str, type[Record]] = {name: get_args(hint)[0] for name, hint in get_type_hints(Document).items()}
+RECORD_TYPES = {name: get_args(hint)[0] for name, hint in get_type_hints(Document).items()}
 
 Reader = Callable[[Any, Path], Any]
 """From a JSON value and the project's folder."""
@@ -81,6 +81,6 @@ def _reader(kind: Any) -> Reader:
 
     def read(values: Any, folder: Path) -> Any:
         named = values.items() if isinstance(values, dict) else zip(readers, values, strict=False)
-        return kind(**{name: readers[name](value, folder) for name, value in named})  # type: ignore[operator]
+        return kind(**{name: readers[name](value, folder) for name, value in named})
 
     return read

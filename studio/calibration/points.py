@@ -1,0 +1,71 @@
+"""Boards and point pairs: things whose points are known before the camera is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from studio.calibration.board import Board
+from studio.calibration.fitting import bundled, fit, lens_prior, poses_of
+from studio.calibration.intrinsics import half_diagonal
+from studio.calibration.observations import Observations
+from studio.geometry.arrays import Floats, Indices
+from studio.geometry.camera import Camera
+from studio.geometry.pairs import PointPair, pair_arrays
+from studio.geometry.pose import Pose
+from studio.pose.pnp import pose_from_pairs
+
+Q = dict(bow=0.002, cubic=0.001, print=0.001, skew=0.0005, corner=0.2, quartic=0.0005)
+CLICK_NOISE = 1 / 800
+"""As a share of half the photo's diagonal, and a pixel at least."""
+TRIAL_FOCALS = (0.6, 1.5, 4.0)
+"""In half diagonals."""
+
+
+@dataclass(frozen=True)
+class PointSight:
+    observations: Observations
+    stages = 1
+
+    def start(self, camera: Camera) -> tuple[Camera, Pose]:
+        seen = replace(self.observations, shape_modes=None, sigma=half_diagonal(camera) / 200)
+        tried = []
+        for focal in TRIAL_FOCALS:
+            guess = Camera.centred(focal * half_diagonal(camera), camera.width, camera.height, fisheye=camera.fisheye)
+            problem, bundle = bundled(guess, [self.pose(guess)], [seen])
+            bundle, left = fit(problem, bundle, lens_prior(guess), steps=12)
+            tried.append((float(left.cost[0]), bundle.camera, poses_of(problem, bundle)[0]))
+        return min(tried, key=lambda trial: trial[0])[1:]
+
+    def pose(self, camera: Camera) -> Pose:
+        seen = self.observations
+        return pose_from_pairs([PointPair(*pair) for pair in zip(seen.points, seen.pixels, strict=True)], camera)
+
+    def measure(self, camera: Camera, camera_from_object: Pose, stage: int) -> Observations:
+        return self.observations
+
+
+def board_sight(board: Board, indices: Indices, pixels: Floats) -> PointSight:
+    """No print is quite true to scale, and no sheet quite flat."""
+    low, high = board.corners[[0, -1], :2]
+    half = float(np.linalg.norm(high - low)) / 2
+    x, y = ((board.corners[indices, :2] - (low + high) / 2) / half).T
+    zero = np.zeros_like(x)
+    bends = [Q["bow"] * x * x, Q["bow"] * x * y, Q["bow"] * y * y]
+    bends += [Q["cubic"] * x**power * y ** (3 - power) for power in range(4)]
+    bends += [Q["quartic"] * x**power * y ** (4 - power) for power in range(5)]
+    modes = [(zero, zero, bend) for bend in bends] + [
+        (Q["print"] * x, -Q["print"] * y, zero),
+        (Q["skew"] * y, Q["skew"] * x, zero),
+    ]
+    row, column = np.divmod(indices, board.columns)
+    clusters = row // 2 * board.columns + column // 2
+    return PointSight(
+        Observations(
+            board.corners[indices], pixels, Q["corner"], shape_modes=half * np.transpose(modes), clusters=clusters
+        )
+    )
+
+
+def pair_sight(pairs: Sequence[PointPair], camera: Camera) -> PointSight:
+    return PointSight(Observations(*pair_arrays(pairs), max(CLICK_NOISE * half_diagonal(camera), 1)))
