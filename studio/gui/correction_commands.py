@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from studio.gui.commands import Command, Menu
+from studio.gui.command import Command, Menu
 from studio.gui.dialogs.pose import PoseDialog
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from studio.gui.commands import Command, Menu
+from studio.gui.command import Command, Menu
 from studio.gui.dialogs import files
 from studio.gui.dialogs.export import ExportDialog
-from studio.gui.dialogs.links import LinksDialog
 from studio.gui.dialogs.symmetries import SymmetryDialog
 from studio.gui.dialogs.table import TableDialog
 from studio.gui.state.workspace import Workspace
@@ -34,15 +33,11 @@ class DatasetCommands:
                     "Follow the selected object from frame to frame, forwards and backwards",
                     workspace.proposing.follow,
                     lambda: len(session.photos) > 1 and workspace.pose and not tasks.running),
-            Command("stop_task", "Stop the task", "stop-circle-outline", "Ctrl+.", "Stop the long task under way",
-                    tasks.stop, lambda: tasks.running),
+            "stop_task",
             None,
             Command("symmetries", "Symmetries…", "rotate-360", "Ctrl+Alt+S", "Show and change this object's symmetries",
                     self._edit_symmetries, lambda: session.mesh),
-            Command("mend_files", "Missing and changed files…", "link-variant", "Ctrl+Alt+F",
-                    "Relink photos and meshes that have moved or changed",
-                    lambda: self._ask(LinksDialog(self._parent, workspace.links)),
-                    lambda: session.photo or session.mesh),
+            "mend_files",
             None,
             Command("merge", "Merge a copy…", "call-merge", "Ctrl+Alt+M",
                     "Bring in the work in another annotator's copy of this project", self._merge),

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from studio.project.document import Document, Table
 
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 HEADER_HEIGHT = 34
 STRETCH = None
 Item = QWidget | QLayout | None

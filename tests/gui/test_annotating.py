@@ -117,9 +117,9 @@ def test_the_whole_job_from_a_new_project_to_exported_poses(opened, files, truth
         user.press("Q")
     user.press("I")
     assert [photo.status for photo in session.photos] == ["complete", "complete", "skipped", "open"]
-    assert user.window.photos.counts.text() == "2 of 4 complete · 1 skipped"
+    assert user.window.page.photos.counts.text() == "2 of 4 complete · 1 skipped"
 
-    click_row(user, user.window.photos.list, 0)
+    click_row(user, user.window.page.photos.list, 0)
     select(user, "engine")
     fitted = user.label
     user.press("M")
@@ -171,7 +171,7 @@ def test_an_edit_decodes_no_label_of_another_photo(user):
 
 
 def test_filters_narrow_the_list_and_the_keys_stay_within_them(user):
-    photos = user.window.photos
+    photos = user.window.page.photos
     user.wait(lambda: user.workspace.loading.icons.value(user.session.photos[3].path) is not None)
     user.wait(lambda: user.workspace.loading.next_is_ready)
     choose(user, photos.kind, "Doubtful")
@@ -195,13 +195,13 @@ def test_the_worst_proposals_come_first_and_viewpoints_are_counted(user):
     user.press("J")
     assert place(user) == ("2.png", "engine")
     user.press("Space")
-    queue = user.window.queue.list
+    queue = user.window.page.queue.list
     user.wait(lambda: queue.model().rowCount() == 5)
     click_row(user, queue, 2)
     assert place(user) == ("1.png", "engine")
-    user.wait(lambda: user.window.viewpoints.note.text() == "1% covered · 1 accepted · engine")
+    user.wait(lambda: user.window.page.viewpoints.note.text() == "1% covered · 1 accepted · engine")
     user.press("Shift+J")
-    assert user.window.convergence.isVisible()
+    assert user.window.page.convergence.isVisible()
 
 
 def test_an_export_asks_before_it_overwrites_and_can_be_imported_and_scored(user, truth, tmp_path):
@@ -220,7 +220,9 @@ def test_an_export_asks_before_it_overwrites_and_can_be_imported_and_scored(user
     user.choose_file(tmp_path / "bop")
     user.choose_file(tmp_path / "imported.studio")
     user.settle()
-    assert user.window.windowTitle().startswith("imported") and user.window.photos.counts.text() == "2 of 2 complete"
+    assert (
+        user.window.windowTitle().startswith("imported") and user.window.page.photos.counts.text() == "2 of 2 complete"
+    )
     user.press("Ctrl+C")
     assert "camera_from_object" in user.workspace.pose_json()
 
@@ -249,7 +251,7 @@ def test_a_merge_lists_conflicts_and_theirs_can_be_taken(user, files):
     user.press("Ctrl+Alt+M")
     user.choose_file(files / "work.studio")
     user.settle()
-    dialog = user.window.conflicts
+    dialog = user.window.page.conflicts
     assert user.session.photos[1].status == "complete" and place(user) == ("0.png", "engine")
     assert [row[0] for row in cells(dialog.table)] == ["Yours"]
     user.push(dialog.take_button)

@@ -48,11 +48,14 @@ def degrees_between(first, second):
 
 
 def centre_pixel(user):
-    return gizmo_on(user.window.photo_view.stage()).middle
+    return gizmo_on(user.window.page.photo_view.stage()).middle
 
 
 def in_3d(user, *points, button=LEFT):
-    widget, positions = user.window.scene_panel.view.canvas.native, [QPoint(*map(round, point)) for point in points]
+    widget, positions = (
+        user.window.page.scene_panel.view.canvas.native,
+        [QPoint(*map(round, point)) for point in points],
+    )
     QTest.mousePress(widget, button, pos=positions[0])
     for position in positions[1:]:
         QTest.mouseMove(widget, position)
@@ -66,7 +69,7 @@ def test_a_drag_previews_then_saves_one_step_and_the_snap_is_another(user):
     assert json.loads((user.home / "window.json").read_text())["snap"]
     user.press("Space")
     user.press("G")
-    accepted, view, start = user.session.document, user.window.photo_view, centre_pixel(user)
+    accepted, view, start = user.session.document, user.window.page.photo_view, centre_pixel(user)
     end = view.position_of(start + np.array([24, 12])).toPoint()
     QTest.mousePress(view.viewport(), LEFT, pos=view.position_of(start).toPoint())
     QTest.mouseMove(view.viewport(), end)
@@ -78,14 +81,14 @@ def test_a_drag_previews_then_saves_one_step_and_the_snap_is_another(user):
     user.wait(lambda: user.label.fit)
     assert np.allclose(centre_pixel(user), start, atol=2)
     user.press("Ctrl+Z")
-    assert user.label.camera_from_object == by_hand and "Not scored" in user.window.inspector.verdict.text()
+    assert user.label.camera_from_object == by_hand and "Not scored" in user.window.page.inspector.verdict.text()
     user.press("Ctrl+Z")
     assert user.label == replace(user.fitted, accepted=True)
 
 
 def test_escape_takes_back_a_drag(user):
     user.press("G")
-    view, start = user.window.photo_view, centre_pixel(user)
+    view, start = user.window.page.photo_view, centre_pixel(user)
     QTest.mousePress(view.viewport(), LEFT, pos=view.position_of(start).toPoint())
     QTest.mouseMove(view.viewport(), view.position_of(start + 50).toPoint())
     user.press("Esc")
@@ -95,7 +98,7 @@ def test_escape_takes_back_a_drag(user):
 
 def test_the_gizmo_works_in_3d_and_a_drag_beside_it_turns_the_view(user):
     user.press("G")
-    view = user.window.scene_panel.view
+    view = user.window.page.scene_panel.view
     gizmo = gizmo_on(view.stage())
     in_3d(user, gizmo.middle, gizmo.middle + np.array([20, 0]))
     assert np.allclose(gizmo_on(view.stage()).middle - gizmo.middle, [20, 0], atol=1)
@@ -147,7 +150,7 @@ def test_four_pairs_give_a_pose_with_nothing_else_and_can_be_dragged_and_removed
     truth, camera, pairing = user.fitted.camera_from_object, user.session.camera.camera, user.workspace.drawing.pairing
     user.press("Del")
     user.press("K")
-    stage = user.window.scene_panel.view.stage()
+    stage = user.window.page.scene_panel.view.stage()
     grid = np.mgrid[: stage.viewpoint.camera.width : 16, : stage.viewpoint.camera.height : 16].reshape(2, -1).T
     on_mesh = np.array([point for point in grid if stage.hit(point, stage.selected)])
     for direction in ([1, 0.2], [-1, -0.2], [-0.2, 1], [0.2, -1]):
@@ -162,16 +165,16 @@ def test_four_pairs_give_a_pose_with_nothing_else_and_can_be_dragged_and_removed
     first, *rest = user.label.pairs
     user.drag(first.pixel, np.add(first.pixel, 30))
     assert np.allclose(user.label.pairs[0].pixel, np.add(first.pixel, 30), atol=3)
-    assert user.window.inspector.pairs.rows[0].residual.text().endswith(" px")
+    assert user.window.page.inspector.pairs.rows[0].residual.text().endswith(" px")
     user.click(user.label.pairs[0].pixel, RIGHT)
     assert list(user.label.pairs) == rest
-    user.push(user.window.inspector.pairs.rows[0].remove)
+    user.push(user.window.page.inspector.pairs.rows[0].remove)
     assert list(user.label.pairs) == rest[1:]
 
 
 def test_a_pair_from_the_overlay_shows_the_loupe(user):
     user.press("K")
-    start, view = centre_pixel(user), user.window.photo_view
+    start, view = centre_pixel(user), user.window.page.photo_view
     before = user.photo_pixels()
     user.click(start)
     QTest.mouseMove(view.viewport(), view.position_of(start + 20).toPoint())
@@ -190,7 +193,11 @@ def test_a_pose_is_placed_with_no_box(user):
     user.press("V")
     user.click((300, 250))
     assert user.session.labels == [placed]
-    assert user.window.inspector.values["Dice"].text() == "–" != user.window.inspector.values["Translation"].text()
+    assert (
+        user.window.page.inspector.values["Dice"].text()
+        == "–"
+        != user.window.page.inspector.values["Translation"].text()
+    )
 
 
 @pytest.mark.parametrize("accept", [True, False])
@@ -220,8 +227,8 @@ def test_other_labels_and_symmetries_are_shown_and_a_click_selects_in_either_vie
     assert (np.abs(user.photo_pixels() - before).max(-1) > 40).sum() > 100
     red, green, blue = np.moveaxis(user.scene_pixels(), -1, 0)
     assert ((red > green + 30) & (blue > red + 10)).sum() > 20, "the symmetry's axis"
-    assert user.window.inspector.values["Symmetry"].text() == "round about 1 axis"
+    assert user.window.page.inspector.values["Symmetry"].text() == "round about 1 axis"
     user.click(user.session.camera.camera.project(beside.apply(shape.centre)))
     assert user.label == other
-    in_3d(user, user.window.scene_panel.view.stage().viewpoint.project(pose.apply(shape.centre)))
+    in_3d(user, user.window.page.scene_panel.view.stage().viewpoint.project(pose.apply(shape.centre)))
     assert user.label == user.fitted

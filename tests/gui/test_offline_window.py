@@ -22,7 +22,7 @@ from studio.operations.projects import read_document
 @pytest.fixture(scope="module")
 def opened(start, tmp_path_factory):
     user = start(HF_HUB_OFFLINE=1, HF_HUB_CACHE=tmp_path_factory.mktemp("hub"))
-    user.push(user.window.photo_panel.welcome.sample_button)
+    user.push(user.window.page.photo_panel.welcome.sample_button)
     user.wait(lambda: user.workspace.loading.rendered or user.message)
     user.settle()
     assert not user.message
@@ -50,8 +50,8 @@ def differing(first, second):
 
 
 def test_the_sample_is_fitted_and_shown(user):
-    assert user.label.dice > 0.95 and user.window.inspector.verdict.text().startswith("Good fit")
-    assert "camera.json" in user.window.inspector.source.text()
+    assert user.label.dice > 0.95 and user.window.page.inspector.verdict.text().startswith("Good fit")
+    assert "camera.json" in user.window.page.inspector.source.text()
     assert user.first_history
     scene = user.scene_pixels()
     red, green, blue = np.moveaxis(scene, -1, 0)
@@ -71,9 +71,9 @@ def test_each_layer_and_the_zoom_change_the_photo_view(user, key):
 
 
 def test_the_voxel_follows_its_size_and_the_pose_is_copied_and_exported(user, tmp_path):
-    before, address = user.scene_pixels(), user.window.scene_panel.address.text()
+    before, address = user.scene_pixels(), user.window.page.scene_panel.address.text()
     user.press("-")
-    assert user.window.scene_panel.address.text() != address and differing(user.scene_pixels(), before) > 200
+    assert user.window.page.scene_panel.address.text() != address and differing(user.scene_pixels(), before) > 200
     user.press("Ctrl+C")
     copied = json.loads(QApplication.clipboard().text())
     position = np.linalg.inv(copied["camera_from_object"])[:3, 3]
@@ -88,7 +88,7 @@ def test_runners_up_are_one_key_away_and_shown_as_doubtful(user):
     best = user.label
     user.press("Shift+N")
     assert user.label.fit == best.candidates[-1]
-    assert user.window.inspector.verdict.text().startswith("Doubtful")
+    assert user.window.page.inspector.verdict.text().startswith("Doubtful")
     user.press("N")
     assert user.label.fit == best.fit
 
@@ -140,7 +140,7 @@ def test_the_pose_moves_live_and_one_undo_takes_back_the_whole_gesture(user):
     user.wait(lambda: user.workspace.labelling.live_step(user.label) or user.label.fit)
     assert user.label.fit is None and count(user.photo_pixels(), user.session.mesh.colour) > 300
     user.settle()
-    assert user.label.fit and len(user.window.convergence.dice.curves[0].getData()[0]) > 1
+    assert user.label.fit and len(user.window.page.convergence.dice.curves[0].getData()[0]) > 1
     user.press("Ctrl+Z")
     assert user.label == fitted
     user.press("Ctrl+Shift+Z")
@@ -148,7 +148,7 @@ def test_the_pose_moves_live_and_one_undo_takes_back_the_whole_gesture(user):
 
 
 def test_a_photo_with_no_camera_asks_for_one_and_keeps_the_mask(user, tmp_path):
-    user.drop(shutil.copy(user.session.photo.path, tmp_path / "<b>other.png"), on=user.window.photo_view)
+    user.drop(shutil.copy(user.session.photo.path, tmp_path / "<b>other.png"), on=user.window.page.photo_view)
     user.settle()
     user.press("Ctrl+L")
     user.choose_file(user.home / "sample" / "mask.png")
@@ -161,7 +161,7 @@ def test_a_photo_with_no_camera_asks_for_one_and_keeps_the_mask(user, tmp_path):
     QTest.keyClicks(dialog.fields["fx"], str(json.loads((user.home / "sample" / "camera.json").read_text())["fx"]))
     user.push(dialog.use_button)
     user.settle()
-    assert "typed in" in user.window.inspector.source.text() and user.label.dice > 0.95
+    assert "typed in" in user.window.page.inspector.source.text() and user.label.dice > 0.95
     other = user.session.photo
     user.press("A" if user.session.photos[0] != other else "D")
     assert user.session.photo != other
@@ -169,7 +169,7 @@ def test_a_photo_with_no_camera_asks_for_one_and_keeps_the_mask(user, tmp_path):
 
 def test_a_mesh_with_no_unit_asks_and_presumes_nothing(user, tmp_path):
     trimesh.creation.box([40, 20, 10]).export(tmp_path / "block.stl")
-    user.drop(tmp_path / "block.stl", on=user.window.scene_panel)
+    user.drop(tmp_path / "block.stl", on=user.window.page.scene_panel)
     user.wait(lambda: user.window.question)
     dialog = user.window.question
     assert not any(choice.isChecked() for choice in dialog.choices.values()) and not dialog.add_button.isEnabled()
@@ -177,7 +177,7 @@ def test_a_mesh_with_no_unit_asks_and_presumes_nothing(user, tmp_path):
     user.push(dialog.choices["cm"])
     user.push(dialog.add_button)
     user.wait(lambda: user.session.mesh.name == "block")
-    assert user.window.inspector.values["Size"].text() == "400.0 × 200.0 × 100.0 mm"
+    assert user.window.page.inspector.values["Size"].text() == "400.0 × 200.0 × 100.0 mm"
     assert differing(user.scene_pixels(), user.scene_pixels()[0, 0]) > 5000
 
 
@@ -185,7 +185,7 @@ def test_a_mesh_with_no_unit_asks_and_presumes_nothing(user, tmp_path):
 def test_an_unreadable_file_is_named_and_changes_nothing(user, tmp_path, name):
     (tmp_path / name).write_text("nonsense")
     before = user.session.document
-    user.drop(tmp_path / name, on=user.window.convergence)
+    user.drop(tmp_path / name, on=user.window.page.convergence)
     user.settle()
     assert name in user.message and "unexpected" not in user.message
     assert user.session.document is before
@@ -210,13 +210,13 @@ def test_save_as_moves_an_unnamed_project_and_keeps_its_history(user, tmp_path):
     user.press("Ctrl+Z")
     assert list(read_document(tmp_path / "named.studio").labels.values()) == [label]
     user.press("Ctrl+N")
-    assert user.window.photo_panel.welcome.isVisible()
-    user.push(user.window.photo_panel.welcome.recent[0])
+    assert user.window.page.photo_panel.welcome.isVisible()
+    user.push(user.window.page.photo_panel.welcome.recent[0])
     assert user.label == label
 
 
 def test_every_action_has_a_menu_entry_a_tooltip_and_its_own_key(user):
-    actions = list(user.window.menus.actions.values())
+    actions = list(user.window.page.menus.actions.values())
     listed = [action for menu in user.window.findChildren(QMenu) for action in menu.actions()]
     keys = [key.toString() for action in actions for key in action.shortcuts()]
     assert all(action in listed and action.shortcuts() and action.toolTip() for action in actions)
@@ -235,8 +235,8 @@ def test_training_starts_by_itself_and_stops(user):
     user.wait(lambda: any(job.fraction is not None for job in user.workspace.trainer.jobs))
     (trainer,) = set(psutil.Process().children()) - before
     user.press("R")
-    assert "Paused" in user.window.training.status.text()
+    assert "Paused" in user.window.page.training.status.text()
     user.press("Ctrl+T")
-    assert user.window.training.status.text() == "Training stopped"
+    assert user.window.page.training.status.text() == "Training stopped"
     user.wait(lambda: not trainer.is_running())
     assert not user.message

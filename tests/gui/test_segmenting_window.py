@@ -20,7 +20,7 @@ def test_a_box_gives_a_pose_and_a_click_gives_a_new_mask_and_pose(start):
     truth = read_mask(user.home / "sample" / "mask.png", *user.mask.shape[::-1])
     assert np.allclose(user.label.prompt.box, box, atol=3)
     assert (user.mask & truth).sum() / (user.mask | truth).sum() > 0.9
-    assert user.window.inspector.verdict.text().startswith("Good fit")
+    assert user.window.page.inspector.verdict.text().startswith("Good fit")
 
     boxed = user.label
     user.click(box.centre, Qt.MouseButton.RightButton)

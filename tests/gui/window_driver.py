@@ -65,12 +65,12 @@ class Driver:
 
     def click(self, point, button=LEFT):
         """`point` is in photo pixels, as for `drag`."""
-        view = self.window.photo_view
+        view = self.window.page.photo_view
         QTest.mouseClick(view.viewport(), button, PLAIN, view.position_of(point).toPoint())
         self.pump()
 
     def drag(self, *points):
-        view = self.window.photo_view
+        view = self.window.page.photo_view
         positions = [view.position_of(point).toPoint() for point in points]
         QTest.mousePress(view.viewport(), LEFT, PLAIN, positions[0])
         for position in positions[1:]:
@@ -80,7 +80,7 @@ class Driver:
 
     def drop(self, *paths, on=None):
         """Goes through the native window, so that a panel which swallowed drops would show."""
-        data, copy, target = QMimeData(), Qt.DropAction.CopyAction, on or self.window.photo_panel
+        data, copy, target = QMimeData(), Qt.DropAction.CopyAction, on or self.window.page.photo_panel
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         position = target.mapTo(self.window, target.rect().center()).toPointF()
         for kind in (QDragEnterEvent, QDropEvent):
@@ -95,11 +95,11 @@ class Driver:
 
     def photo_pixels(self):
         self.pump()
-        return _pixels(self.window.photo_view.viewport().grab().toImage())
+        return _pixels(self.window.page.photo_view.viewport().grab().toImage())
 
     def scene_pixels(self):
         self.pump()
-        return _pixels(self.window.scene_panel.view.canvas.native.grabFramebuffer())
+        return _pixels(self.window.page.scene_panel.view.canvas.native.grabFramebuffer())
 
 
 def _pixels(image):

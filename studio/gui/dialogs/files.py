@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from studio.gui.state.session import Session
+
 
 def choose_files(
     parent: QWidget, title: str, suffixes: Iterable[str], chosen: Callable[[list[Path]], None], many: bool = False
@@ -32,6 +34,18 @@ def choose_target(parent: QWidget, title: str, suggestion: Path, chosen: Callabl
     dialog.setNameFilter(f"*{suggestion.suffix}")
     dialog.selectFile(str(suggestion))
     dialog.open()
+
+
+def choose_one(
+    parent: QWidget, session: Session, title: str, suffixes: Iterable[str], use: Callable[[Path], None]
+) -> None:
+    """A file to read. A problem in `use` is shown as the session's notice, as for `name_one`."""
+    choose_files(parent, title, suffixes, session.reporting()(lambda paths: use(paths[0])))
+
+
+def name_one(parent: QWidget, session: Session, title: str, name: str, use: Callable[[Path], None]) -> None:
+    """A file to write, suggested beside the project."""
+    choose_target(parent, title, session.folder / name, session.reporting()(lambda paths: use(paths[0])))
 
 
 def _dialog(parent: QWidget, title: str, chosen: Callable[[list[Path]], None]) -> QFileDialog:

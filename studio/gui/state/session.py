@@ -54,6 +54,11 @@ class Session:
         return Path.home() if self.unnamed else self.project.path.parent
 
     @property
+    def stem(self) -> str:
+        """What to suggest that new files are named after."""
+        return (self.photo or self.project).path.stem
+
+    @property
     def photos(self) -> list[PhotoRecord]:
         """In the order of their names."""
         return self.catalogue.photos

@@ -1,6 +1,6 @@
 """The strips above and below the panels: the message on show, and the hint with the running job."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -10,14 +10,22 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QS
 from studio.gui import theme
 from studio.gui.state.session import Session
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import Line, Text, column, plain_tip, push_button, row, tool_button
+from studio.gui.widgets import Line, Text, column, frame, plain_tip, push_button, row, tool_button
 from studio.runtime.worker import Job
+
+
+def workspace_switch(actions: Iterable[QAction]) -> QFrame:
+    buttons = [tool_button(action) for action in actions]
+    for button in buttons:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+    return frame("switch", row(*buttons, spacing=2, margins=(2, 2)))
 
 
 class NoticeBar(QFrame):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._session, self._actions = session, actions
+        self._session = session
+        self._action: QAction | None = None
         self.setProperty("role", "notice")
         self._sign = Text()
         self.message = Text(wrap=True)
@@ -32,8 +40,10 @@ class NoticeBar(QFrame):
         layout.setStretchFactor(self.message, 1)
         self.setLayout(column(layout))
 
-    def refresh(self) -> None:
+    def refresh(self, actions: Mapping[str, QAction]) -> None:
+        """A remedy is offered if it is among the `actions` of the workspace on show."""
         notice = self._session.notice
+        self._action = actions.get(notice.remedy) if notice and notice.remedy else None
         self.setVisible(notice is not None)
         if notice:
             sign = theme.badge("check-circle", theme.GOOD) if notice.good else theme.badge("alert", theme.WARNING)
@@ -42,12 +52,12 @@ class NoticeBar(QFrame):
                 self.setProperty("good", notice.good)
                 self.setStyleSheet(" ")  # Makes Qt look at the style sheet again.
             self.message.setText(notice.text)
-            self._remedy.setText(self._actions[notice.remedy].text() if notice.remedy else "")
-            self._remedy.setVisible(notice.remedy is not None)
+            self._remedy.setText(self._action.text() if self._action else "")
+            self._remedy.setVisible(self._action is not None)
 
     def _mend(self) -> None:
-        if self._session.notice and self._session.notice.remedy:
-            self._actions[self._session.notice.remedy].trigger()
+        if self._action:
+            self._action.trigger()
 
 
 class JobStrip(QWidget):
@@ -82,9 +92,9 @@ class StatusBar(QStatusBar):
         content.setLayout(layout)
         self.addPermanentWidget(content, 1)
 
-    def refresh(self) -> None:
+    def refresh(self, hint: str) -> None:
         workspace, session = self._workspace, self._workspace.session
-        self.hint.setText(workspace.hint)
+        self.hint.setText(hint)
         self._saved.setText("Saved, not yet named" if session.unnamed else "Saved")
         self._saved.setToolTip(plain_tip(f"Every edit is saved at once, in\n{session.project.path}"))
         self.job.show_job(next(iter(workspace.worker.jobs), None))
