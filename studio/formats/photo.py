@@ -33,27 +33,33 @@ class Photo:
     """(height, width, 3), upright."""
     focal_px: float | None
     """From EXIF, so good to a few per cent."""
+    pixel_pitch: float | None = None
+    """The side of one of this photo's pixels on the sensor, in metres, from EXIF."""
+    device: str | None = None
+    """EXIF's make, model, lens and focal length, which tell cameras and zoom settings apart."""
 
 
 @dataclass(frozen=True)
 class PhotoHeader:
-    """The upright size, and the focal length from EXIF."""
+    """The upright size, and what a `Photo` takes from EXIF."""
 
     width: int
     height: int
     focal_px: float | None
+    pixel_pitch: float | None = None
+    device: str | None = None
 
 
 def read_photo(path: Path) -> Photo:
     with reading(path), open_picture(path) as image:
-        focal_px = _focal_px(image)
-        return Photo(rgb_pixels(upright(image)), focal_px)
+        optics = _optics(image)
+        return Photo(rgb_pixels(upright(image)), *optics)
 
 
 def read_photo_header(path: Path) -> PhotoHeader:
     """Decodes no pixels."""
     with reading(path), open_picture(path) as image:
-        return PhotoHeader(*upright_size(image), _focal_px(image))
+        return PhotoHeader(*upright_size(image), *_optics(image))
 
 
 def write_picture(path: Path, pixels: Pixels) -> None:
@@ -75,10 +81,25 @@ def copy_upright(source: Path, target: Path) -> None:
         write_picture(target, read_photo(source).pixels)
 
 
-def _focal_px(image: Image.Image) -> float | None:
-    entries = header_exif(image).get_ifd(ExifTags.IFD.Exif)
+def _optics(image: Image.Image) -> tuple[float | None, float | None, str | None]:
+    """The focal length in pixels, the pixel pitch and the device."""
+    exif, tags = header_exif(image), ExifTags.Base
+    entries = exif.get_ifd(ExifTags.IFD.Exif)
     # Cameras write 0, or 0/0, for what they do not know.
     known = {tag: float(value) for tag, value in entries.items() if isinstance(value, Real) and float(value) > 0}
+    focal_px, focal_mm = _focal_px(image, known), known.get(tags.FocalLength)
+    names = (exif.get(tags.Make), exif.get(tags.Model), entries.get(tags.LensModel))
+    words = [word for name in names if isinstance(name, str) for word in name.replace("\0", " ").split()]
+    if focal_mm:
+        words.append(f"at {focal_mm:g} mm")
+    # A phone's digital zoom shows only in the equivalent.
+    if tags.FocalLengthIn35mmFilm in known:
+        words.append(f"({known[tags.FocalLengthIn35mmFilm]:g} mm equivalent)")
+    pixel_pitch = focal_mm / 1000 / focal_px if focal_mm and focal_px else None
+    return focal_px, pixel_pitch, " ".join(dict.fromkeys(words)) or None
+
+
+def _focal_px(image: Image.Image, known: dict[int, float]) -> float | None:
     tags = ExifTags.Base
     short, long = sorted(image.size)
     taken_short, taken_long = sorted(

@@ -1,0 +1,125 @@
+"""Tables that people type or save from a spreadsheet."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.runtime.errors import StudioError
+
+SEPARATORS = ",;\t "
+MOST_BYTES = 20_000_000
+MOST_TITLE_LINES = 100
+_HEADING = re.compile(r"[#\s]*(.*?)\s*(?:[(\[](.*)[)\]])?\s*", re.DOTALL)
+_NUMBERS = {
+    mark: re.compile(
+        rf"[+-]?(?=[{mark}]?\d)([1-9]\d{{0,2}}([{group}'’\s]\d{{3}})+|\d*)([{mark}]\d*)?(e[+-]?\d+)?", re.IGNORECASE
+    )
+    for mark, group in (".,", ",.")
+}
+"""By decimal mark."""
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    """In the file, counted from 1."""
+    numbers: dict[str, float]
+    texts: dict[str, str]
+    """Empty where the cell or its whole column is missing."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]
+    units: dict[str, str]
+    """Of the columns with a heading such as "x (mm)"."""
+
+
+def read_sheet(path: Path, numbers: Sequence[str], texts: Sequence[str] = (), optional: Sequence[str] = ()) -> Sheet:
+    """The rows below the header that names these columns, in lower case. Use it inside `reading`.
+
+    `numbers` and `texts` must be filled in on every row. `optional` columns hold text. Others are ignored.
+    """
+    if path.stat().st_size > MOST_BYTES:
+        raise StudioError(f"it is larger than {MOST_BYTES // 10**6} MB")
+    lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
+    required = [*texts, *numbers]
+    start, separator, headings = _header(lines, required)
+    names = [name for name, _ in headings]
+    if twice := [name for name in (*required, *optional) if names.count(name) > 1]:
+        raise StudioError(f"line {start} has two columns named {twice[0]}")
+    table = {}
+    for line, cells in _records(lines[start:], separator, start):
+        if not any(cells) or (cells[0].startswith("#") and not any(cells[1:])):
+            continue
+        if any(cells[len(names) :]):
+            raise StudioError(
+                f"line {line} has {len(cells)} values, but the header has {len(names)} columns. "
+                "Put quotes around a value that holds the separator, or separate the columns with semicolons"
+            )
+        table[line] = row = dict(zip(names, cells, strict=False))
+        if empty := [name for name in required if not row.get(name)]:
+            raise StudioError(f"line {line} has no value for {empty[0]}")
+    values = _numbers({(line, name): row[name] for line, row in table.items() for name in numbers}, separator)
+    rows = [
+        Row(line, {name: values[line, name] for name in numbers}, {n: row.get(n, "") for n in (*texts, *optional)})
+        for line, row in table.items()
+    ]
+    return Sheet(rows, {name: unit for name, unit in headings if unit})
+
+
+def _header(lines: list[str], required: list[str]) -> tuple[int, str, list[tuple[str, str]]]:
+    """Its line, the separator, and each column's name and unit."""
+    for index, line in enumerate(lines[:MOST_TITLE_LINES]):
+        for separator in SEPARATORS:
+            joined = re.sub(r" (?=[(\[])", "", line.lstrip("#"))
+            cells = next(_records([joined.lower()], separator, index), (0, []))[1]
+            headings = [(match[1], match[2] or "") for match in map(_HEADING.fullmatch, cells) if match]
+            if set(required) <= {name for name, _ in headings}:
+                while not headings[-1][0]:
+                    headings.pop()
+                return index + 1, separator, headings
+    raise StudioError(f"it has no header line that names the columns {', '.join(required)}")
+
+
+def _records(lines: list[str], separator: str, before: int) -> Iterator[tuple[int, list[str]]]:
+    if separator == " ":
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        yield before + reader.line_num, [cell.strip() for cell in cells]
+
+
+def _numbers(cells: dict[tuple[int, str], str], separator: str) -> dict[tuple[int, str], float]:
+    """By line and column. The file has one decimal mark, which any number that can be read only one way gives away."""
+    readings: dict[str, dict[tuple[int, str], float]] = {mark: {} for mark in _NUMBERS}
+    for (line, name), cell in cells.items():
+        values = {mark: value for mark in _NUMBERS if (value := _number(cell, mark)) is not None}
+        if not values:
+            raise StudioError(f"line {line} has '{cell[:40]}' for {name}, where a number belongs")
+        readings = {mark: reading for mark, reading in readings.items() if mark in values}
+        if not readings:
+            raise StudioError(f"line {line} has '{cell}' for {name}, with another decimal mark than the lines before")
+        for mark, reading in readings.items():
+            reading[line, name] = values[mark]
+    first, *others = readings.values()
+    for (line, name), cell in cells.items():
+        # Only where semicolons separate the columns is a point likely to group thousands.
+        if others and ("," in cell or ("." in cell and separator == ";")):
+            raise StudioError(
+                f"line {line} has '{cell}' for {name}, which may be {first[line, name]:g} or "
+                f"{others[0][line, name]:g}. Add a decimal place, or write it without a thousands separator"
+            )
+    return first
+
+
+def _number(cell: str, mark: str) -> float | None:
+    cell = cell.replace("−", "-")
+    if not _NUMBERS[mark].fullmatch(cell):
+        return None
+    value = float(re.sub(rf"[^\deE+\-{mark}]", "", cell).replace(mark, "."))
+    return value if math.isfinite(value) else None
