@@ -16,6 +16,7 @@ _HOMES = {
     "operations.adding": ("add_files",),
     "operations.annotating": ("accept_proposals", "label_object", "object_symmetries", "remove", "undo"),
     "operations.batch": ("batch",),
+    "operations.camera_export": ("export_camera",),
     "operations.demo": ("demo",),
     "operations.estimate": ("Estimate", "estimate", "warm_up"),
     "operations.evaluate": ("evaluate",),

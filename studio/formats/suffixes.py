@@ -5,3 +5,5 @@ HEIC_SUFFIXES = (".heic", ".heif")
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", *HEIC_SUFFIXES)
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg")
 CAMERA_SUFFIXES = (".json", ".yaml", ".yml", ".xml")
+ALL_CAMERA_SUFFIXES = (*CAMERA_SUFFIXES, ".txt", ".gltf", ".glb")
+"""With those that more often mean something else."""

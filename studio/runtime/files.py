@@ -35,3 +35,9 @@ def check_writable(path: Path, *in_use: str | os.PathLike[str] | None) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise StudioError(f"Cannot write {path}: {folder} is not a folder that can be written to.")
+
+
+def write_text(path: Path, text: str) -> None:
+    """As UTF-8, with a line break added at the end."""
+    with replacing(path) as scratch:
+        scratch.write_text(text + "\n", encoding="utf-8")
