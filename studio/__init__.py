@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "calibration.board": ("Board",),
     "geometry.box": ("Box",),
     "geometry.camera": ("Camera",),
     "geometry.mesh": ("Mesh",),
@@ -17,6 +18,7 @@ _HOMES = {
     "operations.annotating": ("accept_proposals", "label_object", "object_symmetries", "remove", "undo"),
     "operations.batch": ("batch",),
     "operations.camera_export": ("export_camera",),
+    "operations.boards": ("print_board",),
     "operations.demo": ("demo",),
     "operations.estimate": ("Estimate", "estimate", "warm_up"),
     "operations.evaluate": ("evaluate",),
