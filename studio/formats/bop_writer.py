@@ -1,7 +1,6 @@
 """Writing a BOP dataset, in millimetres."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from studio.formats.dataset import Dataset, Frame, Patch, Shape, Silhouette
 from studio.formats.folders import write_json
 from studio.formats.mask import write_mask
 from studio.formats.ply_writer import write_ply
+from studio.formats.rig import camera_fields
 from studio.geometry.camera import Camera
 from studio.geometry.errors import diameter
 from studio.geometry.pose import Pose
@@ -53,7 +53,7 @@ def write_bop(folder: Path, dataset: Dataset) -> None:
 
     for path, table in tables.items():
         write_json(path, table)
-    usual = {name: value for name, value in asdict(cameras.most_common(1)[0][0]).items() if name != "distortion"}
+    usual = {name: value for name, value in camera_fields(cameras.most_common(1)[0][0]).items() if name != "distortion"}
     write_json(folder / "camera.json", usual | {"depth_scale": 1.0})
     keys = ("scene_id", "im_id", "obj_id", "inst_count")
     write_json(folder / TARGETS_FILE, [dict(zip(keys, (*key, targets[key]), strict=True)) for key in sorted(targets)])

@@ -56,7 +56,7 @@ def stored_camera(path: Path) -> Stored:
     fisheye = _is_fisheye(fields)
     fx, fy, cx, cy = _intrinsics(fields)
     shift = CORNER_ORIGIN if fields.get("cornerorigin") else 0
-    count = len({repr(each) for each in (fields, *others)})
+    count = len({repr(each) for each in (fields, *others)}) if others else 1
     calibrated = not str(fields.get("status")).startswith(NOT_CALIBRATED)
     return Stored(
         (fx, fy, cx - shift, cy - shift), _size(fields), _distortion(fields, fisheye), fisheye, count, calibrated

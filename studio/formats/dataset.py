@@ -1,7 +1,7 @@
 """Labelled photos, as every dataset writer takes them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Symmetries
+from studio.geometry.undistort import pinhole_for, undistorted
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Frame:
     @property
     def pinhole(self) -> Camera:
         """The camera of the picture that `write` makes."""
-        return replace(self.camera, distortion=())
+        return pinhole_for(self.camera)
 
     @property
     def stem(self) -> str:
@@ -55,9 +56,8 @@ class Frame:
 
     def write(self, path: Path) -> None:
         """The photo, upright and without distortion."""
-        if any(self.camera.distortion):
-            sources = self.camera.warp_from(self.pinhole, np.eye(3))
-            write_picture(path, cv2.remap(read_photo(self.path).pixels, sources, None, cv2.INTER_CUBIC))
+        if self.camera.distorted:
+            write_picture(path, undistorted(read_photo(self.path).pixels, self.camera)[0])
         else:
             copy_upright(self.path, path)
 

@@ -54,7 +54,8 @@ def read_sheet(path: Path, numbers: Sequence[str], texts: Sequence[str] = (), op
         raise StudioError(f"line {start} has two columns named {twice[0]}")
     table = {}
     for line, cells in _records(lines[start:], separator, start):
-        if not any(cells) or (cells[0].startswith("#") and not any(cells[1:])):
+        # A point may be named #1.
+        if not any(cells) or re.match(r"#(\s|$)", cells[0]):
             continue
         if any(cells[len(names) :]):
             raise StudioError(

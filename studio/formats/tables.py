@@ -5,12 +5,12 @@ from pathlib import Path
 
 from studio.formats.dataset import Dataset
 from studio.formats.folders import write_json
-from studio.geometry.camera import DISTORTION_TERMS
+from studio.geometry.lens import STANDARD_TERMS
 from studio.geometry.pose import camera_centre
 
 COLUMNS = (
     "photo scene_id image_id object object_id confidence r11 r12 r13 r21 r22 r23 r31 r32 r33 tx ty tz "
-    "camera_x camera_y camera_z width height fx fy cx cy k1 k2 p1 p2 k3 k4 k5 k6 path"
+    "camera_x camera_y camera_z width height fx fy cx cy k1 k2 p1 p2 k3 k4 k5 k6 path fisheye"
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -34,6 +34,7 @@ def write_labels_json(folder: Path, dataset: Dataset) -> None:
             "size": [frame.camera.width, frame.camera.height],
             "K": frame.camera.matrix.tolist(),
             "distortion": frame.camera.distortion,
+            "fisheye": frame.camera.fisheye,
             "labels": [
                 {
                     "object": shape.name,
@@ -57,11 +58,12 @@ def write_labels_csv(folder: Path, dataset: Dataset) -> None:
         for frame in dataset.frames:
             camera = frame.camera
             lens = [camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy]
-            lens += (*camera.distortion, *[0] * DISTORTION_TERMS)[:DISTORTION_TERMS]
+            terms = dict(zip(camera.term_names, camera.distortion, strict=False))
+            lens += [terms.get(name, 0) for name in STANDARD_TERMS]
             for shape, pose, confidence in frame.instances:
                 names = [_text(frame.path.name), frame.scene_id, frame.image_id, _text(shape.name), shape.object_id]
                 place = [*pose.rotation.ravel().tolist(), *pose.translation.tolist(), *camera_centre(pose).tolist()]
-                writer.writerow([*names, confidence, *place, *lens, frame.path])
+                writer.writerow([*names, confidence, *place, *lens, frame.path, int(camera.fisheye)])
 
 
 def _text(name: str) -> str:

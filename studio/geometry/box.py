@@ -27,6 +27,12 @@ class Box(NamedTuple):
         return np.array([self.x + self.width / 2, self.y + self.height / 2])
 
     @property
+    def border(self) -> Floats:
+        """Points (n, 2) along all four sides. Through a lens, these may reach farther out than the corners."""
+        shares = np.stack(np.meshgrid(*[np.linspace(0, 1, 17)] * 2), axis=-1)
+        return shares[(shares % 1 == 0).any(-1)] * [self.width, self.height] + [self.x, self.y]
+
+    @property
     def corners(self) -> Floats:
         """(4, 2), clockwise from the top left."""
         return np.array([self.x, self.y]) + np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]]) * [self.width, self.height]

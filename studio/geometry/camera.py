@@ -8,10 +8,10 @@ import numpy as np
 
 from studio.geometry import lens
 from studio.geometry.arrays import Floats, Mask, normalised
+from studio.geometry.box import Box
 from studio.runtime.errors import StudioError
 
 DISTORTION_TERMS = len(lens.STANDARD_TERMS)
-UNDISTORT_STEPS = 8
 WIDEST_RAY = np.radians(89)
 """No point at depth 1 lies farther off the axis."""
 
@@ -109,29 +109,23 @@ class Camera:
 
     def directions(self, pixels: Floats) -> Floats:
         """The unit vectors (..., 3) that project to `pixels` (..., 2), or at `widest_angle` where none does."""
-        target = (pixels - [self.cx, self.cy]) / [self.fx, self.fy]
-        if not self.distorted:
-            return normalised(np.concatenate([target, np.ones_like(target[..., :1])], axis=-1))
-        angles, radii = self._radial_curve
-        radius = np.linalg.norm(target, axis=-1, keepdims=True)
-        angle = np.interp(radius, radii, angles)
-        found = np.concatenate([np.sin(angle) * target / np.maximum(radius, 1e-30), np.cos(angle)], axis=-1)
-        solvable = radius < 0.98 * radii[-1]
-        for _ in range(UNDISTORT_STEPS):
-            here, slopes, _ = self.linearised(found)
-            if np.abs(miss := (pixels - here) * solvable).max(initial=0) < 1e-9:
-                break
-            # Newton's method, with the shortest step that closes the gap.
-            across = slopes.swapaxes(-1, -2)
-            step = across @ np.linalg.solve(slopes @ across + 1e-9 * np.eye(2), miss[..., None])
-            found = normalised(found + step[..., 0].clip(-0.1, 0.1))
-        return found
+        if not self.fisheye:
+            return normalised(self.rays(pixels))
+        target, radius, angle = self._roughly_undone(pixels)
+        angle = lens.fisheye_angles(radius, angle, self.terms, self.widest_angle)
+        return np.concatenate([target * (np.sin(angle) / radius), np.cos(angle)], axis=-1)
 
     def rays(self, pixels: Floats) -> Floats:
-        """The points (..., 3) at depth 1 that project to `pixels` (..., 2), no farther out than `WIDEST_RAY`."""
-        directions = self.directions(pixels)
-        plane = directions[..., :2] / np.maximum(directions[..., 2:], np.cos(WIDEST_RAY))
-        return np.concatenate([plane, np.ones_like(plane[..., :1])], axis=-1)
+        """The points (..., 3) at depth 1 that project to `pixels` (..., 2). A lens reaches `WIDEST_RAY` at most."""
+        if self.fisheye:
+            points = _in_front(self.directions(pixels))
+            return points / points[..., 2:]
+        if not self.distorted:
+            plane = (pixels - [self.cx, self.cy]) / [self.fx, self.fy]
+            return np.concatenate([plane, np.ones_like(plane[..., :1])], axis=-1)
+        target, radius, angle = self._roughly_undone(pixels.reshape(-1, 2))
+        points = lens.standard_inverse(target, target * (np.tan(angle) / radius), self.terms)
+        return points.reshape(*pixels.shape[:-1], 3)
 
     def pixel_grid(self) -> Floats:
         """The centre of every pixel, (height, width, 2)."""
@@ -142,10 +136,16 @@ class Camera:
 
         `other` stands at the same place, and `rotation` turns its frame into this camera's.
         """
-        if other.distorted or self.fisheye:
-            return self.project(other.rays(other.pixel_grid()) @ rotation.T).astype(np.float32)
         size = (other.width, other.height)
-        return cv2.initUndistortRectifyMap(self.matrix, self.terms, rotation.T, other.matrix, size, cv2.CV_32FC2)[0]
+        if not other.distorted:
+            given = self.matrix, self.terms, rotation.T, other.matrix, size
+            if not self.fisheye:
+                return cv2.initUndistortRectifyMap(*given, cv2.CV_32FC2)[0]
+            # OpenCV's fisheye ends at 90°.
+            if (other.rays(Box(0, 0, *size).corners) @ rotation[2] > 0).all():
+                return cv2.merge(cv2.fisheye.initUndistortRectifyMap(*given, cv2.CV_32FC1))
+        points = other.directions(other.pixel_grid()) @ rotation.T
+        return self.project(points if self.fisheye else _in_front(points)).astype(np.float32)
 
     def resized(self, width: int, height: int) -> "Camera":
         """The camera of the same picture scaled to another size."""
@@ -155,6 +155,12 @@ class Camera:
 
     def cropped(self, left: int, top: int, width: int, height: int) -> "Camera":
         return replace(self, cx=self.cx - left, cy=self.cy - top, width=width, height=height)
+
+    def _roughly_undone(self, pixels: Floats) -> tuple[Floats, Floats, Floats]:
+        """The pixels in the image plane (..., 2), their radii, never zero, and about their angles off the axis."""
+        target = (pixels - [self.cx, self.cy]) / [self.fx, self.fy]
+        radius = np.maximum(np.hypot(target[..., :1], target[..., 1:]), 1e-300)
+        return target, radius, np.interp(radius, *self._radial_curve[::-1])
 
     @cached_property
     def _radial_curve(self) -> tuple[Floats, Floats]:
@@ -167,3 +173,8 @@ class Camera:
             radii = lens.standard(points, self.terms * [1, 1, 0, 0, 1, 1, 1, 1])[:, 0]
         count = max(int(np.argmin(np.append(np.diff(radii) > 0, False))) + 1, 2)
         return angles[:count], radii[:count]
+
+
+def _in_front(directions: Floats) -> Floats:
+    """Points (..., 3) along unit vectors, with those beyond `WIDEST_RAY` brought back to about there."""
+    return np.concatenate([directions[..., :2], np.maximum(directions[..., 2:], np.cos(WIDEST_RAY))], axis=-1)

@@ -8,6 +8,8 @@ from studio.geometry.arrays import Floats
 
 STANDARD_TERMS = ("k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6")
 FISHEYE_TERMS = ("k1", "k2", "k3", "k4")
+NEWTON_STEPS = 8
+CLOSE_ENOUGH = 1e-12
 
 
 class Linearised(NamedTuple):
@@ -32,17 +34,13 @@ def standard(points: Floats, terms: Floats) -> Floats:
 
 
 def standard_linearised(points: Floats, terms: Floats) -> Linearised:
-    k1, k2, p1, p2, k3, k4, k5, k6 = terms
     plane = points[..., :2] / points[..., 2:]
     x, y = plane[..., 0], plane[..., 1]
     r2, xy = x * x + y * y, 2 * x * y
-    below = 1 + r2 * (k4 + r2 * (k5 + r2 * k6))
-    radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / below
-    slope = 2 * (k1 + r2 * (2 * k2 + 3 * r2 * k3) - radial * (k4 + r2 * (2 * k5 + 3 * r2 * k6))) / below
+    radial, below, (along_x, mixed, along_y) = _standard_slopes(x, y, terms)
     by_point = np.empty((*x.shape, 2, 3))
-    by_point[..., 0, 0] = radial + slope * x * x + 2 * p1 * y + 6 * p2 * x
-    by_point[..., 0, 1] = by_point[..., 1, 0] = slope * x * y + 2 * p1 * x + 2 * p2 * y
-    by_point[..., 1, 1] = radial + slope * y * y + 6 * p1 * y + 2 * p2 * x
+    by_point[..., 0, 0], by_point[..., 1, 1] = along_x, along_y
+    by_point[..., 0, 1] = by_point[..., 1, 0] = mixed
     by_point[..., 2] = -by_point[..., 0] * x[..., None] - by_point[..., 1] * y[..., None]
     by_terms = np.empty((*x.shape, 2, 8))
     by_terms[..., [0, 1, 4]] = powers = plane[..., None] * (r2[..., None] ** [1, 2, 3] / below[..., None])[..., None, :]
@@ -51,6 +49,28 @@ def standard_linearised(points: Floats, terms: Floats) -> Linearised:
     by_terms[..., 0, 3], by_terms[..., 1, 3] = r2 + 2 * x * x, xy
     values = plane * radial[..., None] + by_terms[..., 2:4] @ terms[2:4]
     return Linearised(values, by_point / points[..., 2:, None], by_terms)
+
+
+def standard_inverse(target: Floats, start: Floats, terms: Floats) -> Floats:
+    """The points (n, 3) at depth 1 that `standard` takes to `target` (n, 2), from a `start` (n, 2) near each.
+
+    By Newton's method; the usual fixed-point iteration diverges on wide lenses. Where it fails, the start is kept.
+    """
+    points = np.column_stack([start, np.ones(len(start))])
+    with np.errstate(all="ignore"):
+        for _ in range(NEWTON_STEPS):
+            miss = target - standard(points, terms)
+            if np.abs(miss).max(initial=0) < CLOSE_ENOUGH:
+                return points
+            xx, xy, yy = _standard_slopes(points[:, 0], points[:, 1], terms)[2]
+            determinant = xx * yy - xy * xy
+            points[:, 0] += (yy * miss[:, 0] - xy * miss[:, 1]) / determinant
+            points[:, 1] += (xx * miss[:, 1] - xy * miss[:, 0]) / determinant
+        # Past the fold there are other solutions, far from the start.
+        near = np.hypot(*(points[:, :2] - start).T) <= 0.5 * np.hypot(*start.T) + CLOSE_ENOUGH
+        failed = ~(near & (np.hypot(*(target - standard(points, terms)).T) < 1e-6))
+    points[failed, :2] = start[failed]
+    return points
 
 
 def fisheye(points: Floats, terms: Floats) -> Floats:
@@ -70,6 +90,30 @@ def fisheye_linearised(points: Floats, terms: Floats) -> Linearised:
     along = np.concatenate([(slope * points[..., 2:] - radius / across) * outward, -slope * across], axis=-1)
     by_point = outward[..., None] * along[..., None, :] + (radius / across)[..., None] * np.eye(2, 3)
     return Linearised(outward * radius, by_point, outward[..., None] * (angle * powers)[..., None, :])
+
+
+def fisheye_angles(radii: Floats, start: Floats, terms: Floats, widest: float) -> Floats:
+    """The angles, up to `widest`, that `fisheye` takes to these radii, by Newton's method from a `start` near each."""
+    angles, polynomial = start, np.append(terms[::-1], 1)
+    for _ in range(NEWTON_STEPS):
+        slope = np.polyval(polynomial * [9, 7, 5, 3, 1], angles**2)
+        step = (radii - angles * np.polyval(polynomial, angles**2)) / np.maximum(slope, 1e-3)
+        before, angles = angles, np.clip(angles + step, 0, widest)
+        if np.abs(angles - before).max(initial=0) < CLOSE_ENOUGH:
+            break
+    return angles
+
+
+def _standard_slopes(x: Floats, y: Floats, terms: Floats) -> tuple[Floats, Floats, tuple[Floats, Floats, Floats]]:
+    """The radial factor, its denominator, and the entries xx, xy and yy of the image's derivative by the plane."""
+    k1, k2, p1, p2, k3, k4, k5, k6 = terms
+    r2 = x * x + y * y
+    below = 1 + r2 * (k4 + r2 * (k5 + r2 * k6))
+    radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / below
+    slope = 2 * (k1 + r2 * (2 * k2 + 3 * r2 * k3) - radial * (k4 + r2 * (2 * k5 + 3 * r2 * k6))) / below
+    along_x = radial + slope * x * x + 2 * p1 * y + 6 * p2 * x
+    along_y = radial + slope * y * y + 6 * p1 * y + 2 * p2 * x
+    return radial, below, (along_x, slope * x * y + 2 * p1 * x + 2 * p2 * y, along_y)
 
 
 def _polar(points: Floats) -> tuple[Floats, Floats]:

@@ -48,6 +48,7 @@ class Estimate(Fit):
             "camera_position": camera_centre(self.camera_from_object).tolist(),
             "K": self.camera.matrix.tolist(),
             "distortion": list(self.camera.distortion),
+            "fisheye": self.camera.fisheye,
             "camera_source": self.camera_source,
             "started_from": self.started_from,
             "alternatives": [_fit_json(fit) for fit in self.alternatives],

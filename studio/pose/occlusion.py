@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from studio.geometry.arrays import Mask
+from studio.geometry.arrays import Mask, normalised
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.rendering.depth import depth_map
@@ -36,6 +36,8 @@ def drawn_and_hidden(
         own = depth_map(model, small, camera_from_object)
         limit = np.where(np.isfinite(own), own, camera_from_object.apply(model.mesh.centre)[2])
         nearest = np.min([np.full_like(own, np.inf), *(depth_map(other, small, pose) for other, pose in others)], 0)
-        for whole, part in ((drawn, np.isfinite(own)), (hidden, nearest < limit - CLEARANCE * model.mesh.radius)):
+        # Far off a fisheye's axis, a step along the line of sight hardly changes the depth.
+        clearance = CLEARANCE * model.mesh.radius * (normalised(points.mean(0))[2] if camera.fisheye else 1)
+        for whole, part in ((drawn, np.isfinite(own)), (hidden, nearest < limit - clearance)):
             whole[top:bottom, left:right] = cv2.resize(part * np.uint8(255), (width, height)) > 127
     return drawn, hidden

@@ -43,10 +43,10 @@ def draw_layers(model: Model, pixels: Pixels, camera: Camera, camera_from_object
     error = np.where(coverage > 0, np.abs(fitted[..., :3] - view.colours).mean(2) / FULL_DIFFERENCE, 1)
     heat = cv2.applyColorMap(_bytes(error), cv2.COLORMAP_INFERNO)[..., ::-1]
 
-    corners = in_photo(Box(0, 0, view.camera.width, view.camera.height).corners)
+    border = in_photo(Box(0, 0, view.camera.width, view.camera.height).border)
     size = np.array([camera.width, camera.height])
-    left, top = np.clip(np.floor(corners.min(0)), 0, size - 1).astype(int).tolist()
-    width, height = np.maximum(np.minimum(np.ceil(corners.max(0)), size) - [left, top], 1).astype(int).tolist()
+    left, top = np.clip(np.floor(border.min(0)), 0, size - 1).astype(int).tolist()
+    width, height = np.maximum(np.minimum(np.ceil(border.max(0)), size) - [left, top], 1).astype(int).tolist()
     scaled = (max(round(side * view.magnification), 1) for side in (width, height))
     sources = view.camera.warp_from(
         camera.cropped(left, top, width, height).resized(*scaled), view.view_from_camera.rotation

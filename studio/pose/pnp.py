@@ -7,7 +7,7 @@ import numpy as np
 
 from studio.geometry.camera import Camera
 from studio.geometry.pairs import PointPair, pair_arrays
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, looking_along
 from studio.runtime.errors import StudioError
 
 FEWEST_PAIRS = 4
@@ -21,8 +21,12 @@ def pose_from_pairs(pairs: Sequence[PointPair], camera: Camera) -> Pose:
     problem = StudioError("These point pairs give no pose. Spread them over the object, and not along one line.")
     if spreads[1] <= 0.01 * spreads[0]:
         raise problem
+    # Solved for a camera that is turned to the points, since a fisheye sees as far as 90° off its axis and beyond.
+    directions = camera.directions(pixels)
+    view_from_camera = Pose.from_rotation(looking_along(directions.mean(0)) if camera.fisheye else np.eye(3))
+    turned = view_from_camera.apply(directions)
     try:
-        plane = np.ascontiguousarray(camera.rays(pixels)[:, :2])
+        plane = turned[:, :2] / turned[:, 2:]
         found, turn, shift = cv2.solvePnP(
             (points - middle) / spreads[0], plane, np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP
         )
@@ -31,4 +35,4 @@ def pose_from_pairs(pairs: Sequence[PointPair], camera: Camera) -> Pose:
     if not found:
         raise problem
     rotation = cv2.Rodrigues(turn)[0]
-    return Pose(rotation, shift.ravel() * spreads[0] - rotation @ middle)
+    return view_from_camera.inverse() @ Pose(rotation, shift.ravel() * spreads[0] - rotation @ middle)

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from studio.formats.colmap import colmap_camera
 from studio.formats.photo import write_picture
 from studio.geometry.arrays import Floats
-from studio.geometry.camera import DISTORTION_TERMS, Camera
+from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.propagation.shots import Shot, small_grey
 from studio.runtime.errors import StudioError
@@ -101,12 +102,9 @@ def _find_features(colmap: Any, database: Path, named: dict[str, Shot], progress
 
 
 def _colmap_camera(colmap: Any, camera: Camera) -> Any:
-    # COLMAP puts the centre of the top-left pixel at (0.5, 0.5).
-    values = [camera.fx, camera.fy, camera.cx + 0.5, camera.cy + 0.5]
-    if any(camera.distortion):
-        values += [*camera.distortion, *[0.0] * DISTORTION_TERMS][:DISTORTION_TERMS]
+    model, values = colmap_camera(camera)
     return colmap.Camera(
-        model="FULL_OPENCV" if any(camera.distortion) else "PINHOLE",
+        model=model,
         width=camera.width,
         height=camera.height,
         params=values,

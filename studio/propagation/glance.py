@@ -77,15 +77,15 @@ class Glance:
     def patch(self) -> Patch:
         """The visible pixels, in the photo."""
         view, size = self.view, [self.camera.width, self.camera.height]
-        rays = view.camera.rays(Box.around(self.depth > 0).corners)
-        corners = self.camera.project(view.view_from_camera.inverse().apply(rays))
-        slack = 1 + 0.05 * np.ptp(corners, axis=0)
-        low = np.clip(corners.min(0) - slack, 0, np.subtract(size, 1)).astype(int)
-        high = np.clip(corners.max(0) + slack, low + 1, size).astype(int)
+        rays = view.camera.rays(Box.around(self.depth > 0).border)
+        border = self.camera.project(view.view_from_camera.inverse().apply(rays))
+        slack = 1 + 0.05 * np.ptp(border, axis=0)
+        low = np.clip(border.min(0) - slack, 0, np.subtract(size, 1)).astype(int)
+        high = np.clip(border.max(0) + slack, low + 1, size).astype(int)
         (left, top), (width, height) = low.tolist(), (high - low).tolist()
         # The lens model is smooth, so it is inverted on a coarse grid only.
         part = self.camera.cropped(left, top, width, height)
-        coarse = part.resized(min(width, 160), min(height, 160)) if any(part.distortion) else part
+        coarse = part.resized(min(width, 160), min(height, 160)) if part.distorted else part
         sources = cv2.resize(view.camera.warp_from(coarse, view.view_from_camera.rotation), (width, height))
         return Patch(cv2.remap(self.visible.astype(np.float32), sources, None, cv2.INTER_LINEAR) > 0.5, left, top)
 
@@ -122,7 +122,7 @@ def may_show(model: Model, camera: Camera, camera_from_object: Pose) -> bool:
     if points[:, 2].min() <= 0.05 * model.mesh.radius:
         return False
     # Compared as rays, because far outside the photo a lens model folds back into it.
-    frame = camera.rays(Box(0, 0, camera.width - 1, camera.height - 1).corners)[:, :2]
+    frame = camera.rays(Box(0, 0, camera.width - 1, camera.height - 1).border)[:, :2]
     plane = points[:, :2] / points[:, 2:]
     return bool((plane.max(0) > frame.min(0)).all() and (plane.min(0) < frame.max(0)).all())
 

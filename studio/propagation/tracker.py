@@ -91,9 +91,12 @@ class Tracker:
         mesh, pose = self._model.mesh, last.fit.camera_from_object
         frame = small_grey(pixels, camera, FLOW_SIDE)
         flowed = match_frames(last.points_in_object, pose, last.frame, frame)
-        placement, flowed = flowed.consensus(Placement(Pose.stack([pose]), mesh.centre), mesh.radius)
+        # Matches are judged in a plane, where a fisheye's pixels grow without bound unless it faces the object.
+        aim = last.glance.view.view_from_camera if camera.fisheye else Pose.from_rotation(np.eye(3))
+        placement, flowed = flowed.turned(aim).consensus(Placement(Pose.stack([aim @ pose]), mesh.centre), mesh.radius)
+        pose, flowed = aim.inverse() @ placement.camera_from_object[0], flowed.turned(aim.inverse())
         found = None
-        for predicted in self._predictions(placement.camera_from_object[0], len(flowed), pixels, camera):
+        for predicted in self._predictions(pose, len(flowed), pixels, camera):
             rival = self._settled(pixels, camera, predicted, flowed)
             if rival and (found is None or rival.fit.confidence > found.fit.confidence):
                 found = rival

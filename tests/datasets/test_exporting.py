@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 
 from studio.formats.mesh import read_mesh
 from studio.formats.ply_writer import write_ply
+from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh, Part
 from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Axis, Symmetries
@@ -95,6 +96,27 @@ def test_photos_are_written_upright_and_undistorted(bench, out, distortion):
     assert np.array([moments["m10"], moments["m01"]]) / moments["m00"] == pytest.approx(
         bench.camera.project(spot), abs=0.1
     )
+
+
+def test_a_fisheye_is_undistorted_or_named(bench, out):
+    camera, spot = Camera(60, 60, 80, 60, 160, 120, (0.01, 0.02, 0.003, 0), fisheye=True), np.array([0.8, 0.3, 1])
+    glow = np.exp(-((camera.pixel_grid() - camera.project(spot)) ** 2).sum(2) / 4)
+    Image.fromarray((255 * glow).astype(np.uint8)).save(bench.photo().path)
+    projects.set_camera(bench.project, [bench.photo().id], camera, "typed in")
+    bench.label(0, 0.2, 0.25)
+    bench.mark()
+    for kind in ("bop", "json", "csv"):
+        export(bench.project.path, out / kind, format=kind)
+    plain = read(out / "bop/camera.json")
+    assert set(plain) == {"fx", "fy", "cx", "cy", "width", "height", "depth_scale"}
+    column, row = Camera(*list(plain.values())[:6]).project(spot)
+    moments = cv2.moments(read(out / "bop/test/000001/rgb/000000.png")[..., 0])
+    assert np.array([moments["m10"], moments["m01"]]) / moments["m00"] == pytest.approx([column, row], abs=0.2)
+    mask = cv2.moments(read(out / "bop/test/000001/mask/000000_000000.png"))
+    assert mask["m10"] / mask["m00"] == pytest.approx(column, abs=1)
+    assert read(out / "json/labels.json")["photos"][0]["fisheye"] is True
+    (line,) = csv.DictReader((out / "csv/labels.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert (line["fisheye"], line["k3"], line["p1"]) == ("1", "0.003", "0")
 
 
 def test_the_other_formats(bench, out):

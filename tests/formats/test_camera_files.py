@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from studio.formats.camera import read_camera, write_camera
+from studio.formats.camera import read_any_camera, read_camera, write_camera
 from studio.geometry.camera import Camera
 from studio.runtime.errors import StudioError
 
@@ -18,6 +18,15 @@ camera_matrix: {rows: 3, cols: 3, data: [600.5, 0, 322, 0, 601.25, 238.5, 0, 0, 
 distortion_model: plumb_bob
 distortion_coefficients: {rows: 1, cols: 5, data: [0.1, -0.2, 1e-05, 0.002, 0.3]}
 """
+FISHEYE = replace(CAMERA, distortion=(0.1, -0.02, 0.003, 0.004), fisheye=True)
+KALIBR = """cam0:
+  camera_model: pinhole
+  intrinsics: [600.5, 601.25, 322, 238.5]
+  distortion_model: equidistant
+  distortion_coeffs: [0.1, -0.02, 0.003, 0.004]
+  resolution: [640, 480]
+"""
+NERF = {"fl_x": 600.5, "fl_y": 601.25, "cx": 322.5, "cy": 239, "w": 640.0, "h": 480.0}
 
 
 def read(folder, content, size=(640, 480)):
@@ -53,7 +62,7 @@ def test_other_spellings(tmp_path, content):
     assert read(tmp_path, content)[0] == CAMERA
 
 
-@pytest.mark.parametrize("camera", [CAMERA, replace(CAMERA, distortion=())])
+@pytest.mark.parametrize("camera", [CAMERA, replace(CAMERA, distortion=()), FISHEYE])
 def test_round_trip(tmp_path, camera):
     write_camera(tmp_path / "camera.json", camera)
     assert read_camera(tmp_path / "camera.json", 640, 480)[0] == camera
@@ -83,9 +92,12 @@ def test_a_file_without_a_size_serves_only_photos_that_it_can_fit(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (ROS.replace("plumb_bob", "equidistant"), "fisheye.*equidistant"),
-        (ROS + "fisheye_model: 1\n", "fisheye"),
-        (BOP | {"model": "OPENCV_FISHEYE"}, "fisheye"),
+        (ROS.replace("plumb_bob", "equidistant"), "fisheye lens has four"),
+        (KALIBR.replace("pinhole", "omni"), "omni"),
+        (KALIBR.replace("pinhole", "ds"), "'ds'"),
+        (BOP | {"model": "THIN_PRISM_FISHEYE"}, "THIN_PRISM_FISHEYE"),
+        (BOP | {"fisheye": True, "p1": 0.1}, "other terms"),
+        (NERF | {"k4": 0.1}, "eighth power"),
         (ROS.replace("plumb_bob", "division"), "division"),
         (BOP | {"fx": "600,5"}, "fx has '600,5'"),
         (BOP | {"fx": -1}, "above zero"),
@@ -98,3 +110,35 @@ def test_a_file_without_a_size_serves_only_photos_that_it_can_fit(tmp_path):
 def test_messages_name_the_file_and_the_cause(tmp_path, content, cause):
     with pytest.raises(StudioError, match=rf"camera\..*{cause}"):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        KALIBR,
+        BOP | {"fisheye_model": 1, "D": FISHEYE.distortion},
+        {"camera_model": "OPENCV_FISHEYE", "frames": [NERF | {"k1": 0.1, "k2": -0.02, "k3": 0.003, "k4": 0.004}] * 2},
+    ],
+)
+def test_fisheye_files(tmp_path, content):
+    camera, source = read(tmp_path, content)
+    assert camera == FISHEYE
+    assert "first" not in source
+
+
+def test_the_first_of_several_cameras_is_taken_and_said(tmp_path):
+    both = KALIBR.replace("equidistant", "radtan") + KALIBR.replace("cam0", "cam1")
+    assert read(tmp_path, both) == (replace(FISHEYE, fisheye=False), "camera.yaml, the first of its 2 cameras")
+
+
+def test_colmap_cameras(tmp_path):
+    (tmp_path / "cameras.txt").write_text("# A list\n7 RADIAL 640 480 500 320 240 0.1 0.2\n")
+    assert read_any_camera(tmp_path) == Camera(500, 500, 319.5, 239.5, 640, 480, (0.1, 0.2, 0, 0, 0))
+    (tmp_path / "cameras.txt").write_text("7 FOV 640 480 500 500 320 240 0.9\n")
+    with pytest.raises(StudioError, match=r"line 1.*'FOV'"):
+        read_any_camera(tmp_path / "cameras.txt")
+
+
+def test_a_plain_camera_is_written_with_no_other_keys(tmp_path):
+    write_camera(tmp_path / "camera.json", CAMERA)
+    assert list(json.loads((tmp_path / "camera.json").read_text())) == [*BOP, "distortion"]

@@ -94,3 +94,12 @@ def test_other_failures_name_their_cause(tmp_path):
         read_photo(tmp_path / "a.jpg")
     with pytest.raises(StudioError, match=r"must end in one of \.png"):
         write_picture(tmp_path / "overlay", UPRIGHT)
+
+
+def test_the_device_and_the_pixel_pitch(tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Make], exif[ExifTags.Base.Model] = "Acme ", "Acme Z1"
+    exif.get_ifd(ExifTags.IFD.Exif).update({ExifTags.Base[name]: value for name, value in SENSOR.items()})
+    Image.fromarray(UPRIGHT).save(tmp_path / "photo.jpg", exif=exif)
+    for facts in (read_photo(tmp_path / "photo.jpg"), read_photo_header(tmp_path / "photo.jpg")):
+        assert (facts.device, facts.pixel_pitch) == ("Acme Z1 at 50 mm", pytest.approx(5e-6))
