@@ -93,6 +93,12 @@ class Sighting:
 
         It also holds the points `including` (n, 3; camera's frame), within reason, and a `margin` in mask sizes.
         """
+        return self.seen_by(self.view_camera(size, margin, including=including, zoom=zoom))
+
+    def view_camera(
+        self, size: float, margin: float, *, including: Floats | None = None, zoom: float = np.inf
+    ) -> Camera:
+        """The camera of that view."""
         low, high = bearings(self.view_from_camera.apply(self.outline))
         # A sliver is measured by its length, or its view would be enormous.
         side = max(float(np.sqrt((high - low).prod())), float((high - low).max()) / 2)
@@ -104,7 +110,7 @@ class Sighting:
             np.ceil(((high - low + 2 * margin * side) * focal + 8) / SIDE_MULTIPLE) * SIDE_MULTIPLE
         ).astype(int)
         cx, cy = (np.array([width, height]) - 1 - (low + high) * focal) / 2
-        return self.seen_by(Camera(focal, focal, cx, cy, int(width), int(height)))
+        return Camera(focal, focal, cx, cy, int(width), int(height))
 
     def seen_by(self, camera: Camera) -> View:
         """The view of a pinhole camera that is turned to the object."""

@@ -121,6 +121,12 @@ class Search:
                 poses = self._refined(self._refined(poses, MIDDLE)[0], FINE)[0]
             return self._judged(poses[:1])
 
+    def compared(self, camera_from_object: Pose) -> tuple[Pose, Floats]:
+        """A stack of close starts after a brief refinement, best first and without repeats, and their scores."""
+        with opengl():
+            poses, scores = self._ranked(self._sighting.view_from_camera @ camera_from_object, MIDDLE)
+        return self._sighting.view_from_camera.inverse() @ poses, scores
+
     def _refined(self, poses: Pose, level: Level) -> tuple[Pose, Comparison]:
         comparison = Comparison(self._model, self._sighting.view(level.size, level.margin, zoom=MOST_ZOOM), len(poses))
         pairs = self._pair_cues(comparison, comparison.view.blur / np.sqrt(PAIR_PULL * level.size))

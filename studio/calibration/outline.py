@@ -1,0 +1,153 @@
+"""A mesh's contours and creases, matched to edges in the photo."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial import KDTree
+
+from studio.calibration.closeup import Closeup, Cutout, Matches
+from studio.geometry.arrays import Floats, Indices, Mask, normalised
+from studio.geometry.mesh import Mesh
+from studio.geometry.simplify import row_groups, simplified
+
+SHARP = np.radians(40)
+"""Faces that meet at a larger angle form a crease."""
+MOST_TRIANGLES = 300_000
+MOST_POINTS = 1500
+SPACING = 2.0
+"""Between points along an edge. This and the other lengths are in the view's pixels."""
+CROWDED = 2.5
+"""Edges that are closer together cannot be told apart in the photo."""
+STRIDE = 0.5
+"""Between the samples across an edge."""
+SMOOTHING = 0.6
+BEST_SIGMA = 0.08
+"""Of the place of an edge with ample contrast."""
+FAINT = 0.012
+"""The slope, in the square root of light per pixel, at which noise moves an edge by a pixel."""
+_CHANNELS = np.float32([[0.3, 0.59, 0.11], [0.3, -0.3, 0], [-0.08, -0.12, 0.2]]).T
+"""Brightness, and two differences of colour that count less, as cameras and JPEG blur them."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Edges:
+    ends: Floats
+    """(n, 2, 3)"""
+    normals: Floats
+    """(n, 2, 3): of the faces on either side, which agree if the faces are in line. At a border, they are opposed."""
+    wings: Floats
+    """(n, 3): the third corner of the first face."""
+    sharp: Mask
+
+
+def edge_matches(closeup: Closeup, light: Cutout, mask: Cutout, reach: float) -> Matches:
+    """The photo's edges within `reach` view pixels of the mesh's."""
+    points, places, normals, contour = _visible(closeup)
+    if not len(points):
+        return Matches.none()
+    offsets = np.arange(-np.ceil(reach / STRIDE) - 4, np.ceil(reach / STRIDE) + 5) * STRIDE
+    middles = closeup.in_photo(places)
+    across, along = (closeup.in_photo(places + way) - middles for way in (normals, normals[:, ::-1] * [-1, 1]))
+    lines = middles[:, None] + offsets[:, None] * across[:, None]
+    profiles = sum(light.at(lines + side * along[:, None]) for side in (-0.8, 0, 0.8)) @ (_CHANNELS / 3)
+    # Noise grows with the light, so slopes are measured against the root of each profile's mean.
+    slopes = gaussian_filter1d(profiles, SMOOTHING / STRIDE, axis=1, order=1, mode="nearest") / STRIDE
+    strength = np.linalg.norm(slopes, axis=2) / (2 * np.sqrt(profiles[..., :1].mean(1) + 0.003))
+    masked = mask.at(lines)
+    outermost = contour & (closeup.depths_at((places + 2 * normals)[None])[0] == closeup.depths.max())
+    border = (masked.sum(1) - len(offsets) / 2) * STRIDE
+    guide = np.where(outermost & (np.abs(border) < reach), border / 2, 0)
+    shifts, peaks, clear = _peaks(strength, offsets, np.exp(-0.5 * ((offsets - guide[:, None]) / reach) ** 2), reach)
+    sigmas = np.hypot(BEST_SIGMA, FAINT / peaks) / np.maximum(clear, 0.05)
+    # Where the mask is not, something else is in front.
+    found = (masked.max(1) > 0.5) & light.holds(lines[:, 2]) & light.holds(lines[:, -3]) & (sigmas < 1.5)
+    whitening = np.stack([normals / sigmas[:, None], np.zeros_like(normals)], axis=1)
+    return Matches(points, places + shifts[:, None] * normals, whitening, normals * contour[:, None])[found]
+
+
+def _peaks(strength: Floats, offsets: Floats, favour: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
+    """The offset and height of each row's best peak, and from 0 to 1, how clearly it stands alone.
+
+    `favour` only chooses among the peaks. It moves none of them.
+    """
+    rows = np.arange(len(strength))
+    is_peak = (strength >= np.roll(strength, 1, 1)) & (strength > np.roll(strength, -1, 1)) & (np.abs(offsets) <= reach)
+    rated = strength * favour * is_peak
+    best = rated.argmax(1).clip(3, len(offsets) - 4)
+    before, here, after = (np.log(strength[rows, best + side] + 1e-9) for side in (-1, 0, 1))
+    shifts = offsets[best] + STRIDE * (0.5 * (after - before) / np.maximum(2 * here - before - after, 1e-6)).clip(-1, 1)
+    height, first = strength[rows, best] + 1e-9, rated[rows, best] + 1e-12
+    rated[rows, best] = 0
+    lopsided = np.abs(strength[rows, best + 3] - strength[rows, best - 3]) / height
+    clear = (1 - (rated.max(1) / first) ** 2) / np.hypot(1, 2 * lopsided)
+    return shifts, height, clear * is_peak[rows, best]
+
+
+def _visible(closeup: Closeup) -> tuple[Floats, Floats, Floats, Mask]:
+    """Points (n, 3) on edges that can be seen, their places and normals in the view, and which are on contours."""
+    edges, view, pose = _edges_of(closeup.model.mesh), closeup.view, closeup.view_from_object
+    facing = np.einsum("nij,nj->ni", edges.normals, edges.ends[:, 0] - pose.inverse().translation)
+    contour = facing[:, 0] * facing[:, 1] <= 0
+    chosen = np.flatnonzero(contour | edges.sharp)
+    corners = pose.apply(np.concatenate([edges.ends[chosen], edges.wings[chosen, None]], axis=1))
+    ahead = (corners[..., 2] > 0.02 * closeup.model.mesh.radius).all(1)
+    chosen, corners = chosen[ahead], corners[ahead]
+    first, last, wing = view.project(corners).swapaxes(0, 1)
+    normals = normalised((last - first)[:, ::-1] * [-1, 1])
+    normals *= np.where(((wing - first) * normals).sum(1, keepdims=True) > 0, -1, 1)
+
+    lengths = np.append(0, np.cumsum(np.linalg.norm(last - first, axis=1)))
+    marks = np.arange(0.5, lengths[-1], max(SPACING / 2, lengths[-1] / 30_000))
+    if not len(marks):
+        return np.zeros((0, 3)), np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0, bool)
+    edge, share = np.divmod(np.interp(marks, lengths, np.arange(len(lengths))), 1)
+    edge = edge.astype(int)
+    in_view = corners[edge, 0] + share[:, None] * (corners[edge, 1] - corners[edge, 0])
+    places, normals, contour = view.project(in_view), normals[edge], contour[chosen[edge]]
+
+    depths, pixel = in_view[:, 2], in_view[:, 2] / view.fx
+    outside, inside = closeup.depths_at(places + np.array([0.8, -0.8])[:, None, None] * normals)
+    seen = np.where(contour, outside > depths + 4 * pixel, np.minimum(outside, inside) > depths - 4 * pixel)
+    seen &= (places > 0).all(1) & (places < [view.width - 1, view.height - 1]).all(1)
+    in_view, places, normals, contour = in_view[seen], places[seen], normals[seen], contour[seen]
+    if not len(places):
+        return in_view, places, normals, contour
+    kept, normals = _apart(places, normals)
+    return pose.inverse().apply(in_view[kept]), places[kept], normals, contour[kept]
+
+
+def _apart(places: Floats, normals: Floats) -> tuple[Indices, Floats]:
+    """Evenly spaced points with no other edge beside them, and their normals, smoothed over a scan's small facets."""
+    distances, near = KDTree(places).query(places, 12, distance_upper_bound=CROWDED)
+    near = np.where(np.isfinite(distances), near, np.arange(len(places))[:, None])
+    agreement = np.einsum("nkj,nj->nk", normals[near], normals) * np.isfinite(distances)
+    normals = normalised(np.einsum("nk,nkj->nj", agreement, normals[near]))
+    beside = np.abs(np.einsum("nkj,nj->nk", places[near] - places[:, None], normals)).max(1)
+    alone = np.flatnonzero(beside < 0.9)
+    alone = alone[np.unique(np.floor(places[alone] / SPACING) @ [1, 1e5], return_index=True)[1]]
+    kept = alone[:: len(alone) // MOST_POINTS + 1]
+    return kept, normals[kept]
+
+
+@lru_cache(maxsize=8)
+def _edges_of(mesh: Mesh) -> _Edges:
+    if mesh.triangles > MOST_TRIANGLES:
+        mesh = simplified(mesh, mesh.radius / 200)
+    vertices = mesh.vertices.astype(float)
+    firsts = np.cumsum([0] + [len(part.vertices) for part in mesh.parts])
+    faces = np.concatenate([part.faces + first for part, first in zip(mesh.parts, firsts, strict=False)])
+    sides = faces[:, [0, 1, 2, 1, 2, 0, 2, 0, 1]].reshape(-1, 3)
+    # Vertices are joined across seams, and each side runs from its lower number, whichever way its face is wound.
+    joined = row_groups(vertices)[sides[:, :2]]
+    sides[:, :2] = np.take_along_axis(sides, joined.argsort(1), 1)
+    start, end, wing = vertices[sides].swapaxes(0, 1)
+    normals = normalised(np.cross(end - start, wing - start))
+    real = np.flatnonzero(normals.any(1))
+    keys = np.sort(joined[real]) @ [len(vertices), 1]
+    order = np.argsort(keys)
+    _, begins, counts = np.unique(keys[order], return_index=True, return_counts=True)
+    one, other = real[order[begins]], real[order[begins + counts - 1]]
+    pairs = np.stack([normals[one], -normals[other]], axis=1)
+    return _Edges(vertices[sides[one, :2]], pairs, wing[one], (pairs[:, 0] * pairs[:, 1]).sum(1) < np.cos(SHARP))
