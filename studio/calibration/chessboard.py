@@ -159,10 +159,10 @@ def _continues(image: Floats, grid: Grid) -> bool:
     """Whether more squares follow the outer ones on some side."""
     for _ in range(4):
         grid = grid.turned()
-        wanted = np.stack(np.meshgrid(np.arange(-1, grid.size[0]) + 0.5, [0.5, -0.7, -1.35]), axis=-1)
+        wanted = np.stack(np.meshgrid(np.arange(-1, grid.size[0]) + 0.5, [0.5, -0.75, -1.18, -1.4]), axis=-1)
         pixels = predict(grid.places.astype(float), grid.pixels, wanted.reshape(-1, 2))
-        inner, outer, beyond = np.diff(sample(image, pixels).reshape(3, -1))
-        alike = (beyond * inner > 0.4 * inner**2) & (outer * inner < -0.4 * inner**2)
+        inner, outer, *beyond = np.diff(sample(image, pixels).reshape(4, -1))
+        alike = (np.array(beyond) * inner > 0.5 * inner**2).all(0) & (outer * inner < -0.4 * inner**2)
         if (alike[:-2] & alike[1:-1] & alike[2:]).any():
             return True
     return False

@@ -13,7 +13,7 @@ from studio.calibration.subpixel import refine_corners
 from studio.geometry.arrays import Floats, Indices, Pixels
 from studio.runtime.errors import StudioError
 
-SHORTEST_SEARCH, FIRST_SEARCH, LONGEST_SEARCH = 200, 1400, 2800
+SHORTEST_SEARCH, FIRST_SEARCH, LONGEST_SEARCH = 200, 1400, 4200
 """The longer side of the copies that are searched, in pixels."""
 LEAST_SEEN = 0.7
 """Of a chessboard's corners."""
@@ -30,7 +30,7 @@ def find_corners(pixels: Pixels, board: Board) -> tuple[Indices, Floats]:
     levels = halvings(grey, SHORTEST_SEARCH)
     # Most boards show in a middling copy. Blurred ones need a smaller copy, and distant ones a larger.
     order = sorted(levels, key=lambda factor: (max(grey.shape) > FIRST_SEARCH * factor, factor))
-    searched = {factor: levels[factor] for factor in order if max(grey.shape) <= LONGEST_SEARCH * factor}
+    searched = {factor: levels[factor] for factor in order if max(grey.shape) <= LONGEST_SEARCH * factor} or levels
     if board.dictionary:
         return _charuco(grey, searched, board, board.dictionary)
     return _chessboard(grey, searched, board)

@@ -18,7 +18,7 @@ MOST_ALONG, ACROSS = 48, 17
 """Samples in a strip."""
 ROUNDS = 5
 SMOOTHING = 0.8
-LEAST_LIKENESS = 0.8
+LEAST_LIKENESS = 0.85
 """The correlation of opposite edges, below which a corner is taken to be hidden."""
 
 
@@ -125,8 +125,10 @@ def _compare(values: Floats) -> tuple[Floats, Floats, Floats]:
         misfit = ((gap - (columns @ fit).reshape(gap.shape)) ** 2).mean(-1)
         usual = np.quantile(np.where(inside, misfit, misfit.max(-1, keepdims=True)), 0.3, axis=-1, keepdims=True)
         weights = inside / (1 + (misfit / (4 * usual + 2e-4 * contrast.max(-1, keepdims=True) + 1e-6)) ** 2)
-    signal, error = (weights * contrast).sum(-1), (weights * (gap - gap.mean(-1, keepdims=True)).var(-1)).sum(-1)
-    likeness = (signal - error) / (signal + error + 1e-6) * (inside.mean(-1) > 0.15)
+    signal, error = (weights * contrast).sum(-1), (weights * misfit).sum(-1)
+    # Glare may weaken one edge, but the corner of a single square has no opposite edge at all.
+    both = ((weights * gap.var(-1)).sum(-1) < 0.4 * signal) & (inside.mean(-1) > 0.15)
+    likeness = (signal - error) / (signal + error + 1e-6) * both
     profile = (mean * weights[..., None]).sum(2)
     blurs = np.ptp(profile, axis=-1) / (np.abs(np.diff(profile)).max(-1) + 1e-6) / np.sqrt(2 * np.pi)
     return fit[..., 0, 0], likeness, blurs
