@@ -8,6 +8,8 @@ from typing import Any
 
 _HOMES = {
     "calibration.board": ("Board",),
+    "calibration.prior": ("FocalPrior",),
+    "calibration.result": ("Calibration",),
     "geometry.box": ("Box",),
     "geometry.camera": ("Camera",),
     "geometry.mesh": ("Mesh",),
@@ -19,6 +21,8 @@ _HOMES = {
     "operations.batch": ("batch",),
     "operations.camera_export": ("export_camera",),
     "operations.boards": ("print_board",),
+    "operations.calibrate": ("calibrate", "calibrate_shots", "calibration_json"),
+    "operations.calibrating": ("add_calibration",),
     "operations.demo": ("demo",),
     "operations.estimate": ("Estimate", "estimate", "warm_up"),
     "operations.evaluate": ("evaluate",),
@@ -35,9 +39,11 @@ _HOMES = {
     "operations.segment": ("save_mask", "segment"),
     "operations.status": ("project_status",),
     "operations.symmetries": ("detect_symmetries",),
+    "operations.targets": ("Shot", "Target"),
     "operations.train": ("train",),
     "runtime.errors": ("Cancelled", "StudioError"),
     "runtime.progress": ("Progress",),
+    "segmentation.prompt": ("Prompt",),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = list(_HOME_OF)

@@ -4,7 +4,7 @@ A step holds the camera's vector, then for each view a turn about the object's m
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
@@ -165,9 +165,6 @@ class Problem:
             gradient[places] += slope
             hessian[np.ix_(places, places)] += curvature
         return Quadratic(np.array([total]), gradient[None], hessian[None])
-
-    def with_views(self, views: Sequence[ViewCue]) -> "Problem":
-        return replace(self, views=views)
 
 
 @dataclass(frozen=True, eq=False)

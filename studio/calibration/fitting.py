@@ -8,7 +8,8 @@ from scipy.linalg import block_diag
 
 from studio.alignment.optimiser import Quadratic, minimise
 from studio.calibration.bundle import TAILS, Bundle, LensPrior, LineCue, Problem, ViewCue
-from studio.calibration.intrinsics import FOCAL, half_diagonal, spread
+from studio.calibration.intrinsics import half_diagonal
+from studio.calibration.lenses import LensKind, any_lens
 from studio.calibration.observations import Observations
 from studio.geometry.arrays import Floats, Indices
 from studio.geometry.camera import Camera
@@ -48,13 +49,16 @@ def usual_focal(camera: Camera) -> tuple[float, float]:
 
 
 def lens_prior(
-    camera: Camera, focal: tuple[float, float] | None = None, held: Sequence[int] = (), *, tidy: bool = False
+    camera: Camera, focal: tuple[float, float] | None = None, held: Sequence[int] = (), kind: LensKind | None = None
 ) -> LensPrior:
     """`focal` is as from `usual_focal`, and a deviation of zero holds it. The `held` unknowns stay at zero."""
-    mean, doubt = focal or usual_focal(camera)
-    precision = block_diag(doubt**-2 if doubt else HELD, np.linalg.inv(spread(camera, tidy=tidy)))
-    precision[held, held] = HELD
-    return LensPrior(mean * np.eye(len(precision))[FOCAL], precision)
+    (middle, doubt), kind, held = focal or usual_focal(camera), kind or any_lens(camera), list(held)
+    mean, precision = (
+        np.append(middle, kind.mean),
+        block_diag(doubt**-2 if doubt else HELD, np.linalg.inv(kind.covariance)),
+    )
+    mean[held], precision[held, held] = 0, HELD
+    return LensPrior(mean, precision)
 
 
 def fit(problem: Problem, bundle: Bundle, prior: LensPrior, steps: int = 30) -> tuple[Bundle, Quadratic]:

@@ -37,6 +37,9 @@ class Sight(Protocol):
     def start(self, camera: Camera) -> tuple[Camera, Pose]:
         """A rough camera and `camera_from_object`, given a camera whose size and lens model alone are known."""
 
+    def pose(self, camera: Camera) -> Pose:
+        """After `start`: a rough `camera_from_object` for another camera."""
+
     def measure(self, camera: Camera, camera_from_object: Pose, stage: int) -> Observations:
         """`stage` counts from 0 to below `stages`, while the camera and the pose get better."""
 

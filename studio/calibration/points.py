@@ -15,7 +15,10 @@ from studio.geometry.pairs import PointPair, pair_arrays
 from studio.geometry.pose import Pose
 from studio.pose.pnp import pose_from_pairs
 
-Q = dict(bow=0.002, cubic=0.001, print=0.001, skew=0.0005, corner=0.2, quartic=0.0005)
+WARP, MISPRINT = 0.002, 0.001
+"""How far a sheet is from flat, and its print from true, as shares of its size."""
+CORNER_NOISE = 0.2
+"""In pixels."""
 CLICK_NOISE = 1 / 800
 """As a share of half the photo's diagonal, and a pixel at least."""
 TRIAL_FOCALS = (0.6, 1.5, 4.0)
@@ -51,18 +54,13 @@ def board_sight(board: Board, indices: Indices, pixels: Floats) -> PointSight:
     half = float(np.linalg.norm(high - low)) / 2
     x, y = ((board.corners[indices, :2] - (low + high) / 2) / half).T
     zero = np.zeros_like(x)
-    bends = [Q["bow"] * x * x, Q["bow"] * x * y, Q["bow"] * y * y]
-    bends += [Q["cubic"] * x**power * y ** (3 - power) for power in range(4)]
-    bends += [Q["quartic"] * x**power * y ** (4 - power) for power in range(5)]
-    modes = [(zero, zero, bend) for bend in bends] + [
-        (Q["print"] * x, -Q["print"] * y, zero),
-        (Q["skew"] * y, Q["skew"] * x, zero),
-    ]
+    modes = [(zero, zero, WARP * x**power * y ** (order - power)) for order in (2, 3) for power in range(order + 1)]
+    modes += [(MISPRINT * x, -MISPRINT * y, zero), (MISPRINT * y, MISPRINT * x, zero)]
     row, column = np.divmod(indices, board.columns)
     clusters = row // 2 * board.columns + column // 2
     return PointSight(
         Observations(
-            board.corners[indices], pixels, Q["corner"], shape_modes=half * np.transpose(modes), clusters=clusters
+            board.corners[indices], pixels, CORNER_NOISE, shape_modes=half * np.transpose(modes), clusters=clusters
         )
     )
 

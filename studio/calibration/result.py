@@ -1,6 +1,6 @@
 """What a calibration returns. It holds only plain values, so that a project can store it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from studio.calibration.prior import FocalPrior
@@ -102,6 +102,24 @@ class Calibration:
     @property
     def focal_interval_px(self) -> Interval:
         return self.parameters[0].interval
+
+    def overruled(self, reason: str) -> "Calibration":
+        """With a focal length that is not determined, for a reason that also says what to do."""
+        parameters = (*(replace(each, measured=False) for each in self.parameters[:2]), *self.parameters[2:])
+        verdict = f"The focal length is not determined. {reason}"
+        return replace(self, parameters=parameters, well_determined=False, verdict=verdict)
+
+    @property
+    def source(self) -> str:
+        """A phrase for where the camera came from."""
+        used = [photo.name for photo in self.photos if photo.targets]
+        origin = (used[0] if len(used) == 1 else f"{len(used)} photos") + (
+            f" and {self.prior.source}" if self.prior else ""
+        )
+        if self.well_determined:
+            return f"calibrated from {origin}"
+        low, high = self.focal_interval_px
+        return f"estimated from {origin}; focal length not determined ({low:.0f} to {high:.0f} px)"
 
     @property
     def camera_from_object(self) -> list[Pose | None]:

@@ -11,6 +11,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.symmetry import Symmetries
 from studio.operations.inputs import PathLike, choose_camera, load_mesh
 from studio.operations.instances import Bulk, same_instance
+from studio.project.document import Document
 from studio.project.lock import ProjectInUse as ProjectInUse
 from studio.project.masks import PackedMask
 from studio.project.project import Edit, Project, write_project
@@ -108,24 +109,29 @@ def exif_camera(header: PhotoHeader) -> tuple[Camera, str] | None:
 
 
 def set_camera(project: Project, photo_ids: Iterable[str], camera: Camera, source: str) -> int:
-    """Returns the step's number.
+    """Returns the step's number."""
+    document = project.document
+    known = (record for record in document.cameras.values() if (record.camera, record.source) == (camera, source))
+    record = next(known, CameraRecord(camera, source))
+    return project.apply(Edit("set camera", put=with_camera(document, photo_ids, record)))
+
+
+def with_camera(document: Document, photo_ids: Iterable[str], record: CameraRecord) -> list[Record]:
+    """The records that change when these photos get this camera.
 
     Poses that were found with a different camera are removed, and their masks stay. One that was accepted or made by
     hand is kept as a proposal, without its scores.
     """
-    document = project.document
-    known = (record for record in document.cameras.values() if (record.camera, record.source) == (camera, source))
-    record = next(known, CameraRecord(camera, source))
     changed: list[Record] = [record]
     for photo in (document.photos[photo_id] for photo_id in photo_ids):
-        checked = choose_camera(photo.width, photo.height, None, camera)[0]
+        checked = choose_camera(photo.width, photo.height, None, record.camera)[0]
         changed.append(replace(photo, camera_id=record.id))
         if (earlier := document.camera_of(photo)) and earlier.camera != checked:
             changed += [
                 label.in_doubt() if label.protected else label.without_pose()
                 for label in document.labels.owned_by(photo.id)
             ]
-    return project.apply(Edit("set camera", put=changed))
+    return changed
 
 
 def with_estimate(label: Label, estimate: "Estimate") -> Label:
@@ -198,13 +204,13 @@ def choose_candidate(project: Project, label: Label, index: int) -> None:
 
 
 def remove_photo(project: Project, photo: PhotoRecord) -> None:
-    """Removes the photo and its labels from the project. The file stays."""
-    project.apply(Edit("remove photo", remove=[photo, *project.document.labels.owned_by(photo.id)]))
+    """Removes the photo and all that is marked in it from the project. The file stays."""
+    project.apply(Edit("remove photo", remove=[photo, *project.document.dependants(photo)]))
 
 
 def remove_mesh(project: Project, mesh: MeshRecord) -> None:
     """Removes the mesh and its labels from the project. The file stays."""
-    project.apply(Edit("remove object", remove=[mesh, *project.document.labels_of(mesh.id)]))
+    project.apply(Edit("remove object", remove=[mesh, *project.document.dependants(mesh)]))
 
 
 def project_from_estimate(

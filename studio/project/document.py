@@ -109,5 +109,11 @@ class Document:
     def camera_of(self, photo: PhotoRecord) -> CameraRecord | None:
         return self.cameras[photo.camera_id] if photo.camera_id else None
 
+    def dependants(self, record: Record) -> list[Record]:
+        """What cannot stay in the project without this photo or mesh."""
+        if isinstance(record, MeshRecord):
+            return [*self.labels_of(record.id), *(each for each in self.targets.values() if each.mesh_id == record.id)]
+        return [each for table in (self.labels, self.targets, self.lines) for each in table.owned_by(record.id)]
+
     def labels_of(self, mesh_id: str) -> list[Label]:
         return [self.labels[row.id] for row in self.labels.rows.values() if row.mesh_id == mesh_id]

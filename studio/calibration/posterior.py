@@ -1,0 +1,109 @@
+"""What the photos and the priors together say of the camera."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.interpolate import Akima1DInterpolator
+from scipy.special import logsumexp
+
+from studio.calibration.fitting import usual_focal
+from studio.calibration.intrinsics import FOCAL
+from studio.calibration.lenses import LensKind
+from studio.calibration.prior import FocalPrior
+from studio.calibration.profile import Slice
+from studio.geometry.arrays import Floats
+
+SAMPLES = 4001
+DRAWS = 2000
+TAIL_SHARES = 0.025, 0.975
+WRONG_PRIOR = 0.03
+"""The chance that EXIF or a datasheet does not describe the photo, as after cropping."""
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """Cameras and poses that could be the true ones, each as likely as the next."""
+
+    vectors: Floats
+    """(DRAWS, p)"""
+    positions: Floats
+    """(views, DRAWS, 3): the camera's, from the middle of each view's points, in the object's axes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    slices: list[Slice]
+    kinds: list[LensKind]
+    prior: FocalPrior | None = None
+
+    @cached_property
+    def scanned(self) -> Floats:
+        """The logarithm of each slice's focal length."""
+        return np.array([each.bundle.vector[FOCAL] for each in self.slices])
+
+    @cached_property
+    def focals(self) -> Floats:
+        """Logarithms, evenly spaced."""
+        return np.linspace(self.scanned[0], self.scanned[-1], SAMPLES)
+
+    @cached_property
+    def evidence(self) -> Floats:
+        """(kinds, SAMPLES): the logarithm of the chance of each kind of lens and of the photos, by focal length."""
+        costs = [[cost for cost, _, _ in row] for row in self._given]
+        smooth = Akima1DInterpolator(self.scanned, costs, axis=1)(self.focals)
+        return np.log([[kind.share] for kind in self.kinds]) - smooth
+
+    @cached_property
+    def chances(self) -> Floats:
+        """(kinds, SAMPLES), with a sum of 1."""
+        belief = _bell(self.focals, *usual_focal(self.slices[0].bundle.camera))
+        if self.prior:
+            told = _bell(self.focals, np.log(self.prior.focal_px), self.prior.doubt)
+            belief = np.logaddexp(belief + np.log(WRONG_PRIOR), told)
+        joint = self.evidence + belief
+        return np.exp(joint - logsumexp(joint))
+
+    @property
+    def likeliest_kind(self) -> LensKind:
+        return self.kinds[int(self.chances.sum(1).argmax())]
+
+    def focal_at(self, *shares: float) -> Floats:
+        """The quantiles of the focal length, in pixels."""
+        return np.exp(np.interp(shares, self.chances.sum(0).cumsum(), self.focals))
+
+    def nearest(self, focal_px: float) -> Slice:
+        return self.slices[int(np.abs(self.scanned - np.log(focal_px)).argmin())]
+
+    def draws(self, generator: np.random.Generator) -> Draws:
+        kinds, places = np.divmod(generator.choice(self.chances.size, DRAWS, p=self.chances.ravel()), SAMPLES)
+        upper = np.searchsorted(self.scanned, self.focals[places]).clip(1, len(self.slices) - 1)
+        between = ((self.focals[places] - self.scanned[upper - 1]) / np.diff(self.scanned)[upper - 1])[:, None]
+        means, covariances = (np.array([[each[part] for each in row] for row in self._given]) for part in (1, 2))
+        roots, noise = np.linalg.cholesky(covariances), generator.standard_normal((DRAWS, means.shape[2], 1))
+        shakes = generator.standard_normal((DRAWS, 6, 1))
+        rest, positions = np.zeros(noise.shape[:2]), np.zeros((len(self.slices[0].follow), DRAWS, 3))
+        # A draw between two slices blends the same draw on each.
+        for index, share in ((upper - 1, 1 - between), (upper, between)):
+            drawn = means[kinds, index] + (roots[kinds, index] @ noise)[..., 0]
+            rest += share * drawn
+            for number in np.unique(index):
+                own = index == number
+                positions[:, own] += share[own] * _positions(self.slices[number], drawn[own], shakes[own])
+        return Draws(np.column_stack([self.focals[places], rest]), positions)
+
+    @cached_property
+    def _given(self) -> list[list[tuple[float, Floats, Floats]]]:
+        return [[each.given(kind) for each in self.slices] for kind in self.kinds]
+
+
+def _bell(values: Floats, mean: float, sigma: float) -> Floats:
+    return -0.5 * ((values - mean) / sigma) ** 2 - np.log(sigma)
+
+
+def _positions(at: Slice, rests: Floats, shakes: Floats) -> Floats:
+    """(views, n, 3), for cameras (n, rest) and standard normal errors (n, 6, 1) of the poses."""
+    poses, change = at.bundle.poses, (rests - at.bundle.vector[1:]).T
+    steps = (np.array(at.follow) @ change + np.linalg.cholesky(at.slack) @ shakes[..., 0].T).swapaxes(1, 2)
+    middles = poses.translation[:, None]
+    return -(middles + steps[..., 3:] - np.cross(steps[..., :3], middles)) @ poses.rotation

@@ -1,0 +1,98 @@
+"""How well each focal length explains the photos, with all the other unknowns integrated out.
+
+The cost is far from quadratic in the focal length when a photo says little about it, so that one unknown is scanned.
+For the others the Gaussian approximation holds.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.calibration.bundle import Bundle, Problem
+from studio.calibration.fitting import fit, lens_prior
+from studio.calibration.intrinsics import FOCAL, half_diagonal
+from studio.calibration.lenses import LensKind
+from studio.geometry.arrays import Floats
+
+FOCAL_RANGE = 0.25, 60.0
+"""In half diagonals: from 152° to 2° across the diagonal."""
+RULED_OUT = 10.0
+"""The rise in cost at which the scan ends."""
+FIRST_STRIDE, LONGEST_STRIDE = 0.05, 0.25
+"""At most, in the focal length's logarithm."""
+LOOSEST_TURN = 0.03
+"""In radians. To first order a flat thing that faces the camera may tilt freely, but foreshortening soon stops it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """The best fit at one focal length, and the evidence there as a quadratic in the rest of the camera's vector."""
+
+    bundle: Bundle
+    least: float
+    """The cost of the best fit."""
+    cost: float
+    """There, without the prior, and with the poses and modes integrated out."""
+    gradient: Floats
+    hessian: Floats
+    follow: list[Floats]
+    """For each view, how a change in the rest moves its pose: (6, rest)."""
+    slack: list[Floats]
+    """For each view, the covariance (6, 6) of its pose for a known camera."""
+
+    def given(self, kind: LensKind) -> tuple[float, Floats, Floats]:
+        """The negative logarithm of the evidence for this kind of lens, and the rest's mean and covariance."""
+        offset = kind.mean - self.bundle.vector[1:]
+        slope = self.gradient + self.hessian @ offset
+        precision = np.eye(len(offset)) + kind.factor.T @ self.hessian @ kind.factor
+        covariance = kind.factor @ np.linalg.solve(precision, kind.factor.T)
+        shift = -covariance @ slope
+        gain = (self.gradient + slope) @ offset + slope @ shift + np.linalg.slogdet(precision)[1]
+        return self.cost + 0.5 * gain, kind.mean + shift, covariance
+
+
+def sliced(problem: Problem, bundle: Bundle, least: float) -> Slice:
+    here, count = problem.evaluate(bundle), len(bundle.vector)
+    gradient, hessian, cost = here.gradient[0, :count], here.hessian[0, :count, :count], float(here.cost[0])
+    follow, slack = [], []
+    for view, first, last in zip(problem.views, bundle.starts, bundle.starts[1:], strict=False):
+        own, across = here.hessian[0, first:last, first:last], here.hessian[0, first:last, :count]
+        own = own + np.diag(1e-12 * np.diag(own) + 1e-30)
+        own[:3, :3] += np.eye(3) * LOOSEST_TURN**-2 / view.repeats
+        solved = np.linalg.solve(own, np.column_stack([here.gradient[0, first:last], across]))
+        gradient, hessian = gradient - across.T @ solved[:, 0], hessian - across.T @ solved[:, 1:]
+        # Beforehand, all rotations, all places in the picture and all ratios of distance are equally likely.
+        distance = np.linalg.norm(bundle.poses.translation[view.index])
+        volume = 0.5 * np.linalg.slogdet(own)[1] + 3 * np.log(distance) - 2 * bundle.vector[FOCAL]
+        cost += volume / view.repeats - 0.5 * here.gradient[0, first:last] @ solved[:, 0]
+        follow.append(-solved[:6, 2:])
+        slack.append(np.linalg.inv(own)[:6, :6] / view.repeats)
+    return Slice(bundle, least, cost, gradient[1:], hessian[1:, 1:], follow, slack)
+
+
+def scan(problem: Problem, best: Bundle) -> list[Slice]:
+    """Slices by rising focal length, on both sides of the best fit until the photos rule out the rest."""
+    lowest, highest = np.log(np.multiply(FOCAL_RANGE, half_diagonal(best.camera)))
+
+    def at(bundle: Bundle, focal: float) -> Slice:
+        bundle, left = fit(problem, bundle, lens_prior(best.camera, (focal, 0)), steps=12)
+        return sliced(problem, bundle, float(left.cost[0]))
+
+    def valley(bundle: Bundle) -> Floats:
+        """The covariance of all unknowns with the focal length."""
+        hessian = (problem.evaluate(bundle) + lens_prior(best.camera).evaluate(bundle)).hessian[0]
+        return np.linalg.solve(hessian + np.diag(1e-12 * np.diag(hessian) + 1e-30), np.eye(len(hessian))[FOCAL])
+
+    slices = [at(best, best.vector[FOCAL])]
+    for side in (-1, 1):
+        last, stride = slices[0], min(float(np.sqrt(valley(best)[FOCAL])) * 0.7, FIRST_STRIDE)
+        while last.least < min(each.least for each in slices) + RULED_OUT:
+            stride = min(stride, LONGEST_STRIDE)
+            focal = last.bundle.vector[FOCAL] + side * stride
+            if not lowest < focal < highest:
+                break
+            along = valley(last.bundle)
+            last = at(last.bundle.moved(along[None] * side * stride / along[FOCAL]), focal)
+            slices.append(last)
+            stride *= 1.3
+    return sorted(slices, key=lambda each: each.bundle.camera.fx)

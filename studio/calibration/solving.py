@@ -1,0 +1,81 @@
+"""From sights to the best fit of all of them with one camera."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from studio.calibration.bundle import Bundle, LineCue, Problem
+from studio.calibration.fitting import bundled, poses_of, settle
+from studio.calibration.intrinsics import half_diagonal
+from studio.calibration.observations import Sight
+from studio.geometry.camera import Camera
+from studio.runtime.errors import StudioError
+from studio.runtime.progress import Progress
+
+SAME_VIEW = 0.12
+"""Views whose points differ by less than this share of their spread are repeats."""
+BARREL = -0.12
+"""A k1 below this makes a fisheye worth trying."""
+CLEARLY_BETTER, NO_WORSE = 0.7, 1.1
+"""The fisheye model's noise over the standard one's."""
+FISHEYE_REACH = 1.55
+"""Half the diagonal, in focal lengths, of a picture that spans about 180°."""
+
+
+def solve(
+    sights: Sequence[Sight], lines: Sequence[LineCue], guess: Camera, choose_lens: bool, progress: Progress
+) -> tuple[Problem, Bundle]:
+    """With `choose_lens`, the fisheye model replaces the standard one where that cannot describe the lens."""
+    starts = []
+    for index, sight in enumerate(sights):
+        progress.report("Finding first poses", index / len(sights))
+        starts.append(sight.start(guess))
+    camera, pose = sorted(starts, key=lambda start: start[0].fx)[len(starts) // 2]
+    poses = [pose if own is camera else sight.pose(camera) for sight, (own, _) in zip(sights, starts, strict=True)]
+    stages = max(sight.stages for sight in sights)
+    for stage in range(stages):
+        progress.report("Fitting the camera", stage / stages)
+        seen = [
+            sight.measure(camera, pose, min(stage, sight.stages - 1)) for sight, pose in zip(sights, poses, strict=True)
+        ]
+        problem, bundle = settle(*_counted_once(*bundled(camera, poses, seen, lines)))
+        if choose_lens and not camera.fisheye:
+            problem, bundle = _better_lens(problem, bundle)
+        camera, poses = bundle.camera, poses_of(problem, bundle)
+    if not np.isfinite(bundle.poses.matrix).all():
+        raise StudioError("No camera fits these points. Check that each is paired with the right place in the photo.")
+    return problem, bundle
+
+
+def _counted_once(problem: Problem, bundle: Bundle) -> tuple[Problem, Bundle]:
+    """A view's errors come mostly from the board and the lens, so taking it again makes nothing more certain."""
+    # The middle and the spread of the points do not depend on how a symmetric thing happens to be numbered.
+    clouds = [bundle.poses[view.index].apply(view.observations.points - view.middle) for view in problem.views]
+    middles, spreads = bundle.poses.translation, np.array([np.cov(cloud.T) for cloud in clouds])
+    sizes, distances = np.trace(spreads, axis1=1, axis2=2)[:, None], np.linalg.norm(middles, axis=1)[:, None]
+    shifts = np.linalg.norm(middles[:, None] / distances[:, None] - middles / distances, axis=2) * distances
+    alike = (shifts < SAME_VIEW * np.sqrt(sizes)) & (np.abs(distances - distances.T) < SAME_VIEW / 2 * distances)
+    alike &= np.linalg.norm(spreads[:, None] - spreads, axis=(2, 3)) < SAME_VIEW / 2 * sizes
+    counts = np.maximum(alike.sum(1), 1).tolist()
+    views = [replace(view, repeats=count) for view, count in zip(problem.views, counts, strict=True)]
+    lines: list[LineCue] = []
+    for line in problem.lines:
+        if not any(_runs_along(line, other, half_diagonal(bundle.camera)) for other in lines):
+            lines.append(line)
+    return Problem(views, lines), bundle
+
+
+def _runs_along(line: LineCue, other: LineCue, size: float) -> bool:
+    gaps = np.linalg.norm(line.pixels[[0, -1], None] - other.pixels[[0, -1]], axis=2)
+    return bool(min(gaps.trace(), gaps[::-1].trace()) < size / 50)
+
+
+def _better_lens(problem: Problem, bundle: Bundle) -> tuple[Problem, Bundle]:
+    if bundle.camera.terms[0] > BARREL:
+        return problem, bundle
+    wide = settle(problem, replace(bundle, camera=replace(bundle.camera, distortion=(), fisheye=True)))
+    cues = zip([*wide[0].views, *wide[0].lines], [*problem.views, *problem.lines], strict=True)
+    ratio = np.exp(np.mean([np.log(new.sigma / old.sigma) for new, old in cues]))  # type: ignore[attr-defined]
+    reach = half_diagonal(bundle.camera) / wide[1].camera.fx
+    return wide if ratio < (NO_WORSE if reach > FISHEYE_REACH else CLEARLY_BETTER) else (problem, bundle)
