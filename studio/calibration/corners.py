@@ -1,5 +1,6 @@
 """A board's corners in a photo: found in a reduced copy, and measured at full resolution."""
 
+import math
 from dataclasses import replace
 
 import cv2
@@ -37,12 +38,14 @@ def find_corners(pixels: Pixels, board: Board) -> tuple[Indices, Floats]:
 
 
 def _chessboard(grey: Pixels, levels: dict[int, Pixels], board: Board) -> tuple[Indices, Floats]:
-    others = []
+    others: list[tuple[Grid, bool]] = []
     for factor, level in levels.items():
         for grid, whole in sorted(find_grids(level), key=lambda found: -len(found[0].places)):
             grid = replace(grid, pixels=(grid.pixels + 0.5) * factor - 0.5)
             if sorted(grid.size) != sorted((board.columns, board.rows)) or not whole:
                 others.append((grid, whole))
+                continue
+            if any(_overrules(other, grid) for other, _ in others):
                 continue
             grid = _numbered(grid, board)
             corners, seen = refine_corners(grey, grid.places.astype(float), grid.pixels, _places(board), 0.3)
@@ -55,11 +58,24 @@ def _chessboard(grey: Pixels, levels: dict[int, Pixels], board: Board) -> tuple[
     columns, rows = sorted(grid.size, reverse=board.columns >= board.rows)
     if (columns + 1, rows + 1) == (board.columns, board.rows):
         advice = "Count the points where four squares meet, not the squares."
-    elif columns > board.columns or rows > board.rows or not whole:
+    elif columns > board.columns or rows > board.rows or (columns, rows) == (board.columns, board.rows):
         advice = "Check the board's size."
     else:
-        advice = "Check the board's size, and that none of it is hidden or outside the photo."
+        advice = "Check the board's size, and that all of it is sharp and in plain view."
     raise StudioError(f"{wanted} The photo shows one with {'' if whole else 'more than '}{columns}x{rows}. {advice}")
+
+
+def _overrules(other: Grid, grid: Grid) -> bool:
+    """Whether `grid`, though of the size asked for, is not the board meant.
+
+    It may be a piece of `other`, or a tiny likeness of it, as on a screen behind a board that was miscounted.
+    """
+    outline, own = (cv2.convexHull(each.pixels.astype(np.float32)) for each in (other, grid))
+    if len(other.places) <= math.prod(grid.size):
+        return False
+    similar = np.abs(np.sort(other.size) - np.sort(grid.size)).max() <= 1
+    dwarfed = similar and cv2.contourArea(outline) > 10 * cv2.contourArea(own)
+    return bool(dwarfed or cv2.pointPolygonTest(outline, grid.pixels.mean(0), False) > 0)
 
 
 def _numbered(grid: Grid, board: Board) -> Grid:

@@ -18,8 +18,8 @@ MOST_ALONG, ACROSS = 48, 17
 """Samples in a strip."""
 ROUNDS = 5
 SMOOTHING = 0.8
-LEAST_LIKENESS = 0.85
-"""The correlation of opposite edges, below which a corner is taken to be hidden."""
+LEAST_LIKENESS, AMPLE_LIKENESS = 0.85, 0.955
+"""The correlation of opposite edges, below which a corner is taken to be hidden. It is lower in a noisy photo."""
 
 
 def local_views(places: Floats, pixels: Floats, centres: Floats) -> Callable[[Floats], Floats]:
@@ -71,6 +71,7 @@ def refine_corners(
     corners, seen = start, np.ones(len(wanted), bool)
     widths = np.full((len(wanted), 2), clearance)
     for turn in range(ROUNDS):
+        # The corners themselves say best how the board runs, if they spread both ways and agree with the rough view.
         if turn in (2, 4) and seen.sum() >= 9 and np.linalg.eigvalsh(np.cov(wanted[seen].T))[0] > 0.3:
             better = local_views(wanted[seen], corners[seen], wanted)
             view = better if np.abs(_frames(better, len(wanted))[1] - axes)[seen].max() < 0.2 * axes.max() else view
@@ -83,7 +84,8 @@ def refine_corners(
         step = (shifts * spacing).clip(-widths / 2, widths / 2)[:, ::-1]
         corners = corners + (frames @ step[..., None])[..., 0]
         moved = np.abs(np.linalg.pinv(axes) @ (corners - start)[..., None]).max((1, 2))
-        seen = (likeness.min(1) > LEAST_LIKENESS) & (moved < 0.3)
+        needed = np.clip(1 - 8 * (1 - np.median(likeness)), LEAST_LIKENESS, AMPLE_LIKENESS)
+        seen = (likeness.min(1) > needed) & (moved < 0.3)
         widths = np.minimum(np.maximum(4 * blurs * spacing, widths / 2), clearance)
     return corners, seen & (np.abs(shifts).max(1) < 0.5)
 
@@ -110,7 +112,7 @@ def _strips(view: Callable[[Floats], Floats], widths: Floats, along: int) -> Flo
 def _compare(values: Floats) -> tuple[Floats, Floats, Floats]:
     """For each pair of strips (m, axis, side, along, across): the shift across that makes them alike, their
     correlation, and the blur of their edge. Each is (m, axis), with lengths in samples."""
-    inside = np.isfinite(values).all((2, 4))
+    inside = np.isfinite(values.sum((2, 4)))
     values = np.where(inside[:, :, None, :, None], values, 0)
     mean, gap = (values[:, :, 0] + values[:, :, 1]) / 2, (values[:, :, 0] - values[:, :, 1]) / 2
     slope = np.gradient(mean, axis=-1)

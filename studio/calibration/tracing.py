@@ -70,7 +70,8 @@ def trace_edge(pixels: Pixels, clicks: ArrayLike) -> Floats:
 
 def _best_arc(grey: Pixels, chord: _Chord, clicks: Floats) -> tuple[Polynomial, int]:
     """The offset by station of the arc that most edge points lie on, and the sign of their slope: 0 if it changes."""
-    deepest = DEEPEST_BEND * chord.length
+    # Even a fisheye lens hardly bends a short edge.
+    deepest = min(0.02 + 0.7 * chord.length / max(grey.shape), DEEPEST_BEND) * chord.length
     reach = int(1.2 * deepest + 3 * CLICK_ERROR)
     image, origin = smoothed_around(grey, clicks, reach, 1.0)
     strip = sample(image, chord.at(_STATIONS[:, None], np.arange(-reach, reach + 1.0)) - origin)
