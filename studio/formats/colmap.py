@@ -70,7 +70,10 @@ def write_colmap(folder: Path, rig: Rig) -> list[Path]:
     for number, view in enumerate(views, 1):
         pose = view.camera_from_frame
         turn = Rotation.from_matrix(pose.rotation).as_quat(scalar_first=True).tolist()
-        images += [" ".join(map(str, (number, *turn, *pose.translation.tolist(), 1, one_line(view.photo)))), ""]
+        name = one_line(view.photo).replace(" ", "_")
+        if name != view.photo:
+            images.append(f"# COLMAP ends a name at its first space: rename {one_line(view.photo)} to {name}.")
+        images += [" ".join(map(str, (number, *turn, *pose.translation.tolist(), 1, name))), ""]
     files = {folder / "cameras.txt": cameras, folder / "images.txt": images, folder / "points3D.txt": []}
     for path, lines in files.items():
         write_text(path, "\n".join([SIGNATURE, STATUS + one_line(rig.status), *lines]))

@@ -59,7 +59,8 @@ def read_photo(path: Path) -> Photo:
 def read_photo_header(path: Path) -> PhotoHeader:
     """Decodes no pixels."""
     with reading(path), open_picture(path) as image:
-        return PhotoHeader(*upright_size(image), *_optics(image))
+        width, height = upright_size(image)
+        return PhotoHeader(width, height, *_optics(image))
 
 
 def write_picture(path: Path, pixels: Pixels) -> None:

@@ -13,6 +13,7 @@ from studio.runtime.errors import StudioError
 SEPARATORS = ",;\t "
 MOST_BYTES = 20_000_000
 MOST_TITLE_LINES = 100
+SUMMARIES = ("total", "totals", "sum", "average", "mean")
 _HEADING = re.compile(r"[#\s]*(.*?)\s*(?:[(\[](.*)[)\]])?\s*", re.DOTALL)
 _NUMBERS = {
     mark: re.compile(
@@ -57,6 +58,8 @@ def read_sheet(path: Path, numbers: Sequence[str], texts: Sequence[str] = (), op
         # A point may be named #1.
         if not any(cells) or re.match(r"#(\s|$)", cells[0]):
             continue
+        if cells[0].lower().rstrip(":") in SUMMARIES:
+            raise StudioError(f"line {line} ('{cells[0]}') seems to sum up the others. Delete or rename it")
         if any(cells[len(names) :]):
             raise StudioError(
                 f"line {line} has {len(cells)} values, but the header has {len(names)} columns. "

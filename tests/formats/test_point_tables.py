@@ -50,6 +50,7 @@ def test_round_trip(tmp_path):
         ("x;y;z;u;v\n1,234;2;3;4;5", "line 2.*1234 or 1.234"),
         ("x;y;z;u;v\n1,5;2;3;4;5\n1.5;2;3;4;5", "line 3.*decimal mark"),
         ("x [mm],y,z,u,v\n1,2,3,4,5", "x is in mm"),
+        (PLAIN + "Total,1,2,3,4,5", "line 4.*sum up"),
         (PLAIN.replace("yes", "maybe"), "line 3 has 'maybe'"),
     ],
 )

@@ -78,10 +78,10 @@ def test_ros_gets_the_optical_frame_in_the_world(tmp_path, camera, model):
 @pytest.mark.parametrize("camera", LENSES)
 def test_pycolmap_reads_its_model(tmp_path, camera):
     colmap = pytest.importorskip("pycolmap")
-    export_camera(calibrated(camera, photo(), photo("b.jpg")), tmp_path / "model")
+    export_camera(calibrated(camera, photo(), photo("b c.jpg")), tmp_path / "model")
     model = colmap.Reconstruction(tmp_path / "model")
     image = model.images[1]
-    assert (image.name, model.num_images()) == (NAME, 2)
+    assert (image.name, model.images[2].name) == (NAME, "b_c.jpg")
     assert_allclose([image.project_point(point) - 0.5 for point in POINTS], camera.project(POSE.apply(POINTS)))
 
 

@@ -1,11 +1,13 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
 
 from studio.cli.propagate import commands
+from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose, looking_along
 from studio.operations.projects import read_document
@@ -99,3 +101,15 @@ def test_wrong_names_are_explained(stage, printed, tmp_path):
         follow(path, seed.id)
     with pytest.raises(StudioError, match="label that has a pose"):
         follow(path, "unknown")
+
+
+def test_an_object_far_off_the_axis_of_a_fisheye_is_followed(stage, printed):
+    lens = Camera(400, 400, 150, 150, 760, 300, (0.02, -0.005), fisheye=True)
+    turn = Pose.from_rotation(Rotation.from_euler("y", 62, degrees=True).as_matrix())
+    sources = stage.camera.warp_from(lens, turn.rotation.T)
+    pictures = [cv2.remap(pixels, sources, None, cv2.INTER_CUBIC) for pixels in printed[:10]]
+    shots = [Shot(str(index), lens, pixels.copy) for index, pixels in enumerate(pictures)]
+    seed = Seed(shots[0], Subject("box", Model(stage.bare)), turn @ TRUTH[0])
+    found = {int(each.shot.name): each.fit for each in following.follow_object(shots, seed, [], [], SILENT)}
+    assert sorted(found) == list(range(1, 10))
+    assert max(stage.pixels_off(turn.inverse() @ fit.camera_from_object, TRUTH[i]) for i, fit in found.items()) < 1.5

@@ -1,6 +1,7 @@
 import json
 import sys
 
+import cv2
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -10,6 +11,7 @@ from studio.alignment.joint import ScaledPlacement, ScalePrior, ViewCues
 from studio.alignment.pairs import PairCue
 from studio.alignment.placement import Placement
 from studio.cli.propagate import commands
+from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, looking_along
 from studio.geometry.symmetry import Symmetries
 from studio.operations.projects import read_document
@@ -157,3 +159,14 @@ def test_the_joint_gradient_matches_finite_differences(stage):
     for cue in ViewCues(CAMERAS[4] @ CAMERAS[0].inverse(), [pairs]), ScalePrior(np.array([0.9]), 0.1):
         costs = [[cue.evaluate(start.moved(sign * step[None])).cost[0] for sign in (1e-6, -1e-6)] for step in np.eye(7)]
         assert cue.evaluate(start).gradient[0] == pytest.approx(np.subtract(*np.transpose(costs)) / 2e-6, rel=1e-4)
+
+
+def test_cameras_are_recovered_through_a_fisheye(stage, pictures, errors):
+    pytest.importorskip("pycolmap")
+    lens = Camera(440, 440, 160, 150, 400, 300, (0.05, -0.01), fisheye=True)
+    turn = Pose.from_rotation(Rotation.from_euler("y", 5, degrees=True).as_matrix())
+    sources = stage.camera.warp_from(lens, turn.rotation.T)
+    shots = [Shot(str(i), lens, cv2.remap(pictures[i], sources, None, cv2.INTER_CUBIC).copy) for i in range(3)]
+    (scene,) = recover_cameras(shots, SILENT)
+    truth = turn @ CAMERAS[2] @ (turn @ CAMERAS[0]).inverse()
+    assert errors(scene.motion(shots[2], shots[0]), truth)[0] < 0.3
