@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from studio.formats.colour import linear_from_srgb
-from studio.geometry.arrays import Floats, Mask, Pixels
+from studio.geometry.arrays import Floats, Indices, Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
@@ -74,8 +74,8 @@ class Closeup:
     camera_from_object: Pose
     view: Camera
     view_from_camera: Pose
-    step: float
-    """How many of the photo's pixels one of the view's spans."""
+    size: float
+    """Of the object, in the view's pixels."""
     fineness: int
     """The render has this many samples each way in a pixel of the view."""
 
@@ -122,10 +122,12 @@ class Matches:
     """(n, 2, 2), from the view's pixels to standard deviations."""
     outward: Floats
     """(n, 2): the unit normal of a contour, away from the surface that ends there; zero for other points."""
+    edges: Indices
+    """(n,): which of the mesh's edges each lies on, or -1."""
 
     @staticmethod
     def none() -> "Matches":
-        return Matches(np.zeros((0, 3)), np.zeros((0, 2)), np.zeros((0, 2, 2)), np.zeros((0, 2)))
+        return Matches(np.zeros((0, 3)), np.zeros((0, 2)), np.zeros((0, 2, 2)), np.zeros((0, 2)), np.zeros(0, int))
 
     def __getitem__(self, chosen: Mask) -> "Matches":
-        return Matches(self.points[chosen], self.places[chosen], self.whitening[chosen], self.outward[chosen])
+        return Matches(*(values[chosen] for values in vars(self).values()))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,7 +18,8 @@ from studio.calibration.intrinsics import half_diagonal
 from studio.calibration.observations import Observations
 from studio.calibration.outline import edge_matches
 from studio.calibration.pattern import pattern_matches
-from studio.geometry.arrays import Floats, Mask, Pixels
+from studio.calibration.weighing import observations_of, support
+from studio.geometry.arrays import Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, looking_along, seen_towards
@@ -38,32 +41,29 @@ class Stage:
     """Of the patches."""
 
 
-APPROACH = (Stage(120, 4, 1.2), Stage(120, 3, 1.0), Stage(200, 3, 1.0))
+APPROACH = (Stage(140, 4, 1.2), Stage(220, 3, 1.0), Stage(300, 2.5, 0.8))
 STAGES = (Stage(300, 2.5, 0.8), Stage(600, 2, 0.6))
 TRIAL_FOCALS = (0.55, 0.9, 1.5, 2.7, 6.0)
 """In half diagonals."""
 SEARCHED_SIZE = 300
 """The search sees a photo that is reduced until the object is about this large."""
 SURE = 0.8
+CONTENDERS, CLOSE = 3, 4.0
+"""So many trials are followed up, if the search's score for them is at most this far behind."""
 AS_GOOD = 1.0
 """A runner-up whose score is no farther behind makes the pose ambiguous."""
 FEWEST_MATCHES = 20
-CLUSTERS = 7
-"""Across the object."""
-EDGE_BIAS = 0.3
-"""In the view's pixels: blur, sharpening and a scan's smoothing move all contours outwards or inwards."""
-LEAST_STRETCH, STRETCH_BY_MISFIT = 3e-4, 2.0
-BOX_STRETCH = 0.004
-"""Sides that were measured with a ruler are off by this share."""
+SETTLED, MOST_ROUNDS = 0.003, 4
+"""The approach is repeated until the focal length changes by less than this share."""
 
 
-@dataclass(frozen=True)
-class _Trial:
+_SCORE = attrgetter("score")
+
+
+class _Trial(NamedTuple):
     score: float
     camera: Camera
-    poses: Pose
-    """A stack, best first."""
-    lead: float
+    pose: Pose
 
 
 class MeshSight:
@@ -88,18 +88,24 @@ class MeshSight:
         self._reductions: dict[float, tuple[Cutout, Cutout]] = {}
 
     def start(self, camera: Camera) -> tuple[Camera, Pose]:
-        guesses = [replace(camera, fx=focal, fy=focal) for focal in half_diagonal(camera) * np.array(TRIAL_FOCALS)]
-        poses = self._first_poses(camera)
-        rough = max((self._tried(guess, self._carried(poses, camera, guess)) for guess in guesses), key=_score)
-        best = self._approached(rough)
+        poses, trials = self._first_poses(camera), []
+        for focal in half_diagonal(camera) * np.array(TRIAL_FOCALS):
+            guess = replace(camera, fx=focal, fy=focal)
+            trials += self._tried(guess, self._carried(poses, camera, guess))
+        best = self._best(trials)
         if self._judged(best) < SURE or abs(np.log(best.camera.fx / camera.fx)) > 0.7:
             # A search through a very wrong lens may have missed the pose.
-            again = self._tried(best.camera, self._first_poses(best.camera))
-            best = max(best, self._approached(again), key=_score)
+            trials = self._tried(best.camera, self._first_poses(best.camera))
+            best = max(best, self._best(trials), key=_SCORE)
+        for _ in range(MOST_ROUNDS):
+            before, best = best, self._approached(best, APPROACH[-1:])
+            if abs(best.camera.fx / before.camera.fx - 1) < SETTLED:
+                break
         self.confidence = self._judged(best)
-        symmetries = self._hints.symmetries
-        self.ambiguous = bool(symmetries.discrete or symmetries.axes or best.lead < AS_GOOD)
-        self._last = best.camera, best.poses[0]
+        first, *others = self._tried(best.camera, Pose.stack([best.pose, self._carried(poses, camera, best.camera)]))
+        tied = any(other.score > first.score - AS_GOOD for other in others)
+        self.ambiguous = bool(self._hints.symmetries.discrete or self._hints.symmetries.axes or tied)
+        self._last = best.camera, best.pose
         return self._last
 
     def pose(self, camera: Camera) -> Pose:
@@ -110,10 +116,10 @@ class MeshSight:
     def measure(self, camera: Camera, camera_from_object: Pose, stage: int) -> Observations:
         self._progress.report("Measuring the mesh", stage / self.stages)
         self._last = camera, camera_from_object
-        seen = self._observed(camera, camera_from_object, STAGES[stage])
-        if seen is None:
+        closeup, kinds = self._matched(camera, camera_from_object, STAGES[stage])
+        if not kinds:
             raise StudioError("Too little of the mesh's outline and pattern was found in the photo. Check the mask.")
-        return seen
+        return observations_of(closeup, kinds, settled=True)
 
     @cached_property
     def _small(self) -> tuple[Pixels, Mask]:
@@ -142,27 +148,32 @@ class MeshSight:
         fits = search.from_pose(Pose.stack(starts), refine=True) if starts else search.from_nothing(None, refine=True)
         return Pose.stack([found.camera_from_object for found in fits[:3]])
 
-    def _tried(self, camera: Camera, poses: Pose) -> _Trial:
+    def _tried(self, camera: Camera, poses: Pose) -> list[_Trial]:
         poses, scores = self._search(camera).compared(poses)
-        return _Trial(float(scores[0]), camera, poses, float((scores[0] - scores[1:]).min(initial=np.inf)))
+        return [_Trial(score, camera, poses[index]) for index, score in enumerate(scores.tolist())]
 
-    def _approached(self, trial: _Trial) -> _Trial:
-        """With the focal length fitted to the best pose."""
-        camera, pose = trial.camera, trial.poses[0]
-        for stage in APPROACH:
-            if (seen := self._observed(camera, pose, stage)) is None:
-                break
-            problem, bundle = bundled(camera, [pose], [replace(seen, shape_modes=None)])
+    def _best(self, trials: list[_Trial]) -> _Trial:
+        leaders = sorted(trials, key=_SCORE, reverse=True)[:CONTENDERS]
+        close = [trial for trial in leaders if trial.score > leaders[0].score - CLOSE]
+        return max((self._approached(trial, APPROACH) for trial in close), key=_SCORE)
+
+    def _approached(self, trial: _Trial, stages: tuple[Stage, ...]) -> _Trial:
+        """With the focal length fitted, and scored by the support of its last matches."""
+        _, camera, pose = trial
+        for stage in stages:
+            self._progress.report("Finding the focal length")
+            closeup, kinds = self._matched(camera, pose, stage)
+            if not kinds:
+                return _Trial(-np.inf, camera, pose)
+            seen = observations_of(closeup, kinds, settled=False)
+            problem, bundle = bundled(camera, [pose], [replace(seen, shape_modes=None, pixel_modes=None)])
             prior = lens_prior(camera, held=[1, 2, 3, *range(5, len(bundle.vector))])
             bundle = fit(with_measured_noise(problem, bundle), bundle, prior, steps=8)[0]
             camera, pose = bundle.camera, poses_of(problem, bundle)[0]
-        rivals = [self._carried(trial.poses[1:], trial.camera, camera)] if len(trial.poses) > 1 else []
-        rated = self._tried(camera, Pose.stack([pose, *rivals]))
-        same = np.trace(rated.poses.rotation[0] @ pose.rotation.T) > 2.97
-        return replace(rated, poses=Pose.stack([pose, rated.poses[1:]])) if same else rated
+        return _Trial(support(closeup, kinds, camera, pose), camera, pose)
 
     def _judged(self, trial: _Trial) -> float:
-        return self._search(trial.camera).from_pose(trial.poses[0], refine=False)[0].confidence
+        return self._search(trial.camera).from_pose(trial.pose, refine=False)[0].confidence
 
     def _carried(self, poses: Pose, before: Camera, after: Camera) -> Pose:
         """A stack of poses that look through one camera as these do through another."""
@@ -180,12 +191,13 @@ class MeshSight:
             carried.append(minimise([cue], Placement(Pose.stack([moved]), mesh.centre), steps=3)[0].camera_from_object)
         return Pose.stack(carried)
 
-    def _observed(self, camera: Camera, pose: Pose, stage: Stage) -> Observations | None:
+    def _matched(self, camera: Camera, pose: Pose, stage: Stage) -> tuple[Closeup, list[Matches]]:
+        """Matches on contours, on creases and in the pattern; or none, if there are too few."""
         size = min(stage.size, self._size)
         step, sighting = self._size / size, self._sighting(camera)
         view = sighting.view_camera(size, 0.05, including=pose.apply(self._mesh.hull))
         fineness = 2 if view.width * view.height < 500**2 else 1
-        closeup = Closeup(self._estimator.model, camera, pose, view, sighting.view_from_camera, step, fineness)
+        closeup = Closeup(self._estimator.model, camera, pose, view, sighting.view_from_camera, size, fineness)
         if step not in self._reductions:
             self._reductions[step] = self._light.reduced(step), self._marked.reduced(step)
         light, mask = self._reductions[step]
@@ -194,54 +206,4 @@ class MeshSight:
         kinds = [edges[on_contour], edges[~on_contour]]
         if self._mesh.coloured:
             kinds.append(pattern_matches(closeup, light, mask, stage.blur))
-        if sum(len(kind.points) for kind in kinds) < FEWEST_MATCHES:
-            return None
-        return _observations(closeup, kinds, size, balanced=stage in STAGES)
-
-
-def _score(trial: _Trial) -> float:
-    return trial.score
-
-
-def _observations(closeup: Closeup, kinds: list[Matches], size: float, *, balanced: bool) -> Observations:
-    """In the photo's pixels. If `balanced`, the pose is close, and each kind's misses tell how noisy it is."""
-    weighed, misfits = [], []
-    for kind in kinds:
-        misses = closeup.view.project(closeup.view_from_object.apply(kind.points)) - kind.places
-        firmness = np.linalg.norm(kind.whitening, axis=2)
-        errors = np.abs(kind.whitening @ misses[..., None])[..., 0][firmness > 0]
-        noise = 1.48 * np.median(np.append(errors, np.ones(10))) if balanced else 1
-        weighed.append(kind.whitening / max(noise, 0.3))
-        misfits.append(errors / firmness[firmness > 0])
-    points, places, outward = (
-        np.concatenate([getattr(kind, name) for kind in kinds]) for name in ("points", "places", "outward")
-    )
-    pixels = closeup.in_photo(places)
-    photo_by_view = np.stack([closeup.in_photo(places + way) - pixels for way in np.eye(2)], axis=2)
-    whitening = np.concatenate(weighed) @ np.linalg.inv(photo_by_view)
-    firmness = np.linalg.norm(whitening, axis=2)
-    sigma = 1 / float(np.median(firmness[firmness > 0]))
-
-    mesh = closeup.model.mesh
-    # A mesh that misses the photo in its details is likely to be off in its proportions too.
-    stretch = np.hypot(LEAST_STRETCH, STRETCH_BY_MISFIT * np.median(np.concatenate(misfits)) / size)
-    if mesh.triangles <= 12 and not mesh.coloured:
-        stretch = np.hypot(stretch, BOX_STRETCH)
-    return Observations(
-        points,
-        pixels,
-        sigma,
-        whitening * sigma,
-        shape_modes=stretch * _strains(points - mesh.centre),
-        pixel_modes=EDGE_BIAS * photo_by_view @ outward[..., None],
-        clusters=(places * CLUSTERS / size).astype(int) @ [1, 1000],
-    )
-
-
-def _strains(points: Floats) -> Floats:
-    """(n, 3, 6): a stretch along each axis and a shear between each two."""
-    modes = np.zeros((len(points), 3, 6))
-    for mode, (first, second) in enumerate(zip(*np.triu_indices(3), strict=True)):
-        modes[:, first, mode] += points[:, second] / 2
-        modes[:, second, mode] += points[:, first] / 2
-    return modes
+        return closeup, kinds if sum(len(kind.points) for kind in kinds) >= FEWEST_MATCHES else []

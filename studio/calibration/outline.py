@@ -23,11 +23,15 @@ CROWDED = 2.5
 STRIDE = 0.5
 """Between the samples across an edge."""
 SMOOTHING = 0.6
-BEST_SIGMA = 0.08
+BEST_SIGMA = 0.06
 """Of the place of an edge with ample contrast."""
-FAINT = 0.012
+FAINT = 0.006
 """The slope, in the square root of light per pixel, at which noise moves an edge by a pixel."""
-_CHANNELS = np.float32([[0.3, 0.59, 0.11], [0.3, -0.3, 0], [-0.08, -0.12, 0.2]]).T
+FLANK = 4
+"""In samples: where the slope of a clean edge has died away."""
+BY_FLANK, BY_RIVAL, BY_WIDTH = 0.5, 2.0, 0.6
+"""The noise that an edge gains from a slope beside it, from another edge in reach, and from being softer than most."""
+_CHANNELS = np.array([[0.3, 0.59, 0.11], [0.4, -0.4, 0], [-0.1, -0.16, 0.26]], np.float32).T
 """Brightness, and two differences of colour that count less, as cameras and JPEG blur them."""
 
 
@@ -44,10 +48,10 @@ class _Edges:
 
 def edge_matches(closeup: Closeup, light: Cutout, mask: Cutout, reach: float) -> Matches:
     """The photo's edges within `reach` view pixels of the mesh's."""
-    points, places, normals, contour = _visible(closeup)
+    points, places, normals, contour, edges = _visible(closeup)
     if not len(points):
         return Matches.none()
-    offsets = np.arange(-np.ceil(reach / STRIDE) - 4, np.ceil(reach / STRIDE) + 5) * STRIDE
+    offsets = np.arange(-np.ceil(reach / STRIDE) - FLANK - 2, np.ceil(reach / STRIDE) + FLANK + 3) * STRIDE
     middles = closeup.in_photo(places)
     across, along = (closeup.in_photo(places + way) - middles for way in (normals, normals[:, ::-1] * [-1, 1]))
     lines = middles[:, None] + offsets[:, None] * across[:, None]
@@ -59,34 +63,38 @@ def edge_matches(closeup: Closeup, light: Cutout, mask: Cutout, reach: float) ->
     outermost = contour & (closeup.depths_at((places + 2 * normals)[None])[0] == closeup.depths.max())
     border = (masked.sum(1) - len(offsets) / 2) * STRIDE
     guide = np.where(outermost & (np.abs(border) < reach), border / 2, 0)
-    shifts, peaks, clear = _peaks(strength, offsets, np.exp(-0.5 * ((offsets - guide[:, None]) / reach) ** 2), reach)
-    sigmas = np.hypot(BEST_SIGMA, FAINT / peaks) / np.maximum(clear, 0.05)
+    shifts, sigmas = _peaks(strength, offsets, np.exp(-0.5 * ((offsets - guide[:, None]) / reach) ** 2), reach)
     # Where the mask is not, something else is in front.
-    found = (masked.max(1) > 0.5) & light.holds(lines[:, 2]) & light.holds(lines[:, -3]) & (sigmas < 1.5)
+    found = (masked.max(1) > 0.5) & light.holds(lines[:, FLANK]) & light.holds(lines[:, -FLANK]) & (sigmas < 1.5)
     whitening = np.stack([normals / sigmas[:, None], np.zeros_like(normals)], axis=1)
-    return Matches(points, places + shifts[:, None] * normals, whitening, normals * contour[:, None])[found]
+    return Matches(points, places + shifts[:, None] * normals, whitening, normals * contour[:, None], edges)[found]
 
 
-def _peaks(strength: Floats, offsets: Floats, favour: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
-    """The offset and height of each row's best peak, and from 0 to 1, how clearly it stands alone.
+def _peaks(strength: Floats, offsets: Floats, favour: Floats, reach: float) -> tuple[Floats, Floats]:
+    """The offset of each row's best peak, and its standard deviation.
 
     `favour` only chooses among the peaks. It moves none of them.
     """
     rows = np.arange(len(strength))
     is_peak = (strength >= np.roll(strength, 1, 1)) & (strength > np.roll(strength, -1, 1)) & (np.abs(offsets) <= reach)
     rated = strength * favour * is_peak
-    best = rated.argmax(1).clip(3, len(offsets) - 4)
+    best = rated.argmax(1).clip(FLANK, len(offsets) - FLANK - 1)
     before, here, after = (np.log(strength[rows, best + side] + 1e-9) for side in (-1, 0, 1))
-    shifts = offsets[best] + STRIDE * (0.5 * (after - before) / np.maximum(2 * here - before - after, 1e-6)).clip(-1, 1)
+    curvature = np.maximum(2 * here - before - after, 1e-6)
+    shifts = offsets[best] + STRIDE * (0.5 * (after - before) / curvature).clip(-1, 1)
     height, first = strength[rows, best] + 1e-9, rated[rows, best] + 1e-12
     rated[rows, best] = 0
-    lopsided = np.abs(strength[rows, best + 3] - strength[rows, best - 3]) / height
-    clear = (1 - (rated.max(1) / first) ** 2) / np.hypot(1, 2 * lopsided)
-    return shifts, height, clear * is_peak[rows, best]
+    doubts = [
+        FAINT / height,
+        *(BY_FLANK * strength[rows, best + side] / height for side in (-FLANK, FLANK)),
+        BY_RIVAL * (rated.max(1) / first) ** 2,
+        BY_WIDTH * (np.sqrt(np.quantile(curvature, 0.75) / curvature) - 1).clip(0),
+    ]
+    return shifts, np.where(is_peak[rows, best], np.sqrt(BEST_SIGMA**2 + np.square(doubts).sum(0)), np.inf)
 
 
-def _visible(closeup: Closeup) -> tuple[Floats, Floats, Floats, Mask]:
-    """Points (n, 3) on edges that can be seen, their places and normals in the view, and which are on contours."""
+def _visible(closeup: Closeup) -> tuple[Floats, Floats, Floats, Mask, Indices]:
+    """Visible points (n, 3) on edges, their places and normals in the view, which are on contours, and their edges."""
     edges, view, pose = _edges_of(closeup.model.mesh), closeup.view, closeup.view_from_object
     facing = np.einsum("nij,nj->ni", edges.normals, edges.ends[:, 0] - pose.inverse().translation)
     contour = facing[:, 0] * facing[:, 1] <= 0
@@ -100,8 +108,9 @@ def _visible(closeup: Closeup) -> tuple[Floats, Floats, Floats, Mask]:
 
     lengths = np.append(0, np.cumsum(np.linalg.norm(last - first, axis=1)))
     marks = np.arange(0.5, lengths[-1], max(SPACING / 2, lengths[-1] / 30_000))
+    nothing = np.zeros((0, 3)), np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0, bool), np.zeros(0, int)
     if not len(marks):
-        return np.zeros((0, 3)), np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0, bool)
+        return nothing
     edge, share = np.divmod(np.interp(marks, lengths, np.arange(len(lengths))), 1)
     edge = edge.astype(int)
     in_view = corners[edge, 0] + share[:, None] * (corners[edge, 1] - corners[edge, 0])
@@ -111,11 +120,11 @@ def _visible(closeup: Closeup) -> tuple[Floats, Floats, Floats, Mask]:
     outside, inside = closeup.depths_at(places + np.array([0.8, -0.8])[:, None, None] * normals)
     seen = np.where(contour, outside > depths + 4 * pixel, np.minimum(outside, inside) > depths - 4 * pixel)
     seen &= (places > 0).all(1) & (places < [view.width - 1, view.height - 1]).all(1)
-    in_view, places, normals, contour = in_view[seen], places[seen], normals[seen], contour[seen]
-    if not len(places):
-        return in_view, places, normals, contour
-    kept, normals = _apart(places, normals)
-    return pose.inverse().apply(in_view[kept]), places[kept], normals, contour[kept]
+    if not seen.any():
+        return nothing
+    apart, normals = _apart(places[seen], normals[seen])
+    kept = np.flatnonzero(seen)[apart]
+    return pose.inverse().apply(in_view[kept]), places[kept], normals, contour[kept], chosen[edge[kept]]
 
 
 def _apart(places: Floats, normals: Floats) -> tuple[Indices, Floats]:

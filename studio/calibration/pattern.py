@@ -10,9 +10,9 @@ SIDE = 11
 """Of a patch. This and the other lengths are in the view's pixels."""
 MOST_PATCHES = 450
 STEPS = 3
-BEST_SIGMA = 0.04
-WORST_SIGMA = 0.6
-SHARED_NOISE = 8.0
+BEST_SIGMA = 0.06
+WORST_SIGMA = 0.8
+SHARED_NOISE = 16.0
 """So many values of a blurred patch count as one."""
 LEAST_EXPLAINED = 0.5
 """The share of a patch's variation that the mesh must account for."""
@@ -47,7 +47,8 @@ def pattern_matches(closeup: Closeup, light: Cutout, mask: Cutout, blur: float) 
     x, y = anchors.T.astype(int)
     places = anchors + (fineness // 2 + 0.5) / fineness - 0.5
     points = closeup.view_from_object.inverse().apply(view.rays(places) * depths[y, x, None])
-    return Matches(points, places + shifts, whitening, np.zeros_like(places))[whitening.any((1, 2))]
+    matches = Matches(points, places + shifts, whitening, np.zeros_like(places), np.full(len(places), -1))
+    return matches[whitening.any((1, 2))]
 
 
 def _shading(photo: Floats, albedo: Floats, normals: Floats, usable: Mask) -> Floats:
