@@ -89,7 +89,7 @@ class AnnotatePage(Page):
 
     def ask_for_camera(self) -> None:
         if photo := self.workspace.session.photo:
-            self.shell.ask(CameraDialog(self.shell, self.workspace, photo))
+            self.shell.ask(CameraDialog(self.shell, self.workspace, photo, lambda: self.shell.show_page("Calibrate")))
 
     def zoom_to_photo(self) -> None:
         self.photo_view.show_all()

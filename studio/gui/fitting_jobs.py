@@ -7,7 +7,7 @@ from pathlib import Path
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.pose.result import Fit, Step
-from studio.project.records import Label, MeshRecord, PhotoRecord
+from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
 from studio.runtime.progress import Progress
 
 REST_CHECK = 0.02
@@ -17,7 +17,8 @@ REST_CHECK = 0.02
 class Request:
     photo: PhotoRecord
     mesh: MeshRecord
-    camera: Camera
+    camera: Camera | None
+    """Without one, the object is used to calibrate it."""
     label: Label
     others: tuple[tuple[MeshRecord, Pose], ...]
     """The objects that may hide this one."""
@@ -33,6 +34,8 @@ class Fitted:
     fit: Fit
     alternatives: tuple[Fit, ...]
     history: tuple[Step, ...]
+    camera: CameraRecord | None
+    """The one that was measured, if the request had none."""
 
 
 def fit_pose(request: Request, *, progress: Progress) -> Fitted:
@@ -55,4 +58,6 @@ def fit_pose(request: Request, *, progress: Progress) -> Fitted:
     )  # fmt: skip
     # Scoring leaves the user's pose as it is, to the last bit.
     pose = start if start and not request.refine else found.camera_from_object
-    return Fitted(Fit(pose, found.confidence, found.dice, found.colour_mse), found.alternatives, found.history)
+    used = (photo.id,) if found.calibration else ()
+    camera = None if request.camera else CameraRecord(found.camera, found.camera_source, found.calibration, used)
+    return Fitted(Fit(pose, found.confidence, found.dice, found.colour_mse), found.alternatives, found.history, camera)

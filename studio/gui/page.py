@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 PAGES = {
     "Annotate": "studio.gui.annotate_page:AnnotatePage",
+    "Calibrate": "studio.gui.calibrate.page:CalibratePage",
 }
 """Each workspace's class, which is imported and built when it is first shown. The nth has the key Ctrl+n."""
 

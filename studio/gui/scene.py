@@ -15,6 +15,10 @@ from studio.geometry.voxels import VoxelGrid
 from studio.gui.shapes import Surface
 
 FIELD_OF_VIEW = 24
+FRUSTUM_SHARE = 0.38
+"""The length of the frustum's edges, as a share of the distance to the object."""
+WIDEST_CORNER = np.radians(70)
+"""A flat photo cannot span all that a fisheye lens sees."""
 GRID_LINES = 40
 """The most that are drawn along an axis; a finer grid shows every so many."""
 DASH_ENDS = 30
@@ -78,6 +82,9 @@ def frustum_corners(camera: Camera, camera_from_object: Pose, reach: float) -> F
     # Lens distortion need not be invertible as far out as the corners.
     pixels = Box(-0.5, -0.5, camera.width, camera.height).corners
     rays = np.column_stack([(pixels - [camera.cx, camera.cy]) / [camera.fx, camera.fy], np.ones(4)])
+    if camera.fisheye:
+        angles = np.minimum(np.arccos(camera.directions(pixels)[:, 2:]), WIDEST_CORNER)
+        rays[:, :2] = normalised(rays[:, :2]) * np.tan(angles)
     depth = reach / np.linalg.norm(rays, axis=1).max()
     return camera_from_object.inverse().apply(np.vstack([rays * depth, np.zeros(3)]))
 

@@ -1,7 +1,7 @@
 """The small parts that panels are made of."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -149,6 +150,19 @@ def placeholder(text: str) -> Text:
     label.setAlignment(Qt.AlignmentFlag.AlignCenter)
     label.setMargin(14)
     return label
+
+
+def value_table(tips: Mapping[str, str], values: dict[str, Line]) -> QGridLayout:
+    """A row for each name in `tips`. The line for its value is put in `values`."""
+    table = QGridLayout()
+    table.setVerticalSpacing(5)
+    table.setColumnStretch(1, 1)
+    for index, (name, tip) in enumerate(tips.items()):
+        key, values[name] = Text(name, "muted"), Line(right=True)
+        key.setToolTip(tip)
+        table.addWidget(key, index, 0)
+        table.addWidget(values[name], index, 1)
+    return table
 
 
 def splitter(orientation: Qt.Orientation, *panes: tuple[QWidget, int, int]) -> QSplitter:

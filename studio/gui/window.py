@@ -38,9 +38,7 @@ class Window(QMainWindow):
         self._redraw = QTimer(self, singleShot=True, interval=0)
         self._redraw.timeout.connect(self.refresh)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
-        workspace = self.workspace = Workspace(
-            self._posted.emit, self._redraw.start, lambda: self.annotate.ask_for_camera()
-        )
+        workspace = self.workspace = Workspace(self._posted.emit, self._redraw.start)
         self.shared = Actions(self, workspace.session, shared_commands(self))
         self.notice = NoticeBar(workspace.session, self.shared.by_name)
         self.status = StatusBar(workspace, self.shared.by_name)

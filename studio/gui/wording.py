@@ -1,6 +1,8 @@
-"""Numbers as the window writes them."""
+"""Numbers as the window writes and reads them."""
 
 from collections.abc import Iterable
+
+from studio.runtime.errors import StudioError
 
 
 def number(value: float, decimals: int = 0) -> str:
@@ -19,6 +21,10 @@ def lengths(metres: Iterable[float], between: str = ", ") -> str:
     return between.join(number(value * scale, decimals) for value in values) + f" {unit}"
 
 
+def pixels(error: float) -> str:
+    return f"{error:.{3 if error < 0.1 else 2}f} px"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -26,3 +32,14 @@ def counted(count: int, noun: str) -> str:
 def confidence(value: float) -> str:
     """Never 100%, which no fit can promise."""
     return f"{min(value, 0.99):.0%}"
+
+
+def typed_number(text: str) -> float:
+    problem = StudioError(f"“{text}” is not a number." if text.strip() else "A number is missing.")
+    try:
+        value = float(text.replace("−", "-").replace(",", "."))
+    except ValueError:
+        raise problem from None
+    if not abs(value) < 1e9:
+        raise problem
+    return value

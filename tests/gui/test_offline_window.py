@@ -147,19 +147,28 @@ def test_the_pose_moves_live_and_one_undo_takes_back_the_whole_gesture(user):
     assert user.label.fit and user.label.mask != fitted.mask
 
 
-def test_a_photo_with_no_camera_asks_for_one_and_keeps_the_mask(user, tmp_path):
+def test_a_photo_with_no_camera_is_calibrated_from_the_object_until_one_is_typed(user, tmp_path):
     user.drop(shutil.copy(user.session.photo.path, tmp_path / "<b>other.png"), on=user.window.page.photo_view)
     user.settle()
     user.press("Ctrl+L")
     user.choose_file(user.home / "sample" / "mask.png")
-    user.wait(lambda: user.window.question)
+    user.settle()
+    true_focal = json.loads((user.home / "sample" / "camera.json").read_text())["fx"]
+    measured = user.session.camera
+    assert measured.camera.fx == pytest.approx(true_focal, rel=0.1) and user.label.dice > 0.9
+    assert measured.calibration.source in user.window.page.inspector.source.text()
+    user.press("Ctrl+K")
     dialog = user.window.question
+    for field in dialog.fields.values():
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Delete)
     marked_up = [label for label in user.window.findChildren(QLabel) if "<b>" in label.text()]
     assert marked_up and all(label.textFormat() == Qt.TextFormat.PlainText for label in marked_up)
     user.push(dialog.use_button)
     assert "focal length" in dialog.problem.text()
-    QTest.keyClicks(dialog.fields["fx"], str(json.loads((user.home / "sample" / "camera.json").read_text())["fx"]))
+    QTest.keyClicks(dialog.fields["fx"], str(true_focal))
     user.push(dialog.use_button)
+    user.press("F5")
     user.settle()
     assert "typed in" in user.window.page.inspector.source.text() and user.label.dice > 0.95
     other = user.session.photo

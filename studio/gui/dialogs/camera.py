@@ -1,5 +1,6 @@
 """Asks for a photo's camera: from a file, from EXIF, from another photo, or typed in."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import (
@@ -18,13 +19,15 @@ from studio.geometry.camera import Camera
 from studio.gui.dialogs.files import choose_files
 from studio.gui.state.cameras import TYPED, camera_fields, known_cameras, typed_camera
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import STRETCH, Text, answer_buttons, column, row, without_mnemonics
+from studio.gui.widgets import STRETCH, Text, answer_buttons, column, dialog_button, row, without_mnemonics
 from studio.project.records import PhotoRecord
 from studio.runtime.errors import StudioError
 
 
 class CameraDialog(QDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, photo: PhotoRecord) -> None:
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, photo: PhotoRecord, calibrate: Callable[[], None]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Camera")
         self._workspace, self._photo = workspace, photo
@@ -34,12 +37,18 @@ class CameraDialog(QDialog):
         self.fields = {name: QLineEdit(placeholderText=hint) for name, hint in hints.items()}
         for field in self.fields.values():
             field.textEdited.connect(self._typed)
+        self.fisheye = QCheckBox("Fisheye lens, with OpenCV's k1 to k4")
+        self.fisheye.clicked.connect(self._typed)
+        self.calibrate_button = dialog_button("Calibrate…", self.reject)
+        self.calibrate_button.setToolTip("Measure the camera in the Calibrate workspace (Ctrl+2)")
+        self.calibrate_button.clicked.connect(lambda: calibrate())
         self.source, self.problem = Text("–", wrap=True), Text(role="doubtful", wrap=True)
         self.problem.hide()
         form = QFormLayout()
         form.addRow("Focal length, px", row(self.fields["fx"], self.fields["fy"]))
         form.addRow("Centre, px", row(self.fields["cx"], self.fields["cy"]))
         form.addRow("Distortion", self.fields["distortion"])
+        form.addRow("", self.fisheye)
         form.addRow("Source", self.source)
         others = len(workspace.labelling.photos_that_could_share())
         self._share = QCheckBox(f"Also use it for the other photos of this size that have no pose ({others})", self)
@@ -50,7 +59,7 @@ class CameraDialog(QDialog):
         advice = Text(f"Load a calibration file, or type its values for {photo.width}×{photo.height} pixels.", "muted")
         parts = (
             column(title, advice, spacing=4),
-            row(*self._offers(), STRETCH),
+            row(*self._offers(), self.calibrate_button, STRETCH),
             form,
             self._share,
             self.problem,
@@ -83,6 +92,7 @@ class CameraDialog(QDialog):
         self._offered = camera, source
         for name, text in camera_fields(camera).items():
             self.fields[name].setText(text)
+        self.fisheye.setChecked(camera.fisheye)
         self.source.setText(source)
         self.problem.hide()
 
@@ -94,7 +104,7 @@ class CameraDialog(QDialog):
     def _use(self) -> None:
         try:
             texts = {name: field.text() for name, field in self.fields.items()}
-            camera, source = self._offered or (typed_camera(texts, self._photo), TYPED)
+            camera, source = self._offered or (typed_camera(texts, self._photo, self.fisheye.isChecked()), TYPED)
             self._workspace.session.select_photo(self._photo)
             self._workspace.labelling.set_camera(camera, source, self._share.isChecked())
         except StudioError as error:

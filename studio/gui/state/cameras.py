@@ -19,7 +19,7 @@ def camera_fields(camera: Camera) -> dict[str, str]:
     return texts | {"distortion": " ".join(f"{term:.8g}" for term in camera.distortion)}
 
 
-def typed_camera(texts: Mapping[str, str], photo: PhotoRecord) -> Camera:
+def typed_camera(texts: Mapping[str, str], photo: PhotoRecord, fisheye: bool = False) -> Camera:
     """Only `fx` is needed; the rest default to those of `Camera.centred`."""
     if not texts["fx"].strip():
         raise StudioError("Give the focal length in pixels, or load a camera file.")
@@ -28,12 +28,18 @@ def typed_camera(texts: Mapping[str, str], photo: PhotoRecord) -> Camera:
         _number(texts[name]) if texts[name].strip() else getattr(centred, name) for name in ("fy", "cx", "cy")
     )
     distortion = tuple(_number(term.rstrip(",")) for term in texts["distortion"].split())
-    return Camera(centred.fx, fy, cx, cy, photo.width, photo.height, distortion)
+    return Camera(centred.fx, fy, cx, cy, photo.width, photo.height, distortion, fisheye)
 
 
 def known_cameras(document: Document, photo: PhotoRecord) -> list[tuple[Camera, str]]:
-    """The photo's EXIF camera and the project's cameras of its size, each with its source."""
-    cameras = [(record.camera, record.source) for record in document.cameras.values()]
+    """The photo's EXIF camera and the project's cameras of its size, each with its source.
+
+    Calibrated ones come first, and those whose focal length is not determined are left out.
+    """
+    records = sorted(document.cameras.values(), key=lambda record: (bool(record.calibration), record.id), reverse=True)
+    cameras = [
+        (each.camera, each.source) for each in records if not each.calibration or each.calibration.well_determined
+    ]
     with suppress(StudioError):
         if exif := exif_camera(read_photo_header(photo.path)):
             cameras.insert(0, exif)

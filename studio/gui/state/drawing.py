@@ -14,6 +14,7 @@ from studio.gui.state.moving import Moving
 from studio.gui.state.pairing import Pairing
 from studio.gui.state.session import Session
 from studio.project.masks import PackedMask
+from studio.project.records import PhotoRecord
 from studio.runtime.errors import StudioError
 from studio.segmentation.manual import fill_polygon, paint_stroke
 
@@ -30,6 +31,12 @@ class Tool(Enum):
     POLYGON = "polygon"
     MOVE = "move"
     PAIR = "pair"
+
+
+def dragged_box(start: Point, end: Point, photo: PhotoRecord) -> Box:
+    """Cut to the photo."""
+    ends = np.clip([start, end], -0.5, [photo.width - 0.5, photo.height - 0.5])
+    return Box(*ends.min(0).tolist(), *np.ptp(ends, axis=0).tolist())
 
 
 class Drawing:
@@ -54,12 +61,11 @@ class Drawing:
 
     @property
     def box(self) -> Box | None:
-        """The box being dragged, cut to the photo."""
+        """The box being dragged."""
         photo = self._session.photo
         if self.tool is not Tool.SELECT or not photo or not self.points or self._near(self.points[0], self.points[-1]):
             return None
-        ends = np.clip([self.points[0], self.points[-1]], -0.5, [photo.width - 0.5, photo.height - 0.5])
-        return Box(*ends.min(0).tolist(), *np.ptp(ends, axis=0).tolist())
+        return dragged_box(self.points[0], self.points[-1], photo)
 
     def choose(self, tool: Tool) -> None:
         self.tool = tool

@@ -16,7 +16,7 @@ from studio.operations import projects
 from studio.pose.result import TRUSTED, Step
 from studio.project.masks import PackedMask
 from studio.project.project import Edit
-from studio.project.records import Label
+from studio.project.records import Label, Record
 from studio.runtime.errors import StudioError
 from studio.runtime.worker import Worker
 from studio.segmentation.prompt import Prompt
@@ -25,8 +25,8 @@ from studio.segmentation.prompt import Prompt
 class Labelling:
     """Each gesture is saved at once. What follows from it joins its step in the history, except for a snap."""
 
-    def __init__(self, session: Session, worker: Worker, ask_for_camera: Callable[[], None]) -> None:
-        self._session, self._worker, self._ask_for_camera = session, worker, ask_for_camera
+    def __init__(self, session: Session, worker: Worker) -> None:
+        self._session, self._worker = session, worker
         self._runs = Runs(session, worker)
         self._click: Run | None = None
         self._histories: dict[str, tuple[Pose, tuple[Step, ...]]] = {}
@@ -200,11 +200,6 @@ class Labelling:
         session, document = self._session, self._session.document
         photo, mesh = document.photos[label.photo_id], document.meshes[label.mesh_id]
         camera = document.camera_of(photo)
-        if camera is None:
-            session.tell(Notice(f"The mask is saved. For a pose, {photo.path.name} needs a camera.", "set_camera"))
-            if photo == session.photo:
-                self._ask_for_camera()
-            return
 
         def fitted(now: Label, result: Fitted) -> None:
             changed = now.with_fit(result.fit, now.alternatives if start else result.alternatives)
@@ -216,7 +211,12 @@ class Labelling:
                     session.tell(Notice(f"The fit of {mesh.name} came out doubtful, so the pose you accepted stays."))
                     return
             title = "estimate pose" if start is None else "snap to image" if refine else "score pose"
-            session.project.apply(Edit(title, put=[changed], continues=step))
+            put: list[Record] = [changed]
+            if measured := result.camera:
+                put += [measured, replace(session.document.photos[photo.id], camera_id=measured.id)]
+            session.project.apply(Edit(title, put=put, continues=step))
+            if measured and measured.calibration and not measured.calibration.well_determined:
+                session.tell(Notice(f"{measured.calibration.verdict} The distance is a guess too.", "set_camera"))
             self._histories[label.id] = result.fit.camera_from_object, result.history
 
         others = tuple(
@@ -226,5 +226,5 @@ class Labelling:
             if other.accepted or (other.confidence or 0) >= TRUSTED
         )
         weights = session.settings.weights_folder
-        request = Request(photo, mesh, camera.camera, label, others, weights, start, refine, rest)
+        request = Request(photo, mesh, camera.camera if camera else None, label, others, weights, start, refine, rest)
         self._runs.start(label, partial(fit_pose, request), fitted)

@@ -20,7 +20,7 @@ KEPT_PICTURES = 4
 KEPT_ICONS = 400
 
 
-class _Wanted(Generic[T]):
+class Wanted(Generic[T]):
     """The result of one call in the worker. Wanting another call drops the result, or cancels the job."""
 
     def __init__(self, session: Session, worker: Worker) -> None:
@@ -62,9 +62,11 @@ class Loading:
         self._shape_job: Job[Shape] | None = None
         self._asked: set[tuple[Path, str]] = set()
         self._unreadable: set[tuple[Path, str]] = set()
-        self._warmth = _Wanted[None](session, worker)
-        self._rendered = _Wanted[Layers](session, worker)
+        self._warmth = Wanted[None](session, worker)
+        self._rendered = Wanted[Layers](session, worker)
         self._document = session.document
+        self.further_meshes: list[str] = []
+        """The ids of meshes whose shapes are wanted too."""
 
     @property
     def shape(self) -> Shape | None:
@@ -131,7 +133,8 @@ class Loading:
         """One at a time, so that the user's own job never waits behind many."""
         session = self._session
         if self._shape_job not in self._worker.jobs:
-            for mesh in (session.mesh, *(session.document.meshes[label.mesh_id] for label in session.labels)):
+            mesh_ids = [*(label.mesh_id for label in session.labels), *self.further_meshes]
+            for mesh in (session.mesh, *map(session.document.meshes.get, mesh_ids)):
                 if (
                     mesh
                     and not self.shape_of(mesh.id)

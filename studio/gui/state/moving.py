@@ -14,6 +14,7 @@ from studio.gui.shapes import Shape
 from studio.gui.stage import Point, Stage, overlap
 from studio.gui.state.labelling import Labelling
 from studio.gui.state.session import Session
+from studio.gui.wording import typed_number
 from studio.project.records import Label
 from studio.runtime.errors import StudioError
 from studio.segmentation.prompt import Prompt
@@ -152,19 +153,8 @@ def pose_values(camera_from_object: Pose) -> Floats:
 def typed_pose(texts: Sequence[str | None], before: Pose) -> Pose:
     """From the texts of `pose_values`. Where one is None, `before` keeps its value, unrounded."""
     values = np.array(
-        [old if text is None else _number(text) for text, old in zip(texts, pose_values(before), strict=True)]
+        [old if text is None else typed_number(text) for text, old in zip(texts, pose_values(before), strict=True)]
     )
     turn_typed, move_typed = (any(text is not None for text in part) for part in (texts[3:], texts[:3]))
     rotation = cv2.Rodrigues(np.radians(values[3:]))[0] if turn_typed else before.rotation
     return Pose(rotation, values[:3] / 1000 if move_typed else before.translation)
-
-
-def _number(text: str) -> float:
-    problem = StudioError(f"“{text}” is not a number.")
-    try:
-        value = float(text.replace("−", "-").replace(",", "."))
-    except ValueError:
-        raise problem from None
-    if not abs(value) < 1e9:
-        raise problem
-    return value

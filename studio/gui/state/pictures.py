@@ -28,7 +28,10 @@ class Picture:
 
     @staticmethod
     def read(path: Path) -> "Picture":
-        full = read_photo(path).pixels
+        return Picture.of(read_photo(path).pixels)
+
+    @staticmethod
+    def of(full: Pixels) -> "Picture":
         overview = shrunk(full, OVERVIEW_SIDE)
         return Picture(full, overview, shrunk(overview, THUMBNAIL_SIDE))
 

@@ -63,7 +63,7 @@ class Overlays:
 class Workspace:
     """`changed` may be called many times in a row. Answer it, once and later, with `update` and a redraw."""
 
-    def __init__(self, post: Post, changed: Callable[[], None], ask_for_camera: Callable[[], None]) -> None:
+    def __init__(self, post: Post, changed: Callable[[], None]) -> None:
         self.settings = Settings.load()
         self.overlays = Overlays()
         self.session = Session(self.settings, changed)
@@ -71,7 +71,7 @@ class Workspace:
         self.trainer = Worker(post, changed, background=True)
         self.tasks = Tasks(self.session, Worker(post, changed))
         self.links = Links(self.session, self.tasks)
-        self.labelling = Labelling(self.session, self.worker, ask_for_camera)
+        self.labelling = Labelling(self.session, self.worker)
         self.drawing = Drawing(self.session, self.labelling)
         self.loading = Loading(self.session, self.worker, self.labelling, self.links, post)
         self.importing = Importing(self.session, self.worker, self.tasks, self.labelling, self.loading)
@@ -111,8 +111,6 @@ class Workspace:
         if not label or not (label.mask or label.camera_from_object):
             finish = " If every object is labelled, Q completes the photo." if self.session.labels else ""
             return f"Drag a box around {mesh.name}.{finish}"
-        if not self.session.camera:
-            return "Set the camera to get a pose."
         if label.accepted:
             return "Accepted. Q completes the photo and goes on; C labels another copy."
         if label.fit and label.fit.confidence < TRUSTED:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from studio.geometry.arrays import Floats
@@ -16,16 +16,11 @@ from studio.gui.state.drawing import Tool
 from studio.gui.state.moving import gizmo_on
 from studio.gui.state.pairing import on_stage
 from studio.gui.state.workspace import Workspace
+from studio.gui.views.marks import PAIR_COLOUR, SHADOW, Glass, paint_loupe, paint_marker, stroke
 from studio.gui.widgets import Remembered
 
 AXIS_COLOURS = (theme.BAD, theme.GOOD, theme.ACCENT)
 RINGS = dict(zip((Handle.X, Handle.Y, Handle.Z, Handle.ROLL), (*AXIS_COLOURS, theme.TEXT), strict=True))
-PAIR_COLOUR = "#ffe14d"
-SHADOW = QColor(0, 0, 0, 150)
-LOUPE_RADIUS = 64
-LOUPE_ZOOM = 5
-LOUPE_PIXEL = 10
-"""The most screen pixels that one photo pixel takes in the loupe; beyond that there is only blur to see."""
 
 
 def placed_objects(workspace: Workspace) -> tuple[Placed | None, tuple[Placed, ...]]:
@@ -38,8 +33,8 @@ def placed_objects(workspace: Workspace) -> tuple[Placed | None, tuple[Placed, .
     return placed.pop(selected.id if selected else "", None), tuple(placed.values())
 
 
-class Handles(QWidget):
-    """A transparent sheet over a view. `position_of` takes the pixels of its `stage` to the view's."""
+class Handles(Glass):
+    """`position_of` takes the pixels of its `stage` to the view's."""
 
     def __init__(
         self,
@@ -48,11 +43,10 @@ class Handles(QWidget):
         stage: Callable[[], Stage | None],
         position_of: Callable[[Point], QPointF],
     ) -> None:
-        super().__init__(parent)
-        self._view, self._workspace, self._stage, self._position_of = parent, workspace, stage, position_of
+        super().__init__(parent, self._paint_all)
+        self._workspace, self._stage, self._position_of = workspace, stage, position_of
         self._shown = Remembered()
         self.pointer: Point | None = None
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
     def refresh(self) -> None:
@@ -67,16 +61,14 @@ class Handles(QWidget):
             if self._shown.changed("handles", seen, state):
                 self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def _paint_all(self, painter: QPainter) -> None:
         if (stage := self._stage()) is None:
             return
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if gizmo := self._gizmo(stage):
-                self._paint_gizmo(painter, gizmo)
-            self._paint_pairs(painter, stage)
-            if self._aims(stage) and self.pointer:
-                self._paint_loupe(painter, stage, self.pointer)
+        if gizmo := self._gizmo(stage):
+            self._paint_gizmo(painter, gizmo)
+        self._paint_pairs(painter, stage)
+        if self._aims(stage) and self.pointer and (picture := self._workspace.loading.picture):
+            paint_loupe(painter, picture.full, self.pointer, self._position_of(self.pointer), stage.viewpoint.pixel)
 
     def _aims(self, stage: Stage) -> bool:
         return stage.is_photo and self._workspace.drawing.pairing.aiming
@@ -99,10 +91,10 @@ class Handles(QWidget):
         for handle, colour in RINGS.items():
             if handle in shown:
                 width = 3.5 if handle is lit else 1.2 if handle is Handle.ROLL else 2
-                _stroke(painter, self._polygon(gizmo.ring(handle)), colour, width)
+                stroke(painter, self._polygon(gizmo.ring(handle)), colour, width)
         middle, knob = self._position_of(tuple(gizmo.middle)), self._position_of(tuple(gizmo.depth_knob))
         if Handle.DEPTH in shown:
-            _stroke(painter, QPolygonF([middle + (knob - middle) * 0.77, knob]), theme.TEXT, 1.2)
+            stroke(painter, QPolygonF([middle + (knob - middle) * 0.77, knob]), theme.TEXT, 1.2)
             _knob(painter, knob, "arrow-expand", lit is Handle.DEPTH)
         if Handle.MOVE in shown:
             _knob(painter, middle, "cursor-move", lit is Handle.MOVE)
@@ -113,7 +105,7 @@ class Handles(QWidget):
         for index, (marker, point) in enumerate(zip(markers, posed, strict=True)):
             if stage.is_photo and np.isfinite(point).all():
                 line = self._polygon(np.array([marker, point]))
-                _stroke(painter, line, theme.BAD, 1.5)
+                stroke(painter, line, theme.BAD, 1.5)
                 painter.setBrush(QColor(theme.BAD))
                 painter.drawEllipse(line.last(), 1.5, 1.5)
             self._paint_marker(painter, marker, index + 1, PAIR_COLOUR)
@@ -124,49 +116,7 @@ class Handles(QWidget):
     def _paint_marker(self, painter: QPainter, point: Floats, number: int, colour: str) -> None:
         if not np.isfinite(point).all():
             return
-        place = self._position_of(tuple(point))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for pen in (QPen(SHADOW, 3.5), QPen(QColor(colour), 1.5)):
-            painter.setPen(pen)
-            painter.drawEllipse(place, 4.5, 4.5)
-        tag = QRectF(place.x() + 5, place.y() - 19, 7 + 7 * len(str(number)), 14)
-        painter.setPen(QPen(SHADOW, 1))
-        painter.setBrush(QColor(colour))
-        painter.drawRoundedRect(tag, 4, 4)
-        painter.setPen(QColor(theme.CANVAS))
-        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, str(number))
-
-    def _paint_loupe(self, painter: QPainter, stage: Stage, pointer: Point) -> None:
-        """Shows the bare photo, beside the pointer and on the side where there is room."""
-        if (picture := self._workspace.loading.picture) is None:
-            return
-        place, gap, scale = self._position_of(pointer), LOUPE_RADIUS + 8, 1 / stage.viewpoint.pixel
-        zoom = max(min(LOUPE_ZOOM * scale, LOUPE_PIXEL), scale)
-        across = gap if place.x() + 2 * gap < self.width() else -gap
-        centre = place + QPointF(across, -gap if place.y() > 2 * gap else gap)
-        reach = LOUPE_RADIUS / zoom + 2
-        (left, top), (right, bottom) = np.maximum(np.add(pointer, [[-reach], [reach]]), 0).astype(int).tolist()
-        crop = np.ascontiguousarray(picture.full[top:bottom, left:right])
-        glass = QPainterPath()
-        glass.addEllipse(centre, LOUPE_RADIUS, LOUPE_RADIUS)
-        painter.fillPath(glass, QColor(theme.CANVAS))
-        if crop.size:
-            height, width = crop.shape[:2]
-            corner = centre + QPointF(left - 0.5 - pointer[0], top - 0.5 - pointer[1]) * zoom
-            painter.setClipPath(glass)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            image = QImage(crop.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-            painter.drawImage(QRectF(corner.x(), corner.y(), width * zoom, height * zoom), image)
-            painter.setClipping(False)
-        painter.strokePath(glass, QPen(QColor(theme.TEXT), 2))
-        for arm in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
-            _stroke(painter, QPolygonF([centre + arm * 4, centre + arm * 14]), PAIR_COLOUR, 1.2)
-
-
-def _stroke(painter: QPainter, line: QPolygonF, colour: str, width: float) -> None:
-    for pen in (QPen(SHADOW, width + 2), QPen(QColor(colour), width)):
-        painter.setPen(pen)
-        painter.drawPolyline(line)
+        paint_marker(painter, self._position_of(tuple(point)), str(number), colour)
 
 
 def _knob(painter: QPainter, place: QPointF, icon: str, lit: bool) -> None:

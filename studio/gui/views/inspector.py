@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QIcon
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from studio.geometry.pose import camera_centre, rotation_angle
 from studio.geometry.symmetry import Symmetries
@@ -14,7 +14,19 @@ from studio.gui.state.moving import pose_values
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.lists import Entry, EntryList
 from studio.gui.views.pair_table import PairTable
-from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, header, plain_tip, push_button, row, tool_button
+from studio.gui.widgets import (
+    STRETCH,
+    Line,
+    Remembered,
+    Text,
+    column,
+    header,
+    plain_tip,
+    push_button,
+    row,
+    tool_button,
+    value_table,
+)
 from studio.pose.result import TRUSTED
 
 UNKNOWN = "–"
@@ -32,7 +44,7 @@ POSE = {
 CAMERA = {
     "Focal length": "fx and fy",
     "Centre": "The principal point. The centre of the top-left pixel is (0, 0).",
-    "Distortion": "OpenCV's k1, k2, p1, p2, k3 …",
+    "Distortion": "OpenCV's k1, k2, p1, p2, k3 …, or k1 to k4 of its fisheye model",
 }
 OBJECT = {
     "Size": "Along the mesh's x, y and z axes",
@@ -61,16 +73,18 @@ class Inspector(QScrollArea):
         content.setLayout(
             column(
                 header("Pose", STRETCH, *corrections),
-                column(self.verdict, self.accept_button, self._table(FIT | POSE), row(*buttons), margins=inset),
+                column(
+                    self.verdict, self.accept_button, value_table(FIT | POSE, self.values), row(*buttons), margins=inset
+                ),
                 header("Point pairs", STRETCH, tool_button(actions["clear_pairs"]), tool_button(actions["pair"])),
                 self.pairs,
                 header("Alternatives", STRETCH, *steps),
                 self.alternatives,
                 self._no_alternatives,
                 header("Camera", STRETCH, tool_button(actions["set_camera"])),
-                column(self.source, self._table(CAMERA), margins=inset),
+                column(self.source, value_table(CAMERA, self.values), margins=inset),
                 header("Object", STRETCH),
-                column(self._table(OBJECT), margins=inset),
+                column(value_table(OBJECT, self.values), margins=inset),
                 STRETCH,
                 spacing=2,
             )
@@ -86,23 +100,11 @@ class Inspector(QScrollArea):
         for name, line in self.values.items():
             line.setText(values.get(name, UNKNOWN))
         camera = self._workspace.session.camera
-        self.source.setText(f"Source: {camera.source}" if camera else "None yet. Load a file, or type one in.")
+        self.source.setText(f"Source: {camera.source}" if camera else "None yet. A box around the object measures it.")
         self.source.set_role("" if camera else "muted")
         self.values["Distortion"].setToolTip(plain_tip(values.get("Distortion", UNKNOWN)))
         if self._shown.changed("alternatives", self._workspace.session.label):
             self._show_alternatives()
-
-    def _table(self, tips: Mapping[str, str]) -> QGridLayout:
-        table = QGridLayout()
-        table.setVerticalSpacing(5)
-        table.setColumnStretch(1, 1)
-        for index, (name, tip) in enumerate(tips.items()):
-            key, self.values[name] = Text(name, "muted"), Line()
-            key.setToolTip(tip)
-            self.values[name].setAlignment(Qt.AlignmentFlag.AlignRight)
-            table.addWidget(key, index, 0)
-            table.addWidget(self.values[name], index, 1)
-        return table
 
     def _show_verdict(self) -> None:
         label = self._workspace.session.label
@@ -149,7 +151,8 @@ class Inspector(QScrollArea):
             camera = record.camera
             values["Focal length"] = f"{wording.numbers((camera.fx, camera.fy), 1)} px"
             values["Centre"] = f"{wording.numbers((camera.cx, camera.cy), 1)} px"
-            values["Distortion"] = wording.numbers(camera.distortion, 3) if any(camera.distortion) else "none"
+            terms = wording.numbers(camera.distortion, 3) if any(camera.distortion) else "none"
+            values["Distortion"] = f"fisheye, {terms}" if camera.fisheye else terms
         if shape := self._workspace.loading.shape:
             values |= {"Size": wording.lengths(shape.extent, " × "), "Triangles": f"{shape.triangles:,}"}
         if mesh := self._workspace.session.mesh:

@@ -1,6 +1,5 @@
 """Everything that is drawn in the photo view, in photo pixels."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -10,7 +9,6 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.box import Box
 from studio.gui import theme
 from studio.gui.shapes import Shape, shrunk
@@ -18,6 +16,7 @@ from studio.gui.stage import Point
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.handles import placed_objects
+from studio.gui.views.sheets import PhotoSheet, image_in, path_in, place, polylines
 from studio.gui.widgets import Remembered
 from studio.project.records import Label
 
@@ -30,12 +29,12 @@ _sketch = lru_cache(maxsize=64)(Shape.sketch)
 class PhotoLayers:
     def __init__(self, workspace: Workspace, view: pg.ViewBox) -> None:
         self._workspace, self._view, self._shown = workspace, view, Remembered()
-        self._photo, self._render, self._difference = self._image(0), self._image(2), self._image(3)
+        self._photo, self._render, self._difference = PhotoSheet(view), image_in(view, 2), image_in(view, 3)
         self._masks: list[pg.ImageItem] = []
         self._others: list[QGraphicsPathItem] = []
         self.object_box: Box | None = None
         """Around the selected object at its pose."""
-        self._halo, self._outline, self._box, self._gesture, self._cursor = (self._path() for _ in range(5))
+        self._halo, self._outline, self._box, self._gesture, self._cursor = (path_in(view) for _ in range(5))
         self._halo.setPen(pg.mkPen(0, 0, 0, 130, width=3.5))
         self._box.setPen(pg.mkPen(255, 255, 255, 170, width=1, style=Qt.PenStyle.DashLine))
         self._cursor.setPen(pg.mkPen("w", width=1))
@@ -51,14 +50,7 @@ class PhotoLayers:
         self._show_prompt()
 
     def show_photo(self) -> None:
-        """The overview serves until its pixels are larger than the screen's."""
-        photo, picture = self._workspace.session.photo, self._workspace.loading.picture
-        close_up = bool(photo and picture and self._workspace.drawing.pixel < photo.width / picture.overview.shape[1])
-        if self._shown.changed("photo", picture, close_up):
-            self._photo.clear()
-            if photo and picture:
-                whole = Box(-0.5, -0.5, photo.width, photo.height)
-                _place(self._photo, picture.full if close_up else picture.overview, whole)
+        self._photo.show(self._workspace.loading.picture, self._workspace.drawing.pixel)
 
     def show_gesture(self, pointer: Point | None) -> None:
         drawing, mesh = self._workspace.drawing, self._workspace.session.mesh
@@ -66,7 +58,7 @@ class PhotoLayers:
         if drawing.box:
             path.addRect(QRectF(*drawing.box))
         elif drawing.tool is Tool.POLYGON and points:
-            path = _polylines([np.array([*points, pointer or points[-1]])], closed=False)
+            path = polylines([np.array([*points, pointer or points[-1]])], closed=False)
             path.addEllipse(pg.Point(points[0]), 4 * drawing.pixel, 4 * drawing.pixel)
         elif drawing.tool in (Tool.BRUSH, Tool.ERASER):
             colour = QColor(mesh.colour if mesh and drawing.tool is Tool.BRUSH else theme.CANVAS)
@@ -74,7 +66,7 @@ class PhotoLayers:
             pen = QPen(colour, 2 * drawing.radius, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
             if points:
                 # A line of no length would not be drawn.
-                path = _polylines([np.array([*points, np.add(points[-1], 1e-3)])], closed=False)
+                path = polylines([np.array([*points, np.add(points[-1], 1e-3)])], closed=False)
             if pointer:
                 ring.addEllipse(pg.Point(pointer), drawing.radius, drawing.radius)
         self._gesture.setPen(pen)
@@ -84,7 +76,7 @@ class PhotoLayers:
     def _show_masks(self) -> None:
         session, overlays = self._workspace.session, self._workspace.overlays
         labels, selected = session.labels, session.label
-        self._masks += [self._image(1) for _ in range(len(labels) - len(self._masks))]
+        self._masks += [image_in(self._view, 1) for _ in range(len(labels) - len(self._masks))]
         for index, item in enumerate(self._masks):
             label = labels[index] if index < len(labels) else None
             if label and label is not selected and label.camera_from_object:
@@ -101,12 +93,12 @@ class PhotoLayers:
             tints = np.full((256, 4), [colour.red(), colour.green(), colour.blue(), 0], np.uint8)
             tints[:, 3] = np.arange(256)
             item.setLookupTable(tints)
-            _place(item, shrunk(label.mask.crop().view(np.uint8) * np.uint8(255), MASK_SIDE), label.mask.box)
+            place(item, shrunk(label.mask.crop().view(np.uint8) * np.uint8(255), MASK_SIDE), label.mask.box)
 
     def _show_others(self) -> None:
         session, overlays = self._workspace.session, self._workspace.overlays
         others = placed_objects(self._workspace)[1]
-        self._others += [self._path(3.5) for _ in range(len(others) - len(self._others))]
+        self._others += [path_in(self._view, 3.5) for _ in range(len(others) - len(self._others))]
         for item, placed in zip_longest(self._others, others):
             item.setVisible(placed is not None and overlays.visible and overlays.outline)
             if placed and placed.label and session.camera:
@@ -114,7 +106,7 @@ class PhotoLayers:
                 seen = placed.shape, session.camera.camera, placed.camera_from_object
                 if self._shown.changed(f"other {id(item)}", seen, colour, accepted):
                     sketch = _sketch(*seen)
-                    item.setPath(_polylines(sketch.outline if sketch else [], closed=True))
+                    item.setPath(polylines(sketch.outline if sketch else [], closed=True))
                     item.setPen(pg.mkPen(colour, width=1.4, dash=None if accepted else [3, 2.5]))
 
     def _show_pose(self) -> None:
@@ -128,13 +120,13 @@ class PhotoLayers:
             self._render.clear()
             self._difference.clear()
             if rendered:
-                _place(self._render, rendered.render, rendered.box)
-                _place(self._difference, rendered.difference, rendered.box)
+                place(self._render, rendered.render, rendered.box)
+                place(self._difference, rendered.difference, rendered.box)
             elif shape and session.camera and pose and (sketch := shape.sketch(session.camera.camera, pose)):
-                _place(self._render, sketch.pixels, sketch.box)
+                place(self._render, sketch.pixels, sketch.box)
             drawn = rendered or sketch
             self.object_box = drawn.box if drawn else None
-            path = _polylines(drawn.outline if drawn else [], closed=True)
+            path = polylines(drawn.outline if drawn else [], closed=True)
             self._halo.setPath(path)
             self._outline.setPath(path)
             self._outline.setPen(pg.mkPen(colour, width=1.8))
@@ -148,31 +140,6 @@ class PhotoLayers:
         label = self._workspace.session.label
         prompt = label.prompt if label and self._workspace.overlays.visible else None
         if self._shown.changed("prompt", prompt):
-            self._box.setPath(_polylines([prompt.box.corners] if prompt and prompt.box else [], closed=True))
+            self._box.setPath(polylines([prompt.box.corners] if prompt and prompt.box else [], closed=True))
             clicks = [(prompt.include, theme.GOOD), (prompt.exclude, theme.BAD)] if prompt else []
             self._clicks.setData([{"pos": point, "brush": colour} for points, colour in clicks for point in points])
-
-    def _image(self, height: int) -> pg.ImageItem:
-        item = pg.ImageItem(axisOrder="row-major", autoDownsample=False)
-        item.setZValue(height)
-        self._view.addItem(item)
-        return item
-
-    def _path(self, height: float = 4) -> QGraphicsPathItem:
-        item = QGraphicsPathItem()
-        item.setZValue(height)
-        self._view.addItem(item)
-        return item
-
-
-def _place(item: pg.ImageItem, pixels: Pixels, box: Box) -> None:
-    item.setImage(pixels, autoLevels=False, levels=None)
-    item.setRect(QRectF(*box))
-
-
-def _polylines(lines: Sequence[Floats], closed: bool) -> QPainterPath:
-    path = QPainterPath()
-    for line in lines:
-        points = np.concatenate([line, line[:1]]) if closed else line
-        path.addPath(pg.arrayToQPath(points[:, 0], points[:, 1]))
-    return path

@@ -2,29 +2,23 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QImage, QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
     QProgressBar,
     QStackedWidget,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QWidget,
 )
 
 from studio.gui import theme
 from studio.gui.state.catalogue import KINDS
 from studio.gui.state.workspace import Workspace
-from studio.gui.views.lists import Entry, EntryList
+from studio.gui.views.thumbnails import Thumbnails
 from studio.gui.widgets import Line, Remembered, column, frame, header, placeholder, row, tool_button
 from studio.operations.review import PhotoSummary
 from studio.project.records import PhotoRecord
-
-ROW_HEIGHT = 50
-THUMBNAIL = QSize(56, 42)
-Index = QModelIndex | QPersistentModelIndex
 
 
 class PhotoList(QWidget):
@@ -32,10 +26,7 @@ class PhotoList(QWidget):
         super().__init__()
         self._workspace, self._session, self._shown = workspace, workspace.session, Remembered()
         narrow = workspace.reviewing.narrow
-        self.list = EntryList(lambda row: self._session.select_photo(self._photo(row)))
-        self.list.setItemDelegate(_Painter(self, workspace))
-        self.list.verticalScrollBar().valueChanged.connect(self._want_icons)
-        self.list.verticalScrollBar().rangeChanged.connect(self._want_icons)
+        self.list = Thumbnails(workspace, lambda: self._session.catalogue.listed, self._state)
         self.name = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
         self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.name.textEdited.connect(lambda text: narrow(name=text))
@@ -66,8 +57,7 @@ class PhotoList(QWidget):
             self._show_filter()
         state = session.document, selected, catalogue.filter, workspace.links.found, workspace.loading.icons_read
         if self._shown.changed("photos", *state):
-            current = catalogue.row_of(selected.id) if selected else None
-            self.list.show_entries(listed, self._entry, -1 if current is None else current)
+            self.list.show_photos(catalogue.row_of(selected.id) if selected else None)
             self._pages.setCurrentIndex(bool(total) + bool(listed))
             self._filters.setVisible(total > 1 or listed < total)
             self._footer.setVisible(total > 0)
@@ -75,27 +65,13 @@ class PhotoList(QWidget):
             self.counts.setText(f"{complete:,} of {total:,} complete" + (f" · {skipped:,} skipped" if skipped else ""))
             self._listed.setText(f"{listed:,} listed" if listed < total else "")
             self._progress.setValue(round(100 * (complete + skipped) / max(total, 1)))
-            self._want_icons()
 
     def edit_name(self) -> None:
         self.name.setFocus()
         self.name.selectAll()
 
-    def _photo(self, row: int) -> PhotoRecord:
-        return self._session.catalogue.photos[self._session.catalogue.listed[row]]
-
-    def _entry(self, row: int) -> Entry:
-        # A repaint may come between an edit and the refresh that follows it.
-        if row >= len(self._session.catalogue.listed):
-            return Entry("", QIcon(), "")
-        photo = self._photo(row)
-        summary = self._session.catalogue.summaries[photo.id]
-        return Entry("", QIcon(), f"{photo.path}\n{_state(summary, self._workspace.links.problem(photo))[0]}")
-
-    def _want_icons(self) -> None:
-        first = self.list.verticalScrollBar().value()
-        rows = range(first, min(first + self.height() // ROW_HEIGHT + 2, len(self._session.catalogue.listed)))
-        self._workspace.loading.icons.want([self._photo(row).path for row in rows])
+    def _state(self, photo: PhotoRecord) -> tuple[str, str, str]:
+        return _state(self._session.catalogue.summaries[photo.id], self._workspace.links.problem(photo))
 
     def _show_filter(self) -> None:
         wanted = self._session.catalogue.filter
@@ -107,48 +83,6 @@ class PhotoList(QWidget):
         self.kind.setCurrentText(wanted.kind)
         if self.name.text() != wanted.name:
             self.name.setText(wanted.name)
-
-
-class _Painter(QStyledItemDelegate):
-    """Draws a row: the thumbnail, the name, and the state with its mark."""
-
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent)
-        self._workspace = workspace
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(THUMBNAIL.width(), ROW_HEIGHT)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        workspace, catalogue = self._workspace, self._workspace.session.catalogue
-        if index.row() >= len(catalogue.listed):
-            return
-        super().paint(painter, option, index)
-        photo = catalogue.photos[catalogue.listed[index.row()]]
-        phrase, mark, colour = _state(catalogue.summaries[photo.id], workspace.links.problem(photo))
-        area = option.rect.adjusted(9, 4, -9, -4)
-        box = QRect(area.topLeft(), THUMBNAIL)
-        painter.save()
-        painter.fillRect(box, QColor(theme.CANVAS))
-        if (pixels := workspace.loading.icons.value(photo.path)) is not None:
-            height, width = pixels.shape[:2]
-            image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-            target = QRect(box.topLeft(), image.size().scaled(THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio))
-            target.moveCenter(box.center())
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(target, image)
-        name = QRect(box.right() + 9, box.top() + 2, area.right() - box.right() - 8, 19)
-        state = name.adjusted(18, 19, 0, 19)
-        theme.badge(mark, colour).paint(painter, QRect(name.left(), state.top() + 2, 14, 14))
-        for text, place, pen, cut in (
-            (photo.path.name, name, theme.TEXT, Qt.TextElideMode.ElideMiddle),
-            (phrase, state, theme.MUTED, Qt.TextElideMode.ElideRight),
-        ):
-            painter.setPen(QColor(pen))
-            painter.drawText(
-                place, Qt.AlignmentFlag.AlignVCenter, option.fontMetrics.elidedText(text, cut, place.width())
-            )
-        painter.restore()
 
 
 def _choice(tip: str) -> QComboBox:

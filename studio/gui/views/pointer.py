@@ -1,14 +1,26 @@
 """Turns a view's mouse events into the tools' presses, drags and clicks."""
 
 from collections.abc import Callable
+from typing import Protocol
 
-from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 
 from studio.gui.stage import SLACK, Point, Stage
+from studio.gui.state.session import Session
 from studio.gui.state.workspace import Workspace
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+
+
+class Tools(Protocol):
+    def press(self, point: Point, stage: Stage | None) -> bool:
+        """Returns whether the tool takes the drag that follows. If not, a click becomes a `tap`."""
+
+    def drag(self, point: Point) -> None: ...
+    def release(self, stage: Stage | None) -> None: ...
+    def tap(self, point: Point, stage: Stage | None) -> None: ...
+    def right_click(self, point: Point, stage: Stage | None) -> None: ...
 
 
 class Follower(QTimer):
@@ -33,17 +45,17 @@ class Pointer:
     """Each method tells whether a tool took the event. The view uses the others to move itself."""
 
     def __init__(
-        self, workspace: Workspace, stage: Callable[[], Stage | None], point_at: Callable[[QPointF], Point]
+        self, session: Session, tools: Tools, stage: Callable[[], Stage | None], point_at: Callable[[QPointF], Point]
     ) -> None:
-        self._session, self._drawing, self._stage, self._point_at = (
-            workspace.session,
-            workspace.drawing,
-            stage,
-            point_at,
-        )
+        self._session, self._tools, self._stage, self._point_at = session, tools, stage, point_at
         self._taken = False
         self.clicked_at: QPointF | None = None
         """Where a button went down, for as long as the pointer has stayed there."""
+
+    def handle(self, event: QMouseEvent) -> bool:
+        if event.type() == QEvent.Type.MouseMove:
+            return self.move(event)
+        return self.release(event) if event.type() == QEvent.Type.MouseButtonRelease else self.press(event)
 
     def press(self, event: QMouseEvent) -> bool:
         if not self._taken:
@@ -51,14 +63,14 @@ class Pointer:
         if event.button() == LEFT:
             self._taken = False
             with self._session.reporting():
-                self._taken = self._drawing.press(self._point_at(event.position()), self._stage())
+                self._taken = self._tools.press(self._point_at(event.position()), self._stage())
         return self._taken and event.button() == LEFT
 
     def move(self, event: QMouseEvent) -> bool:
         if self.clicked_at is not None and (event.position() - self.clicked_at).manhattanLength() > SLACK:
             self.clicked_at = None
         if self._taken:
-            self._drawing.drag(self._point_at(event.position()))
+            self._tools.drag(self._point_at(event.position()))
         return self._taken
 
     def release(self, event: QMouseEvent) -> bool:
@@ -67,9 +79,9 @@ class Pointer:
         with self._session.reporting():
             if taken and event.button() == LEFT:
                 self._taken = False
-                self._drawing.release(self._stage())
+                self._tools.release(self._stage())
             elif clicked and event.button() == LEFT:
-                self._drawing.tap(point, self._stage())
+                self._tools.tap(point, self._stage())
             elif clicked and event.button() == RIGHT:
-                self._drawing.right_click(point, self._stage())
+                self._tools.right_click(point, self._stage())
         return taken and event.button() == LEFT

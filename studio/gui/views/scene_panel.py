@@ -6,10 +6,9 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from studio.gui import wording
 from studio.gui.state.workspace import VOXEL_SIZES, Workspace
+from studio.gui.views.scene_canvas import NO_OPENGL
 from studio.gui.views.scene_view import SceneView
 from studio.gui.widgets import STRETCH, Line, Text, column, frame, header, placeholder, row, tool_button
-
-NO_OPENGL = "There is no 3D view, because OpenGL could not be started. Install or update the graphics driver."
 
 
 class ScenePanel(QWidget):

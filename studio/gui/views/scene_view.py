@@ -5,24 +5,20 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF
 from PySide6.QtGui import QMouseEvent
-from vispy import scene as vispy_scene
 from vispy.color import Color
-from vispy.visuals.transforms import MatrixTransform
 
 from studio.geometry.arrays import Floats
 from studio.geometry.pose import Pose, camera_centre
 from studio.gui import scene, theme
 from studio.gui.shapes import Shape, Surface
-from studio.gui.stage import UNMOVED, Placed, Stage, Viewpoint
+from studio.gui.stage import UNMOVED, Placed, Stage
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.handles import AXIS_COLOURS, Handles, placed_objects
 from studio.gui.views.pointer import Follower, Pointer
-from studio.gui.views.surfaces import Surfaces
+from studio.gui.views.scene_canvas import SceneCanvas
 from studio.gui.widgets import Remembered
 
-FRUSTUM_SHARE = 0.38
-"""The length of the frustum's edges, as a share of the distance to the object."""
 CLOSE_UPS = {Tool.MOVE: 2.0, Tool.PAIR: 1.0}
 """The tools that need the selected object large, and how many of its sizes the view then spans."""
 SYMMETRY_COLOUR = "#e08cff"
@@ -44,15 +40,11 @@ class SceneView(QObject):
         self._view_from_camera = self._view_from_object = UNMOVED
         self._selected: Placed | None = None
         self._others: tuple[Placed, ...] = ()
-        self.canvas = vispy_scene.SceneCanvas(app="pyside6", bgcolor=theme.CANVAS, config={"samples": 4})
-        self._camera = vispy_scene.TurntableCamera(fov=scene.FIELD_OF_VIEW, up="+z")
-        self._root = vispy_scene.Node(parent=self.canvas.central_widget.add_view(camera=self._camera).scene)
-        self._root.transform = MatrixTransform()
-        self._lines = vispy_scene.visuals.Line(connect="segments", parent=self._root)
-        self._lines.set_gl_state("translucent", depth_test=True)
-        self._surfaces = Surfaces(self._root)
-        self._surfaces.order = 1
-        self._tools = Pointer(workspace, self.stage, lambda position: (position.x(), position.y()))
+        self._scene = SceneCanvas()
+        self.canvas = self._scene.canvas
+        self._tools = Pointer(
+            workspace.session, workspace.drawing, self.stage, lambda position: (position.x(), position.y())
+        )
         self._handles = Handles(self.canvas.native, workspace, self.stage, lambda point: QPointF(*point))
         self._follower = Follower(workspace, False, FOLLOW_MS, self.refresh)
         self.canvas.native.installEventFilter(self)
@@ -90,9 +82,7 @@ class SceneView(QObject):
 
     def stage(self) -> Stage:
         """In the widget's pixels."""
-        matrix = self._root.node_transform(self.canvas.scene).map(np.eye(4)).T[[0, 1, 3]]
-        viewpoint = Viewpoint.of_projection(matrix, *self.canvas.size)
-        return Stage(viewpoint, self._workspace.loading.shape, self._selected, self._others, is_photo=False)
+        return Stage(self._scene.viewpoint, self._workspace.loading.shape, self._selected, self._others, is_photo=False)
 
     def frame(self) -> None:
         """Shows the objects and the camera, or a close-up, with the axis that is up in the photo pointing up."""
@@ -101,11 +91,10 @@ class SceneView(QObject):
         self._view_from_object = Pose.from_rotation(turn)
         self._follow_object()
         towards_camera = np.array([1, -0.4, 1]) if self._framed_from is None else turn @ self._framed_from
-        width, height = self.canvas.size
         points, close_up = self._points(), CLOSE_UPS.get(self._workspace.drawing.tool)
         if close_up and self._selected:
             points = self._selected.shape.centre + (scene.CUBE - 0.5) * self._selected.shape.extent * close_up
-        self._camera.set_state(scene.Framing.of(points @ turn.T, towards_camera, width / height)._asdict())
+        self._scene.look_at(points @ turn.T, towards_camera)
         self._draw()
         self._handles.refresh()
 
@@ -116,9 +105,7 @@ class SceneView(QObject):
             self._handles.refresh()
         elif isinstance(event, QMouseEvent):
             self._handles.pointer = event.position().x(), event.position().y()
-            if kind == QEvent.Type.MouseMove:
-                return self._tools.move(event)
-            return self._tools.release(event) if kind == QEvent.Type.MouseButtonRelease else self._tools.press(event)
+            return self._tools.handle(event)
         return False
 
     @property
@@ -136,7 +123,7 @@ class SceneView(QObject):
     def _follow_object(self) -> None:
         """Puts the selected object where it was when it was framed."""
         self._view_from_camera = self._view_from_object @ (self._pose or UNMOVED).inverse()
-        self._root.transform.matrix = self._view_from_camera.matrix.T
+        self._scene.place(self._view_from_camera)
 
     def _needs_framing(self) -> bool:
         """Whether the pose is far from the framed one, as after a change to another alternative.
@@ -157,7 +144,7 @@ class SceneView(QObject):
         pose, offset, camera = self._pose, self._camera_offset(), self._workspace.session.camera
         if not (pose and camera) or offset is None:
             return None
-        return scene.frustum_corners(camera.camera, pose, FRUSTUM_SHARE * float(np.linalg.norm(offset)))
+        return scene.frustum_corners(camera.camera, pose, scene.FRUSTUM_SHARE * float(np.linalg.norm(offset)))
 
     def _points(self) -> Floats:
         """Points (n, 3) in the selected object's frame that span the objects, the camera and its voxel."""
@@ -203,10 +190,8 @@ class SceneView(QObject):
             for other in self._others
             if other.label and other.label.mesh_id in meshes
         ]
-        self._surfaces.show([*others, *(surface.moved(pose) for surface in surfaces)])
-        colours = [np.tile(Color(colour, alpha).rgba, (len(ends), 1)) for ends, colour, alpha in lines]
-        ends = pose.apply(np.concatenate([ends for ends, _, _ in lines])).astype(np.float32)
-        self._lines.set_data(ends, color=np.concatenate(colours))
+        moved = [(pose.apply(ends), colour, alpha) for ends, colour, alpha in lines]
+        self._scene.draw(moved, [*others, *(surface.moved(pose) for surface in surfaces)])
 
 
 @lru_cache(maxsize=64)

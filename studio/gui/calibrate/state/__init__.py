@@ -1,0 +1,1 @@
+"""The state and logic of the Calibrate workspace, with no Qt."""
