@@ -5,9 +5,12 @@ import os
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from studio.geometry.cuboid import cuboid
+from studio.operations.instances import Bulk, same_instance
 from studio.project.document import Document
-from studio.project.records import Label, MeshRecord, PhotoRecord, Record
+from studio.project.records import Label, MeshRecord, PhotoRecord, Record, TargetRecord
 
 
 class Counterparts:
@@ -15,7 +18,8 @@ class Counterparts:
 
     def __init__(self, ours: Document, our_folder: Path, theirs: Document, their_folder: Path) -> None:
         self._ours, self._theirs, self._folders = ours, theirs, (our_folder, their_folder)
-        cameras = {record.camera: record.id for record in ours.cameras.values()}
+        # Their calibration is never dropped for a camera of ours that only has the same values.
+        cameras = {(each.camera, made): each.id for each in ours.cameras.values() for made in (None, each.calibration)}
         meshes = {mesh.digest: mesh.id for mesh in ours.meshes.values() if mesh.id not in theirs.meshes}
         photos: dict[str, list[PhotoRecord]] = defaultdict(list)
         for photo in ours.photos.values():
@@ -24,7 +28,7 @@ class Counterparts:
 
         self._ids: dict[str, str] = {}
         for key in theirs.cameras.keys() - ours.cameras.keys():
-            self._ids[key] = cameras.get(theirs.cameras[key].camera, key)
+            self._ids[key] = cameras.get((theirs.cameras[key].camera, theirs.cameras[key].calibration), key)
         for key in sorted(theirs.meshes.keys() - ours.meshes.keys()):
             self._ids[key] = meshes.pop(theirs.meshes[key].digest, key)
         for key in theirs.photos.keys() - ours.photos.keys():
@@ -37,27 +41,26 @@ class Counterparts:
 
     def translated(self, record: Record) -> Record:
         """Their record with our ids and, where we have the file too, our path."""
-        match record:
-            case Label():
-                return replace(record, photo_id=self.our_id(record.photo_id), mesh_id=self.our_id(record.mesh_id))
+        ids: dict[str, Any] = {name: tuple(map(self.our_id, getattr(record, name))) for name in record.mentions}
+        ids |= {name: self.our_id(key) for name in (*record.parents, *record.uses) if (key := getattr(record, name))}
+        match record := replace(record, **ids):
             case PhotoRecord():
-                return self._photo(record)
+                own = self._ours.photos.get(self.our_id(record.id))
+                return replace(record, id=self.our_id(record.id), path=own.path if own else self._nearby(record.path))
             case MeshRecord():
                 return self._mesh(record)
         return self._ours.cameras.get(self.our_id(record.id), record)
 
-    def needs(self, label: Label) -> tuple[PhotoRecord, MeshRecord]:
-        """Their photo and mesh of a translated label, translated too."""
-        photo_id, mesh_id = (self._their_ids.get(key, key) for key in (label.photo_id, label.mesh_id))
-        return self._photo(self._theirs.photos[photo_id]), self._mesh(self._theirs.meshes[mesh_id])
+    def theirs_for(self, table: str, our_id: str) -> Record | None:
+        """Their version of a record, translated."""
+        record = self._theirs.find(table, our_id) or self._theirs.find(table, self._their_ids.get(our_id, our_id))
+        return record and self.translated(record)
 
-    def _photo(self, photo: PhotoRecord) -> PhotoRecord:
-        own = self._ours.photos.get(self.our_id(photo.id))
-        path, camera_id = (
-            own.path if own else self._nearby(photo.path),
-            photo.camera_id and self.our_id(photo.camera_id),
-        )
-        return replace(photo, id=self.our_id(photo.id), path=path, camera_id=camera_id)
+    def needs(self, record: Record) -> tuple[Record, ...]:
+        """Their version of all that a translated record cannot be without, the nearest first, translated too."""
+        links = record.links({**record.parents, **record.uses})
+        nearest = [found for link in links if (found := self.theirs_for(*link))]
+        return (*nearest, *(further for each in nearest for further in self.needs(each)))
 
     def _mesh(self, mesh: MeshRecord) -> MeshRecord:
         own = self._ours.meshes.get(self.our_id(mesh.id))
@@ -72,6 +75,21 @@ class Counterparts:
             return path
         here = Path(os.path.normpath(our_folder / os.path.relpath(path, their_folder)))
         return here if here.is_file() and (not path.is_file() or _same_file(here, path)) else path
+
+
+def same_thing(document: Document, ours: Record, theirs: Record) -> bool:
+    """Whether two records of one photo, which each side made on its own, stand for one thing."""
+    if isinstance(ours, Label) and isinstance(theirs, Label):
+        return same_instance(document, ours, theirs)
+    if isinstance(ours, TargetRecord) and isinstance(theirs, TargetRecord):
+        if ours.board and theirs.board:
+            return replace(ours.board, square=None) == replace(theirs.board, square=None)
+        if (ours.mesh_id and ours.mesh_id == theirs.mesh_id) or (ours.sides and theirs.sides):
+            box = cuboid(ours.sides) if ours.sides else None
+            first, second = (Label(each.photo_id, each.mesh_id or "", each.prompt) for each in (ours, theirs))
+            if same_instance(document, first, second, Bulk(box.centre, box.radius, box.hull) if box else None):
+                return True
+    return ours == replace(theirs, id=ours.id)
 
 
 def _same_file(first: Path, second: Path) -> bool:

@@ -8,15 +8,13 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from studio.geometry.pose import Pose, camera_centre
-from studio.project.document import Document, Row
+from studio.project.document import RECORD_TYPES, Row
 from studio.project.records import Label, Record
-
-RECORD_TYPES = {name: get_args(hint)[0] for name, hint in get_type_hints(Document).items()}
 
 Reader = Callable[[Any, Path], Any]
 """From a JSON value and the project's folder."""
@@ -77,7 +75,7 @@ def _reader(kind: Any) -> Reader:
     if not (is_dataclass(kind) or hasattr(kind, "_fields")):
         return lambda value, _: value
     hints = get_type_hints(kind, localns={"Pose": Pose})
-    readers = {name: _reader(hint) for name, hint in hints.items()}
+    readers = {name: _reader(hint) for name, hint in hints.items() if get_origin(hint) is not ClassVar}
 
     def read(values: Any, folder: Path) -> Any:
         named = values.items() if isinstance(values, dict) else zip(readers, values, strict=False)

@@ -1,8 +1,8 @@
 """The immutable content of a project."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar, cast, get_args, get_type_hints
 
 from studio.project.records import CameraRecord, Label, LineRecord, MeshRecord, PhotoRecord, Record, TargetRecord
 
@@ -87,7 +87,10 @@ class Table(Mapping[str, R], Generic[R]):
 
 @dataclass(frozen=True)
 class Document:
-    """A table or record that an edit leaves alone stays the same object, so `is` tells a view what has changed."""
+    """A table or record that an edit leaves alone stays the same object, so `is` tells a view what has changed.
+
+    A table comes after those that its records need.
+    """
 
     meshes: Table[MeshRecord]
     cameras: Table[CameraRecord]
@@ -109,11 +112,26 @@ class Document:
     def camera_of(self, photo: PhotoRecord) -> CameraRecord | None:
         return self.cameras[photo.camera_id] if photo.camera_id else None
 
+    def find(self, table: str, record_id: str) -> Record | None:
+        return getattr(self, table).get(record_id)
+
     def dependants(self, record: Record) -> list[Record]:
-        """What cannot stay in the project without this photo or mesh."""
-        if isinstance(record, MeshRecord):
-            return [*self.labels_of(record.id), *(each for each in self.targets.values() if each.mesh_id == record.id)]
-        return [each for table in (self.labels, self.targets, self.lines) for each in table.owned_by(record.id)]
+        """What cannot stay in the project without this record: those that have it among their `parents`, and theirs."""
+        found: dict[str, Record] = {}
+        for kind in RECORD_TYPES.values():
+            for link in (link for link, parent in kind.parents.items() if parent == record.table):
+                for child in self._children(kind, link, record.id):
+                    found |= {each.id: each for each in (child, *self.dependants(child))}
+        return list(found.values())
 
     def labels_of(self, mesh_id: str) -> list[Label]:
         return [self.labels[row.id] for row in self.labels.rows.values() if row.mesh_id == mesh_id]
+
+    def _children(self, kind: type[Record], link: str, parent_id: str) -> Sequence[Record]:
+        """Labels may be too many to decode, so they are found by their rows."""
+        if kind is Label:
+            return self.labels_of(parent_id) if link == "mesh_id" else self.labels.owned_by(parent_id)
+        return [each for each in getattr(self, kind.table).values() if getattr(each, link) == parent_id]
+
+
+RECORD_TYPES: dict[str, type[Record]] = {name: get_args(hint)[0] for name, hint in get_type_hints(Document).items()}

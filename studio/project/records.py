@@ -4,6 +4,7 @@ import itertools
 import re
 import secrets
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -32,6 +33,14 @@ def new_id() -> str:
 class Record:
     table: ClassVar[str]
     """The field of the document that holds records of this type."""
+    noun: ClassVar[str]
+    """What a message calls one."""
+    parents: ClassVar[Mapping[str, str]] = {}
+    """Each field with the id of a record that takes this one along when it is removed, and that record's table."""
+    uses: ClassVar[Mapping[str, str]] = {}
+    """Likewise, of a record that must stay for as long as this one refers to it."""
+    mentions: ClassVar[tuple[str, ...]] = ()
+    """The fields with a tuple of ids whose records may be gone."""
     id: str = field(default_factory=new_id, kw_only=True)
 
     @property
@@ -39,10 +48,15 @@ class Record:
         """The id under which `Table.owned_by` finds this record."""
         return None
 
+    def links(self, fields: Mapping[str, str]) -> list[tuple[str, str]]:
+        """The table and the id of each record that its `parents` or its `uses` lead to."""
+        return [(table, key) for name, table in fields.items() if (key := getattr(self, name))]
+
 
 @dataclass(frozen=True)
 class MeshRecord(Record):
     table = "meshes"
+    noun = "object"
     name: str
     path: Path
     unit: str | None
@@ -60,6 +74,8 @@ class MeshRecord(Record):
 @dataclass(frozen=True)
 class CameraRecord(Record):
     table = "cameras"
+    noun = "camera"
+    mentions = ("calibrated_on",)
     camera: Camera
     source: str
     """A phrase that says where the values came from."""
@@ -72,6 +88,8 @@ class CameraRecord(Record):
 @dataclass(frozen=True)
 class PhotoRecord(Record):
     table = "photos"
+    noun = "photo"
+    uses: ClassVar[Mapping[str, str]] = {"camera_id": "cameras"}
     path: Path
     width: int
     """Of the upright photo, as is `height`."""
@@ -94,6 +112,8 @@ class TargetRecord(Record):
     """A known thing in a photo, to calibrate from. The fields are those of `operations.targets.Target`."""
 
     table = "targets"
+    noun = "calibration target"
+    parents: ClassVar[Mapping[str, str]] = {"photo_id": "photos", "mesh_id": "meshes"}
     photo_id: str
     board: Board | None = None
     mesh_id: str | None = None
@@ -113,6 +133,8 @@ class LineRecord(Record):
     """Clicks along an edge in a photo that is straight in the world."""
 
     table = "lines"
+    noun = "straight edge"
+    parents: ClassVar[Mapping[str, str]] = {"photo_id": "photos"}
     photo_id: str
     pixels: tuple[tuple[float, float], ...]
 
@@ -126,6 +148,8 @@ class Label(Record):
     """One copy of an object in one photo. The scores are those of `Fit`."""
 
     table = "labels"
+    noun = "label"
+    parents: ClassVar[Mapping[str, str]] = {"photo_id": "photos", "mesh_id": "meshes"}
     photo_id: str
     mesh_id: str
     prompt: Prompt = field(default_factory=Prompt)
