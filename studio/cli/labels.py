@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from studio.cli.options import Json, Unit, Weights, camera_or_focal, numbers
-from studio.cli.terminal import confidence_text, progress_bar, say, show
+from studio.cli.terminal import confidence_text, progress_bar, say, show, verdict_text
 from studio.pose.result import TRUSTED
 
 commands = Typer()
@@ -38,7 +38,10 @@ def add(
     if report.unsettled:
         say(f"{_some(report.unsettled, 'label')} had another camera or mesh: label again, or use 'studio undo'.")
     if report.without_camera:
-        say(f"Photos with no camera: {report.without_camera}. Add them again with --camera or --focal.")
+        say(
+            f"Photos with no camera: {report.without_camera}. 'studio label' will calibrate each from its object. "
+            "If you know the camera, add them again with --camera or --focal."
+        )
     text = f"Added {_some(report.meshes, 'object')} and {_some(report.photos, 'photo')} to {project}"
     show(asdict(report), text, as_json=as_json)
 
@@ -66,7 +69,7 @@ def label(
     text = (
         f"{'Accepted' if accept else 'Proposed'} {name} in {photo}, with confidence {confidence_text(found.confidence)}"
     )
-    show(found.to_json() | {"accepted": accept}, text, as_json=as_json)
+    show(found.to_json() | {"accepted": accept}, text + verdict_text(found.calibration), as_json=as_json)
 
 
 @commands.command()
@@ -85,6 +88,9 @@ def status(
         lines.append(f"{title}: {', '.join(f'{count} {state}' for state, count in counts.items())}")
     if found.without_camera:
         lines.append(f"Photos with no camera: {found.without_camera}")
+    for camera in found.cameras:
+        interval = " (95%: {:.0f} to {:.0f})".format(*camera.focal_interval_px) * camera.well_determined
+        lines.append(f"Camera of {_some(camera.photos, 'photo')}: {camera.focal_px:.0f} px{interval}, {camera.source}")
     if found.missing:
         lines.append(f"Missing: {_some(len(found.missing), 'file')}, such as {found.missing[0]}. See 'studio relink'.")
     lines += [f"Changed: {path}. See 'studio relink --adopt-changed'." for path in found.changed_meshes]

@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
+import math
+import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from studio.formats.units import METRES_PER_UNIT
 from studio.runtime.errors import StudioError
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
@@ -25,12 +28,22 @@ def camera_or_focal(camera: Path | None, focal: float | None) -> Path | float | 
     return camera or focal
 
 
-def numbers(text: str, option: str, form: str) -> tuple[float, ...]:
+def numbers(text: str, option: str, form: str, unit: str = "pixels") -> tuple[float, ...]:
     """The numbers of an option's value, which has the `form` "X,Y" or the like."""
     try:
         values = tuple(float(part) for part in text.split(","))
     except ValueError:
         values = ()
-    if len(values) != form.count(",") + 1:
-        raise StudioError(f"{option} takes {form} in pixels, not '{text}'.")
+    if len(values) != form.count(",") + 1 or not all(map(math.isfinite, values)):
+        raise StudioError(f"{option} takes {form} in {unit}, not '{text}'.")
     return values
+
+
+def lengths(text: str, option: str) -> tuple[float, ...]:
+    """X,Y,Z in metres, from numbers that are in metres or that each have a unit."""
+    pattern = rf"(?<=[\d.]) *({'|'.join(METRES_PER_UNIT)})\b"
+    units = re.findall(pattern, text) or ["m"] * 3
+    if len(units) != 3:
+        raise StudioError(f"{option} takes a unit after each of its three numbers or after none, not '{text}'.")
+    values = numbers(re.sub(pattern, "", text), option, "X,Y,Z", "metres, or as in 120mm,80mm,45mm")
+    return tuple(value * METRES_PER_UNIT[unit] for value, unit in zip(values, units, strict=True))

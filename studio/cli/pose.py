@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import studio
 from studio.cli.options import Json, Networks, Refine, Unit, Weights, camera_or_focal, numbers
-from studio.cli.terminal import confidence_text, progress_bar, say, show
+from studio.cli.terminal import confidence_text, progress_bar, say, show, verdict_text
 from studio.runtime.files import check_writable
 
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ def estimate(
     photo: Annotated[Path, Argument(metavar="PHOTO", help="The photo.")],
     mesh: Annotated[Path, Option(metavar="FILE", help="The object's mesh.")],
     unit: Unit = None,
-    camera: Annotated[Path | None, Option(metavar="FILE", help="A camera file. By default, the photo's EXIF.")] = None,
+    camera: Annotated[
+        Path | None, Option(metavar="FILE", help="A camera file. By default, it is calibrated from the object.")
+    ] = None,
     focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
     box: Annotated[str | None, Option(metavar="X,Y,W,H", help="A box around the object, in pixels.")] = None,
     point: Annotated[list[str] | None, Option(metavar="X,Y", help="A point on the object. May be repeated.")] = None,
@@ -76,7 +78,7 @@ def estimate(
             studio.save_mask(save_mask, found.mask)
     size = studio.load_mesh(mesh, unit).extent.tolist()
     text = f"{_described(found)}\nThe object measures {' × '.join(f'{side:.3g}' for side in size)} m"
-    show(found.to_json() | {"object_size": size}, text, as_json=as_json)
+    show(found.to_json() | {"object_size": size}, text + verdict_text(found.calibration), as_json=as_json)
 
 
 @commands.command()
@@ -135,7 +137,7 @@ def _described(found: "Estimate") -> str:
             "camera_from_object (metres):",
             *rows,
             f"Camera at {position} m in the object's frame",
-            f"Focal length {found.camera.fx:.1f} px, from {found.camera_source}",
+            f"Focal length {found.camera.fx:.1f} px, {'' if found.calibration else 'from '}{found.camera_source}",
             f"Confidence {confidence_text(found.confidence)}",
             f"Dice {found.dice:.3f}, colour MSE {found.colour_mse:.4f}, first pose from {found.started_from}",
         ]

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import degrees
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import progress as bars
 from rich.console import Console
@@ -14,6 +14,9 @@ from rich.console import Console
 from studio.learning.report import TrainingReport
 from studio.pose.result import TRUSTED
 from studio.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from studio.calibration.result import Calibration
 
 SECONDS_PER_LINE = 5
 
@@ -53,6 +56,14 @@ def progress_bar() -> Iterator[Progress]:
 
 def confidence_text(confidence: float) -> str:
     return f"{confidence:.2f}" + " (doubtful: check the mask, the mesh and the overlay)" * (confidence < TRUSTED)
+
+
+def verdict_text(calibration: "Calibration | None") -> str:
+    """Lines to add to a pose whose camera came from this calibration."""
+    if calibration is None:
+        return ""
+    caution = [] if calibration.well_determined else ["The distance is as uncertain as the focal length."]
+    return "".join(f"\n{line}" for line in (calibration.verdict, *caution, *calibration.warnings))
 
 
 def say(message: str) -> None:

@@ -94,16 +94,26 @@ def frames_beside(project: Path, video: Path, every: int, progress: Progress) ->
     return sorted(folder.glob("[!.]*.jpg"))
 
 
+def photos_among(paths: Sequence[Path]) -> list[Path]:
+    """The paths, with each folder replaced by its photos in the order of their names."""
+    photos = []
+    for path in paths:
+        inside = [path]
+        if path.is_dir():
+            # A leading dot marks the copies of metadata that macOS leaves on memory cards.
+            inside = [each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in PHOTO_SUFFIXES]
+        if not inside:
+            raise StudioError(f"{path} has no photos in it.")
+        photos += inside
+    return photos
+
+
 def _sorted_out(paths: list[Path]) -> tuple[list[Path], list[Path], list[Path]]:
     """Meshes, photos and videos."""
     kinds: dict[tuple[str, ...], list[Path]] = {MESH_SUFFIXES: [], PHOTO_SUFFIXES: [], VIDEO_SUFFIXES: []}
     for path in paths:
         if path.is_dir():
-            # A leading dot marks the copies of metadata that macOS leaves on memory cards.
-            inside = [each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in PHOTO_SUFFIXES]
-            if not inside:
-                raise StudioError(f"{path} has no photos in it.")
-            kinds[PHOTO_SUFFIXES] += inside
+            kinds[PHOTO_SUFFIXES] += photos_among([path])
         elif suffixes := next((each for each in kinds if path.suffix.lower() in each), None):
             kinds[suffixes].append(path)
         else:

@@ -8,14 +8,14 @@ from typing import TypeVar
 from studio.geometry.box import Box
 from studio.geometry.symmetry import Symmetries
 from studio.operations import files, projects
-from studio.operations.estimate import Estimate, estimate
+from studio.operations.estimate import RIGHT_DISTANCE, Estimate, estimate
 from studio.operations.inputs import PathLike
 from studio.operations.instances import same_instance
 from studio.operations.symmetries import detect_symmetries
 from studio.pose.result import TRUSTED
 from studio.project.document import Document
 from studio.project.project import Edit, Project, read_document
-from studio.project.records import Label, MeshRecord, PhotoRecord
+from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, Record
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 from studio.segmentation.prompt import Prompt
@@ -46,14 +46,12 @@ def label_object(
     """Finds and stores the pose of the object `name` in a box (x, y, width, height) in pixels.
 
     `accept` applies unless the pose is doubtful. It replaces a proposal for the same instance, and with `overwrite` an
-    accepted label too.
+    accepted label too. A photo with no camera is calibrated from the object, and keeps that camera.
     """
     with Project(Path(project)) as opened:
         document = opened.document
         record, mesh = named(document.photos.values(), photo, "photo"), named(document.meshes.values(), name, "object")
         camera = document.camera_of(record)
-        if camera is None:
-            raise StudioError(f"{record.path} has no camera. Add it again with a camera file or a focal length.")
         shape = files.checked_mesh(mesh)
         boxed = Label(record.id, mesh.id, Prompt(Box(*box)), by_hand=True)
         earlier = document.labels.owned_by(record.id)
@@ -65,18 +63,25 @@ def label_object(
         found = estimate(
             record.path,
             shape,
-            camera=camera.camera,
+            camera=camera and camera.camera,
             box=box,
             symmetries=mesh.symmetries,
             others=others,
             weights=weights,
             progress=progress,
         )
+        put: list[Record] = []
+        if camera is None:
+            camera = CameraRecord(found.camera, found.camera_source, found.calibration, (record.id,))
+            put = projects.with_camera(document, [record.id], camera)
+        elif camera.calibration and not camera.calibration.well_determined:
+            confidence = found.confidence * camera.calibration.chance_within(RIGHT_DISTANCE)
+            found = replace(found, confidence=confidence, calibration=camera.calibration)
         made = replace(projects.with_estimate(boxed, found), accepted=accept and found.confidence >= TRUSTED)
         replaced = [label for label in earlier if any(same_instance(document, label, new) for new in (boxed, made))]
         if not overwrite and any(label.accepted for label in replaced):
             raise StudioError(f"{photo} has an accepted label of {name} there. Ask to overwrite it, if you mean to.")
-        opened.apply(Edit("add pose", put=[made], remove=replaced))
+        opened.apply(Edit("add pose", put=[*put, made], remove=replaced))
     return replace(found, camera_source=camera.source)
 
 

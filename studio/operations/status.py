@@ -24,6 +24,18 @@ class Waiting:
 
 
 @dataclass(frozen=True)
+class Calibrated:
+    """A camera that was calibrated here."""
+
+    source: str
+    focal_px: float
+    focal_interval_px: tuple[float, float]
+    well_determined: bool
+    photos: int
+    """How many have it as their camera."""
+
+
+@dataclass(frozen=True)
 class Status:
     photos: dict[str, int]
     """How many are open, complete and skipped."""
@@ -35,6 +47,7 @@ class Status:
     changed_meshes: list[str]
     queue: list[Waiting]
     """Worst first."""
+    cameras: list[Calibrated]
 
 
 def project_status(project: PathLike, *, limit: int = 10, progress: Progress = SILENT) -> Status:
@@ -42,6 +55,7 @@ def project_status(project: PathLike, *, limit: int = 10, progress: Progress = S
     document = read_document(Path(project))
     photos, meshes = document.photos, document.meshes
     states = Counter(photo.status for photo in photos.values())
+    users = Counter(photo.camera_id for photo in photos.values())
     accepted = sum(bool(row.accepted) for row in document.labels.rows.values())
     return Status(
         {status: states[status] for status in get_args(PhotoStatus)},
@@ -58,5 +72,10 @@ def project_status(project: PathLike, *, limit: int = 10, progress: Progress = S
                 each.confidence,
             )
             for each in review_queue(document)[:limit]
+        ],
+        [
+            Calibrated(each.source, made.focal_px, made.focal_interval_px, made.well_determined, users[each.id])
+            for each in document.cameras.values()
+            if (made := each.calibration)
         ],
     )

@@ -1,0 +1,83 @@
+"""The files that `studio calibrate` writes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.calibration.result import Calibration
+from studio.formats.photo import SAVE_OPTIONS
+from studio.operations import calibration_pictures as pictures
+from studio.operations.calibrating import add_calibration
+from studio.operations.camera_export import camera_format, export_camera
+from studio.operations.projects import create_project
+from studio.project.project import PROJECT_SUFFIX
+from studio.runtime.errors import StudioError
+from studio.runtime.files import check_writable
+from studio.runtime.progress import Progress
+
+
+@dataclass(frozen=True)
+class Outputs:
+    photos: Sequence[Path]
+    camera: Path | None
+    format: str | None
+    force: bool
+    new_project: Path | None
+    overlay: Path | None
+    undistorted: Path | None
+    plot: Path | None
+
+    def check(self, inputs: Sequence[Path | None]) -> None:
+        """Refuses now what `write` would refuse after the work, and whatever would replace an input."""
+        paths = [*self._numbered(self.overlay), *self._numbered(self.undistorted), *filter(None, [self.plot])]
+        for path in paths:
+            if path.suffix.lower() not in SAVE_OPTIONS:
+                raise StudioError(f"Cannot write {path}: the name must end in one of {', '.join(SAVE_OPTIONS)}.")
+        if self.new_project:
+            if self.new_project.suffix != PROJECT_SUFFIX:
+                raise StudioError(f"Cannot write {self.new_project}: a project's name must end in {PROJECT_SUFFIX}.")
+            paths.append(self.new_project)
+        if self.camera:
+            is_folder = camera_format(self.camera, self.format) == "colmap"
+            paths += [self.camera / f"{part}.txt" for part in ("cameras", "images")] if is_folder else [self.camera]
+        elif self.format or self.force:
+            raise StudioError("--format and --force belong to --out. Give that too.")
+        taken = {path.resolve() for path in inputs if path}
+        for path in paths:
+            check_writable(path, *taken & {path.resolve()})
+            taken.add(path.resolve())
+
+    def write(self, calibration: Calibration, progress: Progress) -> tuple[list[Path], list[str]]:
+        """Returns the files, and why the camera's is not among them."""
+        written, refusals = [], []
+        if self.camera and (calibration.well_determined or self.force):
+            written += export_camera(calibration, self.camera, self.format, force=self.force)
+        elif self.camera:
+            older = " What is there is older, and was left as it is." * self.camera.exists()
+            refusals.append(
+                f"{self.camera} was not written, as the focal length is not determined.{older} "
+                "With --force it is written, and marked NOT CALIBRATED."
+            )
+        if self.new_project:
+            with create_project(self.new_project) as project:
+                add_calibration(project, self.photos, calibration)
+            written.append(self.new_project)
+        for index, path in enumerate(self._numbered(self.overlay)):
+            progress.report("Drawing", index / len(self.photos))
+            pictures.calibration_overlay(self.photos[index], calibration, index, out=path)
+            written.append(path)
+        for index, path in enumerate(self._numbered(self.undistorted)):
+            progress.report("Undistorting", index / len(self.photos))
+            pictures.undistort(self.photos[index], calibration.camera, out=path)
+            written.append(path)
+        if self.plot:
+            pictures.calibration_plot(calibration, out=self.plot)
+            written.append(self.plot)
+        return written, refusals
+
+    def _numbered(self, path: Path | None) -> list[Path]:
+        """One for each photo."""
+        if path is None or len(self.photos) == 1 or not path.name:
+            return [path] if path else []
+        digits = len(str(len(self.photos)))
+        return [path.with_stem(f"{path.stem}-{index + 1:0{digits}}") for index in range(len(self.photos))]
