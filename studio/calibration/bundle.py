@@ -72,6 +72,7 @@ class ViewCue:
     """Below 1 for observations that share their errors."""
     repeats: int = 1
     """How many views, this one included, show the same."""
+    tails: float = TAILS
 
     @property
     def mode_count(self) -> int:
@@ -111,7 +112,9 @@ class ViewCue:
     def own(self, bundle: Bundle) -> tuple[float, Floats, Floats]:
         """The cost, with its gradient and Hessian by the camera's vector and the view's own part."""
         errors, jacobian = self.linearised(bundle)
-        cost, gradient, hessian = (self.weight * part for part in robust(errors / self.sigma, jacobian / self.sigma))
+        cost, gradient, hessian = (
+            self.weight * part for part in robust(errors / self.sigma, jacobian / self.sigma, self.tails)
+        )
         modes = bundle.modes[self.index]
         last = np.arange(len(gradient) - len(modes), len(gradient))
         gradient[last] += modes
@@ -181,9 +184,9 @@ class LensPrior:
         return Quadratic(0.5 * gradient[:, :count] @ offset, gradient, hessian)
 
 
-def robust(errors: Floats, jacobian: Floats) -> tuple[float, Floats, Floats]:
+def robust(errors: Floats, jacobian: Floats, tails: float = TAILS) -> tuple[float, Floats, Floats]:
     """The cost of errors (n, k) in standard deviations, with its gradient and Gauss–Newton Hessian."""
-    squares, shape = (errors * errors).sum(1), TAILS + errors.shape[1]
-    weighted = (jacobian * (shape / (TAILS + squares))[:, None, None]).reshape(errors.size, -1)
-    cost = 0.5 * shape * float(np.log1p(squares / TAILS).sum())
+    squares, shape = (errors * errors).sum(1), tails + errors.shape[1]
+    weighted = (jacobian * (shape / (tails + squares))[:, None, None]).reshape(errors.size, -1)
+    cost = 0.5 * shape * float(np.log1p(squares / tails).sum())
     return cost, errors.ravel() @ weighted, weighted.T @ jacobian.reshape(errors.size, -1)

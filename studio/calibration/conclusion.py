@@ -8,9 +8,9 @@ import numpy as np
 from studio.calibration.bundle import Bundle, LineCue, ViewCue
 from studio.calibration.error_map import error_map
 from studio.calibration.fitting import poses_of
-from studio.calibration.freeing import final_fit, measured_unknowns
+from studio.calibration.flat import has_twin
+from studio.calibration.freeing import final_fit
 from studio.calibration.intrinsics import camera_of
-from studio.calibration.lenses import lens_kinds
 from studio.calibration.observations import Sight
 from studio.calibration.posterior import TAIL_SHARES, Posterior
 from studio.calibration.prior import FocalPrior
@@ -60,9 +60,8 @@ def conclude(
     lines = [LineCue(line, LINE_NOISE) for scene in scenes for line in scene.lines]
     problem, best = solve([subject.sight for subject in subjects], lines, guess, choose_lens, progress)
     progress.report("Finding the uncertainty")
-    posterior = Posterior(scan(problem, best), lens_kinds(best.camera), prior)
-    measured = measured_unknowns(posterior)
-    final, bundle = final_fit(problem, posterior, measured)
+    posterior = Posterior(scan(problem, best), prior)
+    final, bundle, measured = final_fit(problem, posterior)
     camera, draws = bundle.camera, posterior.draws(np.random.default_rng(0))
     parameters = _parameters(camera, draws.vectors, posterior, measured)
 
@@ -122,7 +121,7 @@ def _target(
         checks,
         _rows(subject.bounds),
         subject.scaled,
-        subject.ambiguous,
+        subject.ambiguous or has_twin(view, camera, pose),
         1 / view.repeats,
         subject.world_from_object,
     )

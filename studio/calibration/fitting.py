@@ -8,7 +8,7 @@ from scipy.linalg import block_diag
 
 from studio.alignment.optimiser import Quadratic, minimise
 from studio.calibration.bundle import TAILS, Bundle, LensPrior, LineCue, Problem, ViewCue
-from studio.calibration.intrinsics import half_diagonal
+from studio.calibration.intrinsics import half_diagonal, vector_of
 from studio.calibration.lenses import LensKind, any_lens
 from studio.calibration.observations import Observations
 from studio.geometry.arrays import Floats, Indices
@@ -59,6 +59,12 @@ def lens_prior(
     )
     mean[held], precision[held, held] = 0, HELD
     return LensPrior(mean, precision)
+
+
+def held_lens(camera: Camera) -> LensPrior:
+    """Leaves only the poses free."""
+    vector = vector_of(camera)
+    return LensPrior(vector, HELD * np.eye(len(vector)))
 
 
 def fit(problem: Problem, bundle: Bundle, prior: LensPrior, steps: int = 30) -> tuple[Bundle, Quadratic]:

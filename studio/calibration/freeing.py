@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import chdtri
 
 from studio.calibration.bundle import Bundle, Problem
-from studio.calibration.fitting import fit, lens_prior, with_measured_noise
-from studio.calibration.intrinsics import camera_of
-from studio.calibration.lenses import any_lens
+from studio.calibration.fitting import fit, lens_prior
+from studio.calibration.intrinsics import FOCAL, camera_of
+from studio.calibration.lenses import LensKind, any_lens
 from studio.calibration.posterior import Posterior
+from studio.calibration.profile import Slice, sliced
 from studio.geometry.arrays import Mask
 
 NARROWED = 0.5
@@ -18,13 +19,39 @@ CENTRE, TANGENTIAL = [1, 2], [5, 6]
 FIRST_RADIAL = 3
 """Places in the camera's vector after the focal length."""
 MANY_VIEWS = 3
+NO_TAILS = 1e9
+LOOSER = 4
+"""Many views need less help from what is usual among lenses."""
 
 
-def measured_unknowns(posterior: Posterior) -> Mask:
-    """For each unknown after the focal length."""
-    middle = posterior.nearest(float(posterior.focal_at(0.5)[0]))
-    kind = any_lens(middle.bundle.camera)
-    _, mean, covariance = middle.given(kind)
+def final_fit(problem: Problem, posterior: Posterior) -> tuple[Problem, Bundle, Mask]:
+    """The fit at the median focal length, and which of the unknowns after that one are measured.
+
+    Assumed values are zero, but for radial terms that follow from a measured one.
+    """
+    focal = float(np.log(posterior.focal_at(0.5)[0]))
+    middle, kind, doubt = posterior.nearest(focal), posterior.likeliest_kind, 0.0
+    measured, bundle = _measured(middle, any_lens(middle.bundle.camera)), middle.bundle
+    if sum(view.observations.verified / view.repeats for view in problem.views) > MANY_VIEWS - 0.5:
+        problem, bundle = _as_modelled(problem, bundle)
+        kind, doubt = any_lens(bundle.camera), float(np.log(np.divide(*posterior.focal_at(0.975, 0.025))))
+        kind = replace(kind, factor=kind.factor * LOOSER)
+        bundle = fit(problem, bundle, lens_prior(bundle.camera, (focal, doubt), kind=kind))[0]
+        measured |= _measured(sliced(problem, bundle, 0), kind)
+    free = measured.copy()
+    radial = [index for index in range(FIRST_RADIAL, len(free)) if bundle.camera.fisheye or index not in TANGENTIAL]
+    free[radial] = free[radial].any()
+
+    def holding(own: Bundle, focal: float) -> Bundle:
+        return replace(own, camera=camera_of(np.append(focal, np.where(free, own.vector[1:], 0)), own.camera))
+
+    prior = lens_prior(bundle.camera, (focal, doubt), (np.flatnonzero(~free) + 1).tolist(), kind)
+    bundle = fit(problem, holding(bundle, bundle.vector[FOCAL] if doubt else focal), prior)[0]
+    return problem, holding(bundle, bundle.vector[FOCAL]), measured
+
+
+def _measured(middle: Slice, kind: LensKind) -> Mask:
+    _, _, mean, covariance = middle.given(kind)
     # In these units the prior is a standard normal, and a radial term is what the lower ones do not predict.
     whiten = np.linalg.inv(kind.factor)
     mean, covariance = whiten @ (mean - kind.mean), whiten @ covariance @ whiten.T
@@ -37,25 +64,17 @@ def measured_unknowns(posterior: Posterior) -> Mask:
     return measured
 
 
-def final_fit(problem: Problem, posterior: Posterior, measured: Mask) -> tuple[Problem, Bundle]:
-    """At the median focal length. Assumed values are zero, but for radial terms that follow from a measured k1."""
-    focal = float(posterior.focal_at(0.5)[0])
-    bundle = posterior.nearest(focal).bundle
-    free = measured.copy()
-    radial = [index for index in range(FIRST_RADIAL, len(free)) if bundle.camera.fisheye or index not in TANGENTIAL]
-    free[radial] = free[radial].any()
-    held, kind, doubt = (np.flatnonzero(~free) + 1).tolist(), posterior.likeliest_kind, 0.0
-    vector = np.append(np.log(focal), bundle.vector[1:] * free)
-    bundle = replace(bundle, camera=camera_of(vector, bundle.camera))
-    if sum(1 / view.repeats for view in problem.views) > MANY_VIEWS - 0.5:
-        # Over many views an object's flaws average out, and other tools, which take it as true, get the same camera.
-        views = [replace(view, observations=replace(view.observations, shape_modes=None)) for view in problem.views]
-        modes = tuple(own[len(own) - view.mode_count :] for own, view in zip(bundle.modes, views, strict=True))
-        problem, bundle = Problem(views, problem.lines), replace(bundle, modes=modes)
-        kind, doubt = any_lens(bundle.camera), float(np.log(np.divide(*posterior.focal_at(0.975, 0.025))))
-        for _ in range(2):
-            bundle = fit(problem, bundle, lens_prior(bundle.camera, (np.log(focal), doubt), held, kind))[0]
-            problem = with_measured_noise(problem, bundle)
-    bundle = fit(problem, bundle, lens_prior(bundle.camera, (np.log(focal), doubt), held, kind))[0]
-    vector = bundle.vector * np.append(True, free)
-    return problem, replace(bundle, camera=camera_of(vector, bundle.camera))
+def _as_modelled(problem: Problem, bundle: Bundle) -> tuple[Problem, Bundle]:
+    """Plain least squares on boards that are taken as flat and true.
+
+    Over many views their flaws average out, and the camera then agrees with what other tools make of the same photos.
+    """
+    noise = np.sqrt(np.mean([view.sigma**2 / view.weight for view in problem.views if view.observations.verified]))
+    views = [
+        replace(view, observations=replace(view.observations, shape_modes=None), sigma=noise, weight=1, tails=NO_TAILS)
+        if view.observations.verified
+        else view
+        for view in problem.views
+    ]
+    modes = tuple(own[len(own) - view.mode_count :] for own, view in zip(bundle.modes, views, strict=True))
+    return Problem(views, problem.lines), replace(bundle, modes=modes)

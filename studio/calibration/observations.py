@@ -29,6 +29,8 @@ class Observations:
     """(n, 2, k): likewise for errors that the pixels share, such as a bias of all edges towards the outside."""
     clusters: Indices | None = None
     """(n,): points with the same number may share an error that no mode describes. By default, none do."""
+    verified: bool = False
+    """Whether no point can be a gross mistake, as among a board's corners."""
 
 
 class Sight(Protocol):

@@ -60,7 +60,12 @@ def board_sight(board: Board, indices: Indices, pixels: Floats) -> PointSight:
     clusters = row // 2 * board.columns + column // 2
     return PointSight(
         Observations(
-            board.corners[indices], pixels, CORNER_NOISE, shape_modes=half * np.transpose(modes), clusters=clusters
+            board.corners[indices],
+            pixels,
+            CORNER_NOISE,
+            shape_modes=half * np.transpose(modes),
+            clusters=clusters,
+            verified=True,
         )
     )
 

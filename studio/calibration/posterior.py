@@ -9,14 +9,19 @@ from scipy.special import logsumexp
 
 from studio.calibration.fitting import usual_focal
 from studio.calibration.intrinsics import FOCAL
-from studio.calibration.lenses import LensKind
+from studio.calibration.lenses import LensKind, lens_kinds
 from studio.calibration.prior import FocalPrior
-from studio.calibration.profile import Slice
+from studio.calibration.profile import Given, Slice
 from studio.geometry.arrays import Floats
 
 SAMPLES = 4001
 DRAWS = 2000
 TAIL_SHARES = 0.025, 0.975
+BEST_FIT_ODDS = 1 / 3
+"""Integrating rewards a focal length under which flaws would not show, so a flawless board speaks for a long lens.
+
+That rests on the priors alone. These odds go to the plain best fit at each focal length, which has no such leaning.
+"""
 WRONG_PRIOR = 0.03
 """The chance that EXIF or a datasheet does not describe the photo, as after cropping."""
 
@@ -34,8 +39,11 @@ class Draws:
 @dataclass(frozen=True, eq=False)
 class Posterior:
     slices: list[Slice]
-    kinds: list[LensKind]
     prior: FocalPrior | None = None
+
+    @cached_property
+    def kinds(self) -> list[LensKind]:
+        return lens_kinds(min(self.slices, key=lambda each: each.least).bundle.camera)
 
     @cached_property
     def scanned(self) -> Floats:
@@ -50,14 +58,17 @@ class Posterior:
     @cached_property
     def evidence(self) -> Floats:
         """(kinds, SAMPLES): the logarithm of the chance of each kind of lens and of the photos, by focal length."""
-        costs = [[cost for cost, _, _ in row] for row in self._given]
-        smooth = Akima1DInterpolator(self.scanned, costs, axis=1)(self.focals)
-        return np.log([[kind.share] for kind in self.kinds]) - smooth
+        costs = [[(each.fitted, each.integrated) for each in row] for row in self._given]
+        fitted, integrated = -Akima1DInterpolator(self.scanned, costs, axis=1)(self.focals).transpose(2, 0, 1)
+        fitted += logsumexp(integrated + self._usual, 1, keepdims=True) - logsumexp(
+            fitted + self._usual, 1, keepdims=True
+        )
+        return np.logaddexp(integrated, fitted + np.log(BEST_FIT_ODDS)) + np.log([[kind.share] for kind in self.kinds])
 
     @cached_property
     def chances(self) -> Floats:
         """(kinds, SAMPLES), with a sum of 1."""
-        belief = _bell(self.focals, *usual_focal(self.slices[0].bundle.camera))
+        belief = self._usual
         if self.prior:
             told = _bell(self.focals, np.log(self.prior.focal_px), self.prior.doubt)
             belief = np.logaddexp(belief + np.log(WRONG_PRIOR), told)
@@ -72,15 +83,16 @@ class Posterior:
         """The quantiles of the focal length, in pixels."""
         return np.exp(np.interp(shares, self.chances.sum(0).cumsum(), self.focals))
 
-    def nearest(self, focal_px: float) -> Slice:
-        return self.slices[int(np.abs(self.scanned - np.log(focal_px)).argmin())]
+    def nearest(self, focal: float) -> Slice:
+        """To the logarithm of a focal length."""
+        return self.slices[int(np.abs(self.scanned - focal).argmin())]
 
     def draws(self, generator: np.random.Generator) -> Draws:
         kinds, places = np.divmod(generator.choice(self.chances.size, DRAWS, p=self.chances.ravel()), SAMPLES)
         upper = np.searchsorted(self.scanned, self.focals[places]).clip(1, len(self.slices) - 1)
         between = ((self.focals[places] - self.scanned[upper - 1]) / np.diff(self.scanned)[upper - 1])[:, None]
-        means, covariances = (np.array([[each[part] for each in row] for row in self._given]) for part in (1, 2))
-        roots, noise = np.linalg.cholesky(covariances), generator.standard_normal((DRAWS, means.shape[2], 1))
+        means, covariances = (np.array([[each[part] for each in row] for row in self._given]) for part in (2, 3))
+        roots, noise = _root(covariances), generator.standard_normal((DRAWS, means.shape[2], 1))
         shakes = generator.standard_normal((DRAWS, 6, 1))
         rest, positions = np.zeros(noise.shape[:2]), np.zeros((len(self.slices[0].follow), DRAWS, 3))
         # A draw between two slices blends the same draw on each.
@@ -93,7 +105,11 @@ class Posterior:
         return Draws(np.column_stack([self.focals[places], rest]), positions)
 
     @cached_property
-    def _given(self) -> list[list[tuple[float, Floats, Floats]]]:
+    def _usual(self) -> Floats:
+        return _bell(self.focals, *usual_focal(self.slices[0].bundle.camera))
+
+    @cached_property
+    def _given(self) -> list[list[Given]]:
         return [[each.given(kind) for each in self.slices] for kind in self.kinds]
 
 
@@ -101,9 +117,15 @@ def _bell(values: Floats, mean: float, sigma: float) -> Floats:
     return -0.5 * ((values - mean) / sigma) ** 2 - np.log(sigma)
 
 
+def _root(covariances: Floats) -> Floats:
+    """Symmetric square roots, which unlike Cholesky's exist for the singular ones too."""
+    variances, axes = np.linalg.eigh(covariances)
+    return axes * np.sqrt(variances.clip(0))[..., None, :] @ axes.swapaxes(-1, -2)
+
+
 def _positions(at: Slice, rests: Floats, shakes: Floats) -> Floats:
     """(views, n, 3), for cameras (n, rest) and standard normal errors (n, 6, 1) of the poses."""
     poses, change = at.bundle.poses, (rests - at.bundle.vector[1:]).T
-    steps = (np.array(at.follow) @ change + np.linalg.cholesky(at.slack) @ shakes[..., 0].T).swapaxes(1, 2)
+    steps = (np.array(at.follow) @ change + _root(np.array(at.slack)) @ shakes[..., 0].T).swapaxes(1, 2)
     middles = poses.translation[:, None]
     return -(middles + steps[..., 3:] - np.cross(steps[..., :3], middles)) @ poses.rotation

@@ -5,6 +5,7 @@ For the others the Gaussian approximation holds.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,18 @@ LOOSEST_TURN = 0.03
 """In radians. To first order a flat thing that faces the camera may tilt freely, but foreshortening soon stops it."""
 
 
+class Given(NamedTuple):
+    """At one focal length, for one kind of lens."""
+
+    fitted: float
+    """The cost of the best fit."""
+    integrated: float
+    """The negative logarithm of the evidence."""
+    mean: Floats
+    """Of the rest of the camera's vector, as is `covariance`."""
+    covariance: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Slice:
     """The best fit at one focal length, and the evidence there as a quadratic in the rest of the camera's vector."""
@@ -32,7 +45,9 @@ class Slice:
     least: float
     """The cost of the best fit."""
     cost: float
-    """There, without the prior, and with the poses and modes integrated out."""
+    """There, without the prior."""
+    volume: float
+    """What integrating out the poses and modes adds to it."""
     gradient: Floats
     hessian: Floats
     follow: list[Floats]
@@ -40,34 +55,37 @@ class Slice:
     slack: list[Floats]
     """For each view, the covariance (6, 6) of its pose for a known camera."""
 
-    def given(self, kind: LensKind) -> tuple[float, Floats, Floats]:
-        """The negative logarithm of the evidence for this kind of lens, and the rest's mean and covariance."""
+    def given(self, kind: LensKind) -> Given:
         offset = kind.mean - self.bundle.vector[1:]
         slope = self.gradient + self.hessian @ offset
         precision = np.eye(len(offset)) + kind.factor.T @ self.hessian @ kind.factor
         covariance = kind.factor @ np.linalg.solve(precision, kind.factor.T)
         shift = -covariance @ slope
-        gain = (self.gradient + slope) @ offset + slope @ shift + np.linalg.slogdet(precision)[1]
-        return self.cost + 0.5 * gain, kind.mean + shift, covariance
+        fitted = self.cost + 0.5 * ((self.gradient + slope) @ offset + slope @ shift)
+        return Given(
+            fitted, fitted + self.volume + 0.5 * np.linalg.slogdet(precision)[1], kind.mean + shift, covariance
+        )
 
 
 def sliced(problem: Problem, bundle: Bundle, least: float) -> Slice:
     here, count = problem.evaluate(bundle), len(bundle.vector)
     gradient, hessian, cost = here.gradient[0, :count], here.hessian[0, :count, :count], float(here.cost[0])
-    follow, slack = [], []
+    follow, slack, volumes = [], [], 0.0
     for view, first, last in zip(problem.views, bundle.starts, bundle.starts[1:], strict=False):
         own, across = here.hessian[0, first:last, first:last], here.hessian[0, first:last, :count]
         own = own + np.diag(1e-12 * np.diag(own) + 1e-30)
         own[:3, :3] += np.eye(3) * LOOSEST_TURN**-2 / view.repeats
         solved = np.linalg.solve(own, np.column_stack([here.gradient[0, first:last], across]))
         gradient, hessian = gradient - across.T @ solved[:, 0], hessian - across.T @ solved[:, 1:]
-        # Beforehand, all rotations, all places in the picture and all ratios of distance are equally likely.
+        # Beforehand, all places in the picture and all ratios of distance are equally likely. The rotation is only
+        # fitted: integrated out, a board that was squared up to the camera would speak for a long lens.
         distance = np.linalg.norm(bundle.poses.translation[view.index])
-        volume = 0.5 * np.linalg.slogdet(own)[1] + 3 * np.log(distance) - 2 * bundle.vector[FOCAL]
-        cost += volume / view.repeats - 0.5 * here.gradient[0, first:last] @ solved[:, 0]
+        volume = 0.5 * np.linalg.slogdet(own[3:, 3:])[1] + 3 * np.log(distance) - 2 * bundle.vector[FOCAL]
+        volumes += volume / view.repeats
+        cost -= 0.5 * here.gradient[0, first:last] @ solved[:, 0]
         follow.append(-solved[:6, 2:])
         slack.append(np.linalg.inv(own)[:6, :6] / view.repeats)
-    return Slice(bundle, least, cost, gradient[1:], hessian[1:, 1:], follow, slack)
+    return Slice(bundle, least, cost, volumes, gradient[1:], hessian[1:, 1:], follow, slack)
 
 
 def scan(problem: Problem, best: Bundle) -> list[Slice]:

@@ -1,5 +1,6 @@
 """What a calibration returns. It holds only plain values, so that a project can store it."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -102,6 +103,11 @@ class Calibration:
     @property
     def focal_interval_px(self) -> Interval:
         return self.parameters[0].interval
+
+    def chance_within(self, share: float) -> float:
+        """That the focal length, and with it every distance, is off by less than this share."""
+        low, high = self.focal_interval_px
+        return math.erf(share / (math.log(high / low) / 3.92) / math.sqrt(2))
 
     def overruled(self, reason: str) -> "Calibration":
         """With a focal length that is not determined, for a reason that also says what to do."""

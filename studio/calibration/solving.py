@@ -10,29 +10,25 @@ from studio.calibration.fitting import bundled, poses_of, settle
 from studio.calibration.intrinsics import half_diagonal
 from studio.calibration.observations import Sight
 from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
 
 SAME_VIEW = 0.12
 """Views whose points differ by less than this share of their spread are repeats."""
-BARREL = -0.12
-"""A k1 below this makes a fisheye worth trying."""
+BARREL, WIDE, POOR_FIT = -0.12, 1.2, 3.0
+"""A fisheye is tried below this k1, above this half diagonal in focal lengths, or at this many times the usual noise."""
 CLEARLY_BETTER, NO_WORSE = 0.7, 1.1
 """The fisheye model's noise over the standard one's."""
-FISHEYE_REACH = 1.55
-"""Half the diagonal, in focal lengths, of a picture that spans about 180°."""
+FISHEYE_REACH = 1.65
+"""Half the diagonal, in focal lengths, of a picture that spans about 190°."""
 
 
 def solve(
     sights: Sequence[Sight], lines: Sequence[LineCue], guess: Camera, choose_lens: bool, progress: Progress
 ) -> tuple[Problem, Bundle]:
     """With `choose_lens`, the fisheye model replaces the standard one where that cannot describe the lens."""
-    starts = []
-    for index, sight in enumerate(sights):
-        progress.report("Finding first poses", index / len(sights))
-        starts.append(sight.start(guess))
-    camera, pose = sorted(starts, key=lambda start: start[0].fx)[len(starts) // 2]
-    poses = [pose if own is camera else sight.pose(camera) for sight, (own, _) in zip(sights, starts, strict=True)]
+    camera, poses = _started(sights, guess, progress)
     stages = max(sight.stages for sight in sights)
     for stage in range(stages):
         progress.report("Fitting the camera", stage / stages)
@@ -40,12 +36,40 @@ def solve(
             sight.measure(camera, pose, min(stage, sight.stages - 1)) for sight, pose in zip(sights, poses, strict=True)
         ]
         problem, bundle = settle(*_counted_once(*bundled(camera, poses, seen, lines)))
-        if choose_lens and not camera.fisheye:
-            problem, bundle = _better_lens(problem, bundle)
+        if choose_lens and _may_be_fisheye(problem, bundle.camera):
+            start = replace(bundle.camera, distortion=(), fisheye=True), poses_of(problem, bundle)
+            if stages == 1:
+                start = _started(sights, start[0], progress)
+            wide = settle(*_counted_once(*bundled(*start, seen, lines)))
+            reach = half_diagonal(camera) / wide[1].camera.fx
+            if _noise(wide[0]) < _noise(problem) * (NO_WORSE if reach > FISHEYE_REACH else CLEARLY_BETTER):
+                problem, bundle = wide
         camera, poses = bundle.camera, poses_of(problem, bundle)
     if not np.isfinite(bundle.poses.matrix).all():
         raise StudioError("No camera fits these points. Check that each is paired with the right place in the photo.")
     return problem, bundle
+
+
+def _started(sights: Sequence[Sight], guess: Camera, progress: Progress) -> tuple[Camera, list[Pose]]:
+    """The median of the cameras that the sights suggest, and their poses under it."""
+    starts = []
+    for index, sight in enumerate(sights):
+        progress.report("Finding first poses", index / len(sights))
+        starts.append(sight.start(guess))
+    camera, pose = sorted(starts, key=lambda start: start[0].fx)[len(starts) // 2]
+    return camera, [
+        pose if own is camera else sight.pose(camera) for sight, (own, _) in zip(sights, starts, strict=True)
+    ]
+
+
+def _may_be_fisheye(problem: Problem, camera: Camera) -> bool:
+    misfit = any(view.sigma > POOR_FIT * view.observations.sigma for view in problem.views)
+    return not camera.fisheye and (camera.terms[0] < BARREL or half_diagonal(camera) > WIDE * camera.fx or misfit)
+
+
+def _noise(problem: Problem) -> float:
+    sigmas = [view.sigma for view in problem.views] + [line.sigma for line in problem.lines]
+    return float(np.exp(np.log(sigmas).mean()))
 
 
 def _counted_once(problem: Problem, bundle: Bundle) -> tuple[Problem, Bundle]:
@@ -69,13 +93,3 @@ def _counted_once(problem: Problem, bundle: Bundle) -> tuple[Problem, Bundle]:
 def _runs_along(line: LineCue, other: LineCue, size: float) -> bool:
     gaps = np.linalg.norm(line.pixels[[0, -1], None] - other.pixels[[0, -1]], axis=2)
     return bool(min(gaps.trace(), gaps[::-1].trace()) < size / 50)
-
-
-def _better_lens(problem: Problem, bundle: Bundle) -> tuple[Problem, Bundle]:
-    if bundle.camera.terms[0] > BARREL:
-        return problem, bundle
-    wide = settle(problem, replace(bundle, camera=replace(bundle.camera, distortion=(), fisheye=True)))
-    cues = zip([*wide[0].views, *wide[0].lines], [*problem.views, *problem.lines], strict=True)
-    ratio = np.exp(np.mean([np.log(new.sigma / old.sigma) for new, old in cues]))  # type: ignore[attr-defined]
-    reach = half_diagonal(bundle.camera) / wide[1].camera.fx
-    return wide if ratio < (NO_WORSE if reach > FISHEYE_REACH else CLEARLY_BETTER) else (problem, bundle)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from studio.calibration.bundle import Bundle, Problem
+from studio.calibration.flat import plane_normal
 from studio.calibration.intrinsics import half_diagonal
 from studio.calibration.posterior import TAIL_SHARES, Posterior
 from studio.calibration.result import Interval
@@ -14,8 +15,6 @@ MOST_NOISE = 1 / 120
 LITTLE_TILT = np.radians(30)
 SMALL = 0.45
 """Points that span less than this share of the photo's diagonal could be closer."""
-FLAT = 0.05
-"""The thickness of a flat thing over its length."""
 
 
 def objection(problem: Problem, bundle: Bundle, posterior: Posterior, interval: Interval) -> str | None:
@@ -23,7 +22,7 @@ def objection(problem: Problem, bundle: Bundle, posterior: Posterior, interval: 
     noise, (low, high) = max(view.sigma for view in problem.views), interval
     if noise > MOST_NOISE * half_diagonal(bundle.camera):
         return f"The best fit is still about {noise:.0f} px off. Check the points, the sizes and the lens model."
-    own_low, own_high = Posterior(posterior.slices, posterior.kinds).focal_at(*TAIL_SHARES)
+    own_low, own_high = Posterior(posterior.slices).focal_at(*TAIL_SHARES)
     if max(own_high / own_low, high / low) <= WIDEST:
         return None
     found = f"Anything from {own_low:.0f} to {own_high:.0f} px fits about as well."
@@ -35,9 +34,8 @@ def objection(problem: Problem, bundle: Bundle, posterior: Posterior, interval: 
 def _advice(problem: Problem, bundle: Bundle) -> str:
     tilts, spans = [], []
     for view in problem.views:
-        _, spreads, axes = np.linalg.svd(view.observations.points - view.middle, full_matrices=False)
-        facing = abs(bundle.poses.rotation[view.index, 2] @ axes[2])
-        tilts.append(np.arccos(min(facing, 1)) if spreads[2] < FLAT * spreads[0] else np.inf)
+        normal, axis = plane_normal(view.observations.points), bundle.poses.rotation[view.index, 2]
+        tilts.append(np.inf if normal is None else np.arccos(min(abs(axis @ normal), 1)))
         spans.append(np.linalg.norm(np.ptp(view.observations.pixels, axis=0)) / (2 * half_diagonal(bundle.camera)))
     steps = ["tilt the board or flat object by about 45°, about its diagonal"] * bool(max(tilts) < LITTLE_TILT)
     steps += ["move closer, so that the object fills the photo"] * bool(max(spans) < SMALL)

@@ -98,8 +98,8 @@ def calibrate_shots(
     if prior is None:
         guess = Camera.centred(float(np.exp(usual_focal(guess)[0])), width, height, fisheye=guess.fisheye)
     for index, shot in enumerate(shots):
-        name, photo = _name(shot.photo, index), load_photo(shot.photo)
-        _check_same_camera(name, photo, _name(shots[0].photo, 0), first)
+        name, photo = _name(shots, index), load_photo(shot.photo)
+        _check_same_camera(name, photo, _name(shots, 0), first)
         share = Share(progress, name, index, len(shots))
         gathered.add(name, photo, shot, guess, share)
     found = conclude(gathered.usable_scenes(), guess, prior, choose_lens=lens == "auto", progress=progress)
@@ -139,8 +139,10 @@ def calibration_json(calibration: Calibration) -> dict[str, Any]:
     }
 
 
-def _name(photo: PhotoLike, index: int) -> str:
-    return f"photo {index + 1}" if isinstance(photo, Photo | np.ndarray) else Path(photo).name
+def _name(shots: Sequence[Shot], index: int) -> str:
+    if isinstance(photo := shots[index].photo, Photo | np.ndarray):
+        return f"photo {index + 1}" if len(shots) > 1 else "the photo"
+    return Path(photo).name
 
 
 def _check_same_camera(name: str, photo: Photo, first_name: str, first: Photo) -> None:

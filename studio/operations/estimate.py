@@ -1,17 +1,19 @@
 """The main job: the pose of a mesh in a photo."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from studio.calibration.result import Calibration
 from studio.geometry.arrays import Mask
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose, camera_centre
 from studio.geometry.symmetry import Symmetries
+from studio.operations.calibrate import calibrate_shots, calibration_json
 from studio.operations.inputs import (
     CameraLike,
     MaskLike,
@@ -27,8 +29,12 @@ from studio.operations.inputs import (
 )
 from studio.operations.loaded import check_networks, estimator_for, network_for, segmenter_from, symmetries_of
 from studio.operations.segment import Points, checked_prompt, segment, segment_near
+from studio.operations.targets import Shot, Target
 from studio.pose.result import Fit, Step
 from studio.runtime.progress import SILENT, Progress
+
+RIGHT_DISTANCE = 0.1
+"""The share by which a pose's distance may be off and still count as right."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +48,8 @@ class Estimate(Fit):
     started_from: str
     history: tuple[Step, ...]
     """Empty unless the estimate was traced."""
+    calibration: Calibration | None = None
+    """What gave the camera, if none was given."""
 
     def to_json(self) -> dict[str, Any]:
         return _fit_json(self) | {
@@ -50,6 +58,7 @@ class Estimate(Fit):
             "distortion": list(self.camera.distortion),
             "fisheye": self.camera.fisheye,
             "camera_source": self.camera_source,
+            "calibration": self.calibration and calibration_json(self.calibration),
             "started_from": self.started_from,
             "alternatives": [_fit_json(fit) for fit in self.alternatives],
         }
@@ -81,6 +90,9 @@ def estimate(
     `pairs`. A start, or the pose of the pairs, is refined and no other is tried. Otherwise the mesh's network in
     `networks`, if it has one, adds to the starts; without `refine` its answer, or the best template, is the result.
 
+    With no `camera`, the photo is first calibrated from the object, with its EXIF as a prior. Doubt about the focal
+    length is doubt about the distance, and lowers the confidence.
+
     `pairs` are also cues in the fit. `others` are the photo's other objects, which may hide this one. `symmetries` are
     detected unless given. `trace` previews and records every step.
     """
@@ -94,15 +106,24 @@ def estimate(
     checked_prompt(box, include, exclude, width, height)
     progress.report("Reading the mesh")
     shape = load_mesh(mesh, unit)
-    chosen, source = choose_camera(width, height, picture.focal_px, camera)
     check_networks([shape], networks)
+    marked, calibration = mask is not None or box is not None or len(include) > 0, None
+    if camera is not None or (picture.focal_px and not refine):
+        chosen, source = choose_camera(width, height, picture.focal_px, camera)
+    else:
+        if mask is None and (marked or (start is None and not pairs)):
+            mask = segment(picture, box=box, include=include, exclude=exclude, weights=weights, progress=progress)
+        target = Target(mesh=shape, mask=mask, start=start, pairs=pairs, name="the object")
+        calibration = calibrate_shots([Shot(picture, [target])], weights=weights, progress=progress)
+        chosen, source = calibration.camera, calibration.source
+        if start is not None and refine:
+            start = calibration.camera_from_object[0]
     estimator = estimator_for(shape)
     # A start may be only scored, and then the pairs must not move it.
     solvable = len(pairs) >= FEWEST_PAIRS and (refine or start is None)
     starts = [*([pose_from_pairs(pairs, chosen)] if solvable else []), *([] if start is None else [as_pose(start)])]
     occluders = [(estimator_for(other).model, pose) for other, pose in others]
     surroundings = partial(drawn_and_hidden, estimator.model, chosen, others=occluders)
-    marked = mask is not None or box is not None or len(include) > 0
     drawn, hidden = surroundings(starts[0]) if starts and (occluders or not marked) else (None, None)
 
     if mask is not None:
@@ -130,6 +151,8 @@ def estimate(
         if (hidden & (drawn | mask)).any():
             sighting = sighting.behind(hidden)
             fits = search(sighting)
+    if calibration:
+        fits = [replace(fit, confidence=fit.confidence * calibration.chance_within(RIGHT_DISTANCE)) for fit in fits]
     origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"
     return Estimate(
         **vars(fits[0]),
@@ -139,6 +162,7 @@ def estimate(
         camera_source=source,
         started_from="the point pairs" if solvable else "the given start" if starts else origin,
         history=tuple(history),
+        calibration=calibration,
     )
 
 

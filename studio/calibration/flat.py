@@ -1,0 +1,39 @@
+"""Flat things, which from afar look the same when tilted the other way."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from studio.calibration.bundle import Problem, ViewCue
+from studio.calibration.fitting import bundled, fit, held_lens
+from studio.geometry.arrays import Floats, normalised
+from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose, about_centre, rotation_angle
+
+FLAT = 0.05
+"""The thickness of a flat thing over its length."""
+AS_GOOD = 4.0
+"""In cost."""
+ANOTHER_POSE = np.radians(5)
+
+
+def plane_normal(points: Floats) -> Floats | None:
+    """The normal (3,) of points (n, 3), if they lie in a plane."""
+    _, spreads, axes = np.linalg.svd(points - points.mean(0), full_matrices=False)
+    return axes[2] if spreads[2] < FLAT * spreads[0] else None
+
+
+def has_twin(view: ViewCue, camera: Camera, camera_from_object: Pose) -> bool:
+    """Whether the view is of a flat thing, and fits about as well with the tilt mirrored in the line of sight."""
+    if (normal := plane_normal(view.observations.points)) is None:
+        return False
+    middle = camera_from_object.apply(view.middle)
+    by_sight, by_plane = (np.eye(3) - 2 * np.outer(axis, axis) for axis in (normalised(middle), normal))
+    twin = about_centre(by_sight @ camera_from_object.rotation @ by_plane, middle, view.middle)
+    problem = Problem([replace(view, index=0, repeats=1)])
+    (own, own_left), (other, other_left) = (
+        fit(problem, bundled(camera, [pose], [view.observations])[1], held_lens(camera), steps=12)
+        for pose in (camera_from_object, twin)
+    )
+    apart = rotation_angle(own.poses.rotation, other.poses.rotation)[0]
+    return bool(apart > ANOTHER_POSE and other_left.cost[0] < own_left.cost[0] + AS_GOOD)
