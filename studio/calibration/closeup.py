@@ -123,7 +123,7 @@ class Matches:
     outward: Floats
     """(n, 2): the unit normal of a contour, away from the surface that ends there; zero for other points."""
     edges: Indices
-    """(n,): which of the mesh's edges each lies on, or -1."""
+    """(n,): which straight edge of the mesh each lies on, or -1."""
 
     @staticmethod
     def none() -> "Matches":

@@ -42,7 +42,7 @@ class Stage:
 
 
 APPROACH = (Stage(140, 4, 1.2), Stage(220, 3, 1.0), Stage(300, 2.5, 0.8))
-STAGES = (Stage(300, 2.5, 0.8), Stage(600, 2, 0.6))
+STAGES = (Stage(450, 2.5, 0.7), Stage(600, 2, 0.6))
 TRIAL_FOCALS = (0.55, 0.9, 1.5, 2.7, 6.0)
 """In half diagonals."""
 SEARCHED_SIZE = 300
@@ -119,7 +119,7 @@ class MeshSight:
         closeup, kinds = self._matched(camera, camera_from_object, STAGES[stage])
         if not kinds:
             raise StudioError("Too little of the mesh's outline and pattern was found in the photo. Check the mask.")
-        return observations_of(closeup, kinds, settled=True)
+        return observations_of(closeup, kinds, final=stage == self.stages - 1)
 
     @cached_property
     def _small(self) -> tuple[Pixels, Mask]:
@@ -165,8 +165,7 @@ class MeshSight:
             closeup, kinds = self._matched(camera, pose, stage)
             if not kinds:
                 return _Trial(-np.inf, camera, pose)
-            seen = observations_of(closeup, kinds, settled=False)
-            problem, bundle = bundled(camera, [pose], [replace(seen, shape_modes=None, pixel_modes=None)])
+            problem, bundle = bundled(camera, [pose], [observations_of(closeup, kinds, final=False)])
             prior = lens_prior(camera, held=[1, 2, 3, *range(5, len(bundle.vector))])
             bundle = fit(with_measured_noise(problem, bundle), bundle, prior, steps=8)[0]
             camera, pose = bundle.camera, poses_of(problem, bundle)[0]

@@ -44,6 +44,8 @@ class _Edges:
     wings: Floats
     """(n, 3): the third corner of the first face."""
     sharp: Mask
+    lines: Indices
+    """(n,): a number that edges on one straight line share."""
 
 
 def edge_matches(closeup: Closeup, light: Cutout, mask: Cutout, reach: float) -> Matches:
@@ -124,7 +126,7 @@ def _visible(closeup: Closeup) -> tuple[Floats, Floats, Floats, Mask, Indices]:
         return nothing
     apart, normals = _apart(places[seen], normals[seen])
     kept = np.flatnonzero(seen)[apart]
-    return pose.inverse().apply(in_view[kept]), places[kept], normals, contour[kept], chosen[edge[kept]]
+    return pose.inverse().apply(in_view[kept]), places[kept], normals, contour[kept], edges.lines[chosen[edge[kept]]]
 
 
 def _apart(places: Floats, normals: Floats) -> tuple[Indices, Floats]:
@@ -159,4 +161,8 @@ def _edges_of(mesh: Mesh) -> _Edges:
     _, begins, counts = np.unique(keys[order], return_index=True, return_counts=True)
     one, other = real[order[begins]], real[order[begins + counts - 1]]
     pairs = np.stack([normals[one], -normals[other]], axis=1)
-    return _Edges(vertices[sides[one, :2]], pairs, wing[one], (pairs[:, 0] * pairs[:, 1]).sum(1) < np.cos(SHARP))
+    sharp, ways = (pairs[:, 0] * pairs[:, 1]).sum(1) < np.cos(SHARP), normalised(end[one] - start[one])
+    feet = start[one] - mesh.centre
+    feet -= ways * (feet * ways).sum(1, keepdims=True)
+    lines = row_groups(np.round(100 * np.hstack([ways * ways, feet / mesh.radius]) + 0.123))
+    return _Edges(vertices[sides[one, :2]], pairs, wing[one], sharp, lines)

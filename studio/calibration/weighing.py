@@ -1,6 +1,7 @@
 """From matches to observations: how far each kind can be trusted, and which errors they share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -13,28 +14,29 @@ from studio.geometry.pose import Pose
 
 CLUSTERS = 7
 """Across the object."""
-ALONG_EDGE = 1.5
+ALONG_EDGE = 2.0
 """Neighbours on an edge share their errors, which patches hardly do, so their noise counts this many times."""
 EDGE_BIAS = 0.3
 """In the view's pixels: blur, sharpening and a scan's smoothing move all contours outwards or inwards."""
 STRETCH, BEND, SLIP = 2.0, 2.0, 1.5
 """Each is in misfits: how far the object's side is stretched, how far it is bent, and how far a long edge slips."""
+USUAL_MISS, MOST_EXCESS = 1.4, 6.0
+"""An exact mesh misses by so many stated standard deviations. Larger misses multiply the misfit, up to this limit."""
+LEAST_MISFIT, WORST_MISFIT = 4e-4, 0.01
+"""As shares of the object's size."""
 BOX_STRETCH = 0.004
 """Sides that were measured with a ruler are off by this share."""
 LONG_EDGES, LONG = 12, 0.15
 """At most so many straight edges slip as wholes, if they span this share of the object."""
+FEWEST = 30
+"""Matches of one kind, to tell their noise."""
 ON_TARGET = 0.3
 """In the view's pixels."""
 
 
-def observations_of(closeup: Closeup, kinds: Sequence[Matches], *, settled: bool) -> Observations:
-    """In the photo's pixels. If the pose has `settled`, each kind's misses tell how noisy it is."""
-    weighed, misfits = [], []
-    for kind in kinds:
-        misses, sigmas = _misses(closeup, kind, closeup.camera, closeup.camera_from_object)
-        noise = 1.48 * np.median(np.append(misses / sigmas, np.full(10, 0.7))) if settled else 1
-        weighed.append(kind.whitening / (max(noise, 0.5) * (ALONG_EDGE if (kind.edges >= 0).any() else 1)))
-        misfits.append(misses[sigmas <= np.median(np.append(sigmas, 0))])
+def observations_of(closeup: Closeup, kinds: Sequence[Matches], *, final: bool) -> Observations:
+    """In the photo's pixels. Only `final` ones have modes, as the next render would not show what those explain."""
+    weighed = [kind.whitening / _own_noise(closeup, kind) for kind in kinds]
     points, places, outward, edges = (
         np.concatenate([getattr(kind, name) for kind in kinds]) for name in ("points", "places", "outward", "edges")
     )
@@ -44,20 +46,23 @@ def observations_of(closeup: Closeup, kinds: Sequence[Matches], *, settled: bool
     firmness = np.linalg.norm(whitening, axis=2)
     sigma = 1 / float(np.median(firmness[firmness > 0]))
 
-    # A mesh that misses the photo in its details is likely to be as far off in ways that the pose can absorb.
-    mesh, misfit = closeup.model.mesh, float(np.median(np.concatenate(misfits)))
-    stretch = np.hypot(STRETCH * misfit / closeup.size, BOX_STRETCH * (mesh.triangles <= 12 and not mesh.coloured))
+    clusters = (places * CLUSTERS / closeup.size).astype(int) @ [1, 1000]
+    rigid = Observations(points, pixels, sigma, whitening * sigma, clusters=clusters)
+    if not final:
+        return rigid
+
+    mesh, misfit = closeup.model.mesh, _misfit(closeup, kinds)
+    share, plain_box = misfit / closeup.size, mesh.triangles <= 12 and not mesh.coloured
     offsets = (points - mesh.centre) / mesh.radius
-    shapes = np.concatenate([stretch * _strains(offsets), BEND * misfit / closeup.size * _bends(offsets)], axis=2)
+    shapes = [np.hypot(STRETCH * share, BOX_STRETCH * plain_box) * _strains(offsets), BEND * share * _bends(offsets)]
+    if (in_pattern := edges[:, None, None] < 0).any():
+        # A texture may sit askew on its mesh.
+        shapes += [STRETCH * share * in_pattern * _strains(offsets), SLIP * share * in_pattern * np.eye(3)]
     slips = SLIP * misfit * _slips(places, in_view[:, 0], edges, LONG * closeup.size)
-    return Observations(
-        points,
-        pixels,
-        sigma,
-        whitening * sigma,
-        shape_modes=mesh.radius * shapes,
+    return replace(
+        rigid,
+        shape_modes=mesh.radius * np.concatenate(shapes, axis=2),
         pixel_modes=photo_by_view @ np.concatenate([slips, EDGE_BIAS * outward[..., None]], axis=2),
-        clusters=(places * CLUSTERS / closeup.size).astype(int) @ [1, 1000],
     )
 
 
@@ -75,6 +80,40 @@ def _misses(closeup: Closeup, matches: Matches, camera: Camera, pose: Pose) -> t
     firmness = np.linalg.norm(matches.whitening, axis=2)
     told = firmness > 0
     return np.abs(matches.whitening @ misses[..., None])[..., 0][told] / firmness[told], 1 / firmness[told]
+
+
+def _misfit(closeup: Closeup, kinds: Sequence[Matches]) -> float:
+    """How far the real object may be from its mesh, in the view's pixels.
+
+    The pose absorbs most of such a difference, so misses beyond what noise explains stand for much larger ones.
+    """
+    clean, excess = [], 1.0
+    for kind in kinds:
+        misses, sigmas = _misses(closeup, kind, closeup.camera, closeup.camera_from_object)
+        better = sigmas <= np.median(np.append(sigmas, np.inf))
+        clean.append(misses[better])
+        if len(misses) >= FEWEST:
+            excess = max(excess, (1.48 * float(np.median((misses / sigmas)[better])) / USUAL_MISS) ** 1.5)
+    share = float(np.median(np.concatenate(clean))) * min(excess, MOST_EXCESS) / closeup.size
+    return min(float(np.hypot(share, LEAST_MISFIT)), WORST_MISFIT) * closeup.size
+
+
+def _own_noise(closeup: Closeup, matches: Matches) -> float:
+    """In stated standard deviations: the scatter about the matches' own best fit, which a wrong pose leaves alone."""
+    in_view = closeup.view_from_object.apply(matches.points)
+    places, told = closeup.view.project(in_view), matches.whitening.any(2)
+    shared = ALONG_EDGE if (matches.edges >= 0).any() else 1.0
+    if told.sum() < FEWEST:
+        return shared
+    offsets = (in_view - in_view.mean(0)) / closeup.model.mesh.radius
+    affine = np.kron(np.hstack([offsets, np.ones((len(offsets), 1))])[:, None], np.eye(2))
+    perspective = (offsets[:, :2] * offsets[:, 2:])[..., None]
+    terms = (matches.whitening @ np.concatenate([affine, perspective], axis=2))[told]
+    errors = left = (matches.whitening @ (places - matches.places)[..., None])[told][:, 0]
+    for _ in range(4):
+        weights = 1 / np.hypot(1.5, left)
+        left = errors - terms @ np.linalg.lstsq(terms * weights[:, None], errors * weights)[0]
+    return shared * max(1.48 * float(np.median(np.abs(left)) * np.sqrt(len(left) / (len(left) - 9))), 0.7)
 
 
 def _strains(points: Floats) -> Floats:
