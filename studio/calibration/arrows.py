@@ -1,5 +1,6 @@
 """Residuals as arrows that are long enough to see."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,7 +19,7 @@ def round_below(value: float) -> float:
 
 
 def magnification(residuals: Sequence[Residuals], width: int) -> float:
-    lengths = [float(np.hypot(*error)) for each in residuals for error in each.errors]
+    lengths = [math.hypot(*error) for each in residuals for error in each.errors]
     typical = float(np.percentile(lengths, 80)) if lengths else 1
     return round_below(float(np.clip(ARROW_SHARE * width / max(typical, 1e-9), 1, 500)))
 

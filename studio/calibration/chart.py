@@ -77,12 +77,12 @@ def _draw_map(image: Image.Image, calibration: Calibration) -> None:
         for x, y in np.reshape(target.residuals.pixels, (-1, 2)) * scale + [left, top]:
             pen.circle((x, y), 1, "white")
     bar = left + width + 16
-    image.paste(_coloured(np.linspace(1, 0, MAP[3])[:, None].repeat(18, axis=1)), (bar, top))
+    image.paste(_coloured(np.linspace(1, 0, height)[:, None].repeat(18, axis=1)), (bar, top))
     for share in np.linspace(0, 1, 5):
         value = float(f"{np.exp(low + share * (high - low)):.2g}")
-        _write(image, bar + 24, top + (1 - share) * MAP[3], f"{value:g} px", anchor="lm")
+        _write(image, bar + 24, top + (1 - share) * height, f"{value:g} px", anchor="lm")
     _write(image, left, top - 32, "Expected error of a projection, across the photo", size=17)
-    _write(image, left, top + MAP[3] + 28, "White dots are the points that were measured")
+    _write(image, left, top + height + 28, "White dots are the points that were measured")
 
 
 def _ticks(low: float, high: float) -> list[float]:

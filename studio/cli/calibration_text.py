@@ -1,5 +1,6 @@
 """A calibration as the terminal shows it."""
 
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -87,7 +88,7 @@ def _errors(calibration: Calibration) -> Iterator[str]:
         for checks in (target.checks for target in photo.targets if target.checks.pixels):
             yield f"Check points in {photo.name}, left out of the fit: {_rms(checks)} RMS"
             for (x, y), error in zip(checks.pixels, checks.errors, strict=True):
-                yield f"  ({x:.0f}, {y:.0f}) is {np.hypot(*error):.2f} px off"
+                yield f"  ({x:.0f}, {y:.0f}) is {math.hypot(*error):.2f} px off"
 
 
 def _rms(residuals: Residuals) -> str:

@@ -49,7 +49,7 @@ class Evidence:
         for objects in shown:
             objects[0] |= place
         ends = [numbers(text, "--line", "X,Y,X,Y") for text in self.lines]
-        edges = {"lines": [(each[:2], each[2:]) for each in ends], "line_table": self.line_table}
+        edges: dict[str, Any] = {"lines": [(each[:2], each[2:]) for each in ends], "line_table": self.line_table}
         return [
             PhotoEntry(photo=photo, objects=tuple(ObjectEntry(**each) for each in objects), **({} if index else edges))
             for index, (photo, objects) in enumerate(zip(photos, shown, strict=True))

@@ -63,7 +63,7 @@ def label_object(
         found = estimate(
             record.path,
             shape,
-            camera=camera and camera.camera,
+            camera=camera.camera if camera else None,
             box=box,
             symmetries=mesh.symmetries,
             others=others,

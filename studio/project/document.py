@@ -134,4 +134,4 @@ class Document:
         return [each for each in getattr(self, kind.table).values() if getattr(each, link) == parent_id]
 
 
-RECORD_TYPES: dict[str, type[Record]] = {name: get_args(hint)[0] for name, hint in get_type_hints(Document).items()}
+RECORD_TYPES = {name: get_args(hint)[0] for name, hint in get_type_hints(Document).items()}
