@@ -78,10 +78,10 @@ def conclude(
         surest = min(placed, key=lambda stance: np.trace(stance.position_covariance), default=None)
         photos.append(PhotoFit(scene.name, tuple(targets), _line_residuals(scene.lines, bundle), surest))
     rms = float(np.sqrt(np.concatenate(squares).mean()))
-    errors = _rows(error_map(final, bundle, draws.vectors))
+    expected = _rows(error_map(final, bundle, draws.vectors))
     low, high = parameters[0].interval
     text = f"The focal length is {camera.fx:.1f} px, and between {low:.1f} and {high:.1f} px with a chance of 95%."
-    found = Calibration(camera, tuple(parameters), True, text, tuple(photos), rms, _profile(posterior), errors, prior)
+    found = Calibration(camera, tuple(parameters), True, text, tuple(photos), rms, _profile(posterior), expected, prior)
     return found.overruled(reason) if (reason := objection(final, bundle, posterior, (low, high))) else found
 
 

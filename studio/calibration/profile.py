@@ -4,6 +4,7 @@ The cost is far from quadratic in the focal length when a photo says little abou
 For the others the Gaussian approximation holds.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -50,9 +51,9 @@ class Slice:
     """What integrating out the poses and modes adds to it."""
     gradient: Floats
     hessian: Floats
-    follow: list[Floats]
+    follow: Sequence[Floats]
     """For each view, how a change in the rest moves its pose: (6, rest)."""
-    slack: list[Floats]
+    slack: Sequence[Floats]
     """For each view, the covariance (6, 6) of its pose for a known camera."""
 
     def given(self, kind: LensKind) -> Given:
@@ -61,7 +62,7 @@ class Slice:
         precision = np.eye(len(offset)) + kind.factor.T @ self.hessian @ kind.factor
         covariance = kind.factor @ np.linalg.solve(precision, kind.factor.T)
         shift = -covariance @ slope
-        fitted = self.cost + 0.5 * ((self.gradient + slope) @ offset + slope @ shift)
+        fitted = self.cost + 0.5 * float((self.gradient + slope) @ offset + slope @ shift)
         return Given(
             fitted, fitted + self.volume + 0.5 * np.linalg.slogdet(precision)[1], kind.mean + shift, covariance
         )

@@ -17,7 +17,7 @@ from studio.runtime.progress import Progress
 SAME_VIEW = 0.12
 """Views whose points differ by less than this share of their spread are repeats."""
 BARREL, WIDE, POOR_FIT = -0.12, 1.2, 3.0
-"""A fisheye is tried below this k1, above this half diagonal in focal lengths, or at this many times the usual noise."""
+"""A fisheye is tried below this k1, above this half diagonal in focal lengths, or over this many usual noises."""
 CLEARLY_BETTER, NO_WORSE = 0.7, 1.1
 """The fisheye model's noise over the standard one's."""
 FISHEYE_REACH = 1.65

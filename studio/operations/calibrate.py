@@ -50,7 +50,7 @@ def calibrate(
 
     A `board` is looked for in every photo. Whatever is marked in pixels is marked in one, so the rest take one photo.
     """
-    several = list(photos) if isinstance(photos, list | tuple) else [photos]
+    several: list[Any] = list(photos) if isinstance(photos, list | tuple) else [photos]
     marked = box is not None or len(include) > 0 or len(exclude) > 0
     if len(several) != 1 and (board is None or len(lines) > 0):
         raise StudioError("A box, a mask, points and lines belong to one photo. Give each photo its own, as a Shot.")
@@ -191,7 +191,7 @@ def _stance_json(stance: Stance, frame: str, camera: Camera) -> dict[str, Any]:
 
 def _checks_json(checks: Residuals) -> list[dict[str, Any]]:
     rows = zip(checks.pixels, checks.errors, strict=True)
-    return [{"pixel": list(pixel), "error_px": float(np.hypot(*error))} for pixel, error in rows]
+    return [{"pixel": list(pixel), "error_px": float(np.linalg.norm(error))} for pixel, error in rows]
 
 
 def _matrix(pose: Pose | None) -> list[list[float]] | None:

@@ -56,10 +56,12 @@ def test_a_straight_edge_has_no_error_and_its_slopes_are_right(camera):
     cue = LineCue(straight_edges(camera)[1], 1)
     errors, jacobian, normals = cue.linearised(camera)
     assert np.abs(errors).max() < 1e-6
-    for index, step in enumerate(np.eye(jacobian.shape[2]) * 1e-6):
+    for index, step in enumerate(np.eye(jacobian.shape[2]) * 1e-8):
         moved, _, own_normals = cue.linearised(camera_of(vector_of(camera) + step, camera))
         signs, slopes = (normals * own_normals).sum(1), jacobian[:, 0, index]
-        assert signs * moved[:, 0] / 1e-6 == pytest.approx(slopes, abs=1e-3 * np.abs(slopes).max() + 0.01)
+        assert signs * (moved[:, 0] - signs * errors[:, 0]) / 1e-8 == pytest.approx(
+            slopes, abs=1e-3 * np.abs(slopes).max() + 0.01
+        )
 
 
 def test_intervals_hold_the_truth_and_are_not_idle(generator):

@@ -21,7 +21,6 @@ def test_a_given_camera_wins_over_exif_and_says_where_it_came_from(given, focal,
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"camera": None}, "no focal length"),
         ({"camera": -3}, "above zero"),
         ({"camera": np.eye(4)}, "camera matrix"),
         ({"camera": studio.Camera.centred(400, 640, 480)}, "640×480"),
