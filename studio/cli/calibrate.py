@@ -70,7 +70,7 @@ def calibrate(
     from studio.cli.evidence import Evidence
     from studio.cli.outputs import Outputs
     from studio.operations.adding import photos_among
-    from studio.operations.shots import checked_entries, files_of, marked_photos, shot_from
+    from studio.operations.shots import checked_entries, files_of, marked_photos, shot_from, store_shots
     from studio.project.project import PROJECT_SUFFIX
 
     evidence = Evidence(
@@ -105,16 +105,17 @@ def calibrate(
             inputs += [each.path for each in (*opened.document.photos.values(), *opened.document.meshes.values())]
         outputs = Outputs(paths, out, format, force, None if stored else project, overlay, undistorted, plot)
         outputs.check(inputs)
+        given = [shot_from(entry) for entry in entries]
 
         with progress_bar() as progress:
             settings = {"lens": lens, "prior": prior, "pixel_pitch": pitch, "weights": weights, "progress": progress}
             if source:
                 found = studio.calibrate_project(opened, photo or (), **settings)
             else:
-                found = studio.calibrate_shots([shot_from(entry) for entry in entries], **settings)
+                found = studio.calibrate_shots(given, **settings)
                 if opened:
-                    studio.add_calibration(opened, paths, found)
-            written, refusals = outputs.write(found, progress)
+                    store_shots(opened, given, found)
+            written, refusals = outputs.write(found, given, progress)
     for refusal in refusals:
         say(refusal)
     files = [str(path) for path in (*written, stored) if path]

@@ -7,9 +7,10 @@ from pathlib import Path
 from studio.calibration.result import Calibration
 from studio.formats.photo import SAVE_OPTIONS
 from studio.operations import calibration_pictures as pictures
-from studio.operations.calibrating import add_calibration
 from studio.operations.camera_export import camera_format, export_camera
 from studio.operations.projects import create_project
+from studio.operations.shots import store_shots
+from studio.operations.targets import Shot
 from studio.project.project import PROJECT_SUFFIX
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
@@ -47,7 +48,9 @@ class Outputs:
             check_writable(path, *taken & {path.resolve()})
             taken.add(path.resolve())
 
-    def write(self, calibration: Calibration, progress: Progress) -> tuple[list[Path], list[str]]:
+    def write(
+        self, calibration: Calibration, shots: Sequence[Shot], progress: Progress
+    ) -> tuple[list[Path], list[str]]:
         """Returns the files, and why the camera's is not among them."""
         written, refusals = [], []
         if self.camera and (calibration.well_determined or self.force):
@@ -60,7 +63,7 @@ class Outputs:
             )
         if self.new_project:
             with create_project(self.new_project) as project:
-                add_calibration(project, self.photos, calibration)
+                store_shots(project, shots, calibration)
             written.append(self.new_project)
         for index, path in enumerate(self._numbered(self.overlay)):
             progress.report("Drawing", index / len(self.photos))

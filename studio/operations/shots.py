@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import cast
 
 from studio.calibration.board import parse_board
 from studio.calibration.prior import FocalPrior
@@ -14,11 +15,12 @@ from studio.operations.annotating import named
 from studio.operations.calibrate import calibrate_shots
 from studio.operations.calibrating import shots_of, store_calibration
 from studio.operations.files import checked_mesh
-from studio.operations.inputs import PathLike
-from studio.operations.projects import opened
+from studio.operations.inputs import PathLike, as_pose, load_mask
+from studio.operations.projects import add_mesh, add_photos, opened
 from studio.operations.targets import Shot, Target
 from studio.project.document import Document
-from studio.project.project import Project
+from studio.project.project import Edit, Project
+from studio.project.records import LineRecord, PhotoRecord, Record, TargetRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 from studio.segmentation.prompt import Prompt
@@ -87,6 +89,36 @@ def calibrate_project(
         )
         store_calibration(marked, ids, found)
     return found
+
+
+def store_shots(project: Project, shots: Sequence[Shot], calibration: Calibration) -> None:
+    """Stores shots of files, with their calibration. A photo that has marks keeps them, and a mask becomes its box."""
+    photos = add_photos(project, [Path(cast(PathLike, shot.photo)) for shot in shots])
+    marked, records = set(marked_photos(project.document)), list[Record]()
+    for photo, shot in zip(photos, shots, strict=True):
+        if photo.id not in marked:
+            marked.add(photo.id)
+            records += [_record(project, photo, target) for target in shot.targets]
+            records += [LineRecord(photo.id, tuple((x, y) for x, y in line)) for line in shot.lines]
+    if records:
+        project.apply(Edit("mark for calibration", put=records))
+    store_calibration(project, [photo.id for photo in photos], calibration)
+
+
+def _record(project: Project, photo: PhotoRecord, target: Target) -> TargetRecord:
+    prompt = target.prompt
+    if target.mask is not None:
+        prompt = Prompt(Box.around(load_mask(target.mask, photo.width, photo.height)))
+    return TargetRecord(
+        photo.id,
+        parse_board(target.board) if isinstance(target.board, str) else target.board,
+        None if target.mesh is None else add_mesh(project, Path(cast(PathLike, target.mesh)), target.unit).id,
+        None if target.sides is None else (target.sides[0], target.sides[1], target.sides[2]),
+        prompt,
+        tuple(target.pairs),
+        tuple(target.checks),
+        None if target.world_from_object is None else as_pose(target.world_from_object),
+    )
 
 
 def _check(entry: ObjectEntry) -> None:

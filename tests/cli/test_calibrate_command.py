@@ -72,6 +72,7 @@ def test_a_folder_gives_a_camera_in_the_world_with_its_files(run):
     assert np.abs(near - BOUNDS).max(-1).min() < 50
     (camera,) = run("status new.studio --json")["cameras"]
     assert (camera["focal_px"], camera["photos"]) == (found["focal_px"], 2)
+    assert run("calibrate new.studio --json")["photos"] == found["photos"]
 
 
 def test_an_undetermined_camera_is_a_result_and_is_written_only_by_force(run):
