@@ -4,10 +4,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from studio.calibration.result import Calibration
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.pose.result import Fit, Step
-from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
+from studio.project.records import Label, MeshRecord, PhotoRecord
 from studio.runtime.progress import Progress
 
 REST_CHECK = 0.02
@@ -34,8 +35,8 @@ class Fitted:
     fit: Fit
     alternatives: tuple[Fit, ...]
     history: tuple[Step, ...]
-    camera: CameraRecord | None
-    """The one that was measured, if the request had none."""
+    camera: tuple[Camera, str, Calibration | None] | None
+    """The one that was found, its source and its calibration, if the request had none."""
 
 
 def fit_pose(request: Request, *, progress: Progress) -> Fitted:
@@ -58,6 +59,5 @@ def fit_pose(request: Request, *, progress: Progress) -> Fitted:
     )  # fmt: skip
     # Scoring leaves the user's pose as it is, to the last bit.
     pose = start if start and not request.refine else found.camera_from_object
-    used = (photo.id,) if found.calibration else ()
-    camera = None if request.camera else CameraRecord(found.camera, found.camera_source, found.calibration, used)
+    camera = None if request.camera else (found.camera, found.camera_source, found.calibration)
     return Fitted(Fit(pose, found.confidence, found.dice, found.colour_mse), found.alternatives, found.history, camera)

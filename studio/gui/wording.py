@@ -35,7 +35,7 @@ def confidence(value: float) -> str:
 
 
 def typed_number(text: str) -> float:
-    problem = StudioError(f"“{text}” is not a number." if text.strip() else "A number is missing.")
+    problem = StudioError(f"“{text}” is not a number." if text.strip() else "An empty field is not a number.")
     try:
         value = float(text.replace("−", "-").replace(",", "."))
     except ValueError:

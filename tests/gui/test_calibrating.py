@@ -12,10 +12,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from studio.calibration.board import Board
+from studio.formats.mesh import write_mesh
 from studio.formats.pairs import write_pairs
 from studio.formats.photo import write_picture
 from studio.geometry.arrays import normalised
 from studio.geometry.camera import Camera
+from studio.geometry.cuboid import cuboid
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose, about_centre, camera_centre, looking_along
 from studio.gui.calibrate import drawings
@@ -137,6 +139,7 @@ def test_the_camera_is_given_to_other_photos(user, tmp_path):
     user.settle()
     user.session.select_photo(calibrated)
     user.press("Ctrl+K")
+    answer(user)
     assert [photo.camera_id for photo in user.session.photos] == [calibrated.camera_id] * 4
 
 
@@ -156,14 +159,15 @@ def test_a_board_seen_straight_on_is_not_determined_and_cannot_be_exported(user,
 
 
 def test_surveyed_points_are_imported_typed_and_checked(user, tmp_path):
-    points = np.random.default_rng(2).uniform(-0.9, 0.9, (16, 3))
-    pixels = CAMERA.project(VIEW.apply(points))
+    pixels = np.array(list(product(np.linspace(50, 600, 4), np.linspace(40, 440, 4))))
+    points = VIEW.inverse().apply(CAMERA.rays(pixels) * np.random.default_rng(2).uniform(2, 8, (16, 1)))
     write_pairs(tmp_path / "points.csv", [PointPair(*pair) for pair in zip(points[1:], pixels[1:], strict=True)])
     begin_with(user, tmp_path / "hall.png", np.full((480, 640, 3), 128, np.uint8))
     user.drop(tmp_path / "points.csv", on=user.page)
     answer(user)
     user.press("K")
-    user.click(tuple(pixels[0] + [20, 0]))
+    user.click(tuple(pixels[0] - [20, 0]))
+    assert user.bench.points.pixel
     for value, key in zip(points[0], (Qt.Key.Key_Tab, Qt.Key.Key_Return, Qt.Key.Key_Return), strict=True):
         QTest.keyClicks(QApplication.focusWidget(), f"{value:.4f}")
         QTest.keyClick(QApplication.focusWidget(), key)
@@ -179,6 +183,15 @@ def test_surveyed_points_are_imported_typed_and_checked(user, tmp_path):
     assert result.calibration.focal_px == pytest.approx(CAMERA.fx, rel=0.02)
     assert user.bench.fit.stance.position == pytest.approx(camera_centre(VIEW), abs=0.1)
     assert float(table.item(15, 6).text()) == pytest.approx(20, abs=2)
+    assert "check point" in user.page.results.advice.text().lower() and not result.calibration.well_determined
+    table.item(15, 3).setText(str(pixels[0, 0]))
+    assert calibrate(user).calibration.well_determined
+    for verdict in ("Calibrated", "Out of date"):
+        stored = user.session.project.path
+        user.press("Ctrl+N")
+        user.drop(stored, on=user.page)
+        assert user.page.results.verdict.text() == verdict
+        table.item(2, 0).setText("0.5")
 
 
 def test_a_box_is_marked_and_its_corner_picked_and_edges_are_clicked(user):
@@ -204,6 +217,22 @@ def test_a_box_is_marked_and_its_corner_picked_and_edges_are_clicked(user):
     assert len(user.bench.evidence.lines) == 1
     user.press("Ctrl+Z")
     assert not user.bench.evidence.lines
+
+
+def test_a_mesh_file_becomes_evidence_and_a_datasheet_a_prior(user):
+    path = user.home / "brick.glb"
+    write_mesh(path, cuboid((0.1, 0.2, 0.3)))
+    user.press("M")
+    user.choose_file(path)
+    user.settle()
+    assert user.bench.evidence.target.mesh_id == user.session.mesh.id
+    user.press("Del")
+    user.press("Shift+L")
+    for text, key in (("4.1", Qt.Key.Key_Tab), ("5", Qt.Key.Key_Return)):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        QTest.keyClick(QApplication.focusWidget(), key)
+    assert calibrate(user).calibration.prior.focal_px == pytest.approx(820)
+    assert {"Lens", "Prior, datasheet"} <= {figure.name for figure in user.page.results.focal.figures}
 
 
 def test_a_board_is_printed_and_then_offered_at_its_size(user, tmp_path):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication
 
+from studio.formats.suffixes import MESH_SUFFIXES
 from studio.gui.calibrate import jobs
 from studio.gui.calibrate.state.marking import Tool
 from studio.gui.calibrate.views import dialogs
@@ -75,7 +76,7 @@ class CalibrateCommands:
             Command("remove_point", "Remove point", "table-row-remove", "Shift+Del", "Remove the selected point",
                     self._on_point(bench.points.remove), lambda: bench.points.rows),
             Command("remove_evidence", "Remove evidence", "delete-outline", "Del Backspace",
-                    "Remove the selected evidence from this photo", evidence.remove, lambda: evidence.selected),
+                    "Remove the selected evidence from this photo", self._remove, lambda: evidence.selected),
         ]
 
     def _camera(self) -> Menu:
@@ -93,9 +94,9 @@ class CalibrateCommands:
             Command("datasheet", "Type datasheet values", "form-textbox", "Shift+L",
                     "Give the lens and the pixel pitch as a prior", lambda: self._page.lens.focal.setFocus()),
             None,
-            Command("share", "Use for other photos", "image-multiple-outline", "Ctrl+K",
-                    "Give this camera to the other photos of this size", bench.share,
-                    lambda: self._usable() and bench.others),
+            Command("share", "Use for other photos…", "image-multiple-outline", "Ctrl+K",
+                    "Give this camera to the other photos of this size",
+                    lambda: window.ask(dialogs.ShareDialog(window, bench)), lambda: self._usable() and bench.others),
             Command("export_camera", "Export camera…", "export", "Ctrl+E",
                     "Write a calibrated camera for OpenCV, ROS, COLMAP, nerfstudio or Blender", self._export,
                     self._usable),
@@ -151,12 +152,22 @@ class CalibrateCommands:
 
         return run
 
+    def _remove(self) -> None:
+        """In the table of points, the key removes only the selected point."""
+        points = self._page.points
+        if points.table.hasFocus() and points.current is not None:
+            self._bench.points.remove(points.current)
+        else:
+            self._bench.evidence.remove()
+
     def _usable(self) -> bool:
         result = self._bench.solving.result
         return bool(result and result.current and result.calibration.well_determined)
 
     def _add_object(self) -> None:
-        from_file = self._page.menus.actions["add_mesh"].trigger
+        def from_file() -> None:
+            files.choose_one(self._window, self._session, "Add mesh", MESH_SUFFIXES, self._bench.add_mesh_file)
+
         if self._session.meshes:
             dialog = dialogs.MeshDialog(self._window, self._bench)
             dialog.file_button.clicked.connect(from_file)

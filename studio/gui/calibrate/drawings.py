@@ -46,7 +46,7 @@ def through_lens(ends_in_camera: Floats, camera: Camera) -> list[Floats]:
 
 
 def magnification(residuals: Sequence[Residuals], width: int) -> float:
-    lengths = [float(np.hypot(*error)) for each in residuals for error in each.errors]
+    lengths = [float(np.linalg.norm(error)) for each in residuals for error in each.errors]
     typical = float(np.percentile(lengths, 80)) if lengths else 1
     return round_below(float(np.clip(ARROW_SHARE * width / max(typical, 1e-9), 1, 1000)))
 

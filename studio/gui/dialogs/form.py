@@ -16,7 +16,7 @@ class FormDialog(QDialog):
         self.form.setSpacing(8)
         buttons, self.use_button = answer_buttons(self, verb, self._try)
         texts = Text(title, "strong"), Text(advice, "muted", wrap=True)
-        texts[1].setFixedWidth(WIDTH)
+        texts[1].setMinimumWidth(WIDTH)
         layout = column(column(*texts, spacing=4), self.form, self.problem, buttons, spacing=14, margins=(22, 18))
         layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)

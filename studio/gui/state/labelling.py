@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from studio.calibration.result import Calibration
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
@@ -16,7 +17,7 @@ from studio.operations import projects
 from studio.pose.result import TRUSTED, Step
 from studio.project.masks import PackedMask
 from studio.project.project import Edit
-from studio.project.records import Label, Record
+from studio.project.records import CameraRecord, Label, Record, TargetRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.worker import Worker
 from studio.segmentation.prompt import Prompt
@@ -181,6 +182,16 @@ class Labelling:
         self._session.tell(None)
         return label, step
 
+    def _camera_records(
+        self, label: Label, camera: Camera, source: str, calibration: Calibration | None
+    ) -> list[Record]:
+        """Give the photo the camera that was measured from the label, and the label to Calibrate as evidence."""
+        document, evidence = self._session.document, []
+        if calibration and label.prompt.box and not document.targets.rows_of(label.photo_id):
+            evidence.append(TargetRecord(label.photo_id, mesh_id=label.mesh_id, prompt=label.prompt))
+        record = CameraRecord(camera, source, calibration, (label.photo_id,) if calibration else ())
+        return [*evidence, record, replace(document.photos[label.photo_id], camera_id=record.id)]
+
     def _segment(self, label: Label, step: int | None, spare: PackedMask | None = None) -> None:
         path, weights = self._session.document.photos[label.photo_id].path, self._session.settings.weights_folder
         self._start_masking(label, partial(jobs.find_mask, path, label.prompt, weights, spare), step)
@@ -211,12 +222,10 @@ class Labelling:
                     session.tell(Notice(f"The fit of {mesh.name} came out doubtful, so the pose you accepted stays."))
                     return
             title = "estimate pose" if start is None else "snap to image" if refine else "score pose"
-            put: list[Record] = [changed]
-            if measured := result.camera:
-                put += [measured, replace(session.document.photos[photo.id], camera_id=measured.id)]
-            session.project.apply(Edit(title, put=put, continues=step))
-            if measured and measured.calibration and not measured.calibration.well_determined:
-                session.tell(Notice(f"{measured.calibration.verdict} The distance is a guess too.", "set_camera"))
+            camera_records = self._camera_records(now, *result.camera) if result.camera else []
+            session.project.apply(Edit(title, put=[changed, *camera_records], continues=step))
+            if result.camera and (calibration := result.camera[2]) and not calibration.well_determined:
+                session.tell(Notice(f"{calibration.verdict} The distance is a guess too.", "set_camera"))
             self._histories[label.id] = result.fit.camera_from_object, result.history
 
         others = tuple(

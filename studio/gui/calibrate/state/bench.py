@@ -24,6 +24,7 @@ from studio.gui.state.loading import Wanted
 from studio.gui.state.session import Notice
 from studio.gui.state.workspace import Workspace
 from studio.operations import projects
+from studio.project.project import Edit
 from studio.project.records import PhotoRecord, TargetRecord
 from studio.runtime.assets import data_folder
 from studio.runtime.worker import Job
@@ -59,6 +60,7 @@ class Bench:
         """The one that was last added or printed."""
         self._undistorted = Wanted[tuple[Pixels, Camera]](self.session, workspace.worker)
         self._subject: object = None
+        self._awaited: tuple[str, Path] | None = None
 
     @property
     def undistorted(self) -> tuple[Pixels, Camera] | None:
@@ -120,6 +122,7 @@ class Bench:
     def update(self) -> None:
         """Cancels the jobs that are no longer wanted, and starts those that are."""
         self.solving.update()
+        self._use_awaited_mesh()
         photo, result, selected = self.session.photo, self.solving.result, self.evidence.selected
         if self._subject != (subject := (photo and photo.id, selected and selected.id)):
             self._subject = subject
@@ -138,6 +141,11 @@ class Bench:
         self.layers.undistorted, self.layers.visible = False, True
         self.marking.choose(tool)
 
+    def add_mesh_file(self, path: Path) -> None:
+        """The mesh becomes evidence in the selected photo once it has been read."""
+        self._awaited = self.evidence.photo.id, path.resolve()
+        self.workspace.importing.add_files([path])
+
     def add_board(self, board: Board, photos: list[PhotoRecord]) -> None:
         self.board = board
         self.evidence.add_board(board, [photo.id for photo in photos])
@@ -152,13 +160,17 @@ class Bench:
         if result and result.current:
             self.solving.start()
 
-    def share(self) -> None:
-        if (result := self.solving.result) and (photos := self.others):
-            record = result.record
-            projects.set_camera(self.session.project, [photo.id for photo in photos], record.camera, record.source)
-            self.session.tell(
-                Notice(f"The camera is given to {wording.counted(len(photos), 'more photo')}.", good=True)
-            )
+    def is_settled(self, photo: PhotoRecord) -> bool:
+        """Whether it has poses or a calibration of its own to lose."""
+        record = self.session.document.camera_of(photo)
+        posed = any(row.viewpoint for row in self.session.document.labels.rows_of(photo.id))
+        return posed or bool(record and record.calibration and record.calibration.well_determined)
+
+    def share(self, photos: list[PhotoRecord]) -> None:
+        if result := self.solving.result:
+            changed = projects.with_camera(self.session.document, [photo.id for photo in photos], result.record)
+            self.session.project.apply(Edit("set camera", put=changed))
+            self.session.tell(Notice(f"The camera is given to {wording.counted(len(photos), 'photo')}.", good=True))
 
     def export(self, calibration: Calibration, file_format: str, out: Path) -> None:
         told = Notice(f"The camera is written to {out}.", good=True)
@@ -184,6 +196,14 @@ class Bench:
 
     def run(self, function: Callable[..., T], done: Callable[[T], None]) -> None:
         self.workspace.worker.submit(Job(function, done, self.session.report))
+
+    def _use_awaited_mesh(self) -> None:
+        photo, mesh = self.session.photo, self.session.mesh
+        if photo and mesh and self._awaited == (photo.id, mesh.path):
+            self._awaited = None
+            with self.session.reporting():
+                self.evidence.add_mesh(mesh.id)
+            self.choose_tool(Tool.BOX)
 
 
 @lru_cache(maxsize=16)

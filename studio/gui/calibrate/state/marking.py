@@ -135,7 +135,7 @@ class Marking:
         if stage.selected is None:
             return
         shape, hit = stage.selected.shape, stage.hit(point, stage.selected)
-        found = hit.point_in_object if hit else None
+        found = hit.point_in_object.round(6) if hit else None
         if len(shape.vertices) <= FEW_VERTICES:
             gaps = np.linalg.norm(on_stage(shape.vertices, stage) - point, axis=1)
             if found is not None:

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from studio.calibration.prior import FocalPrior
-from studio.calibration.result import Calibration, PhotoFit, TargetFit
+from studio.calibration.result import Calibration, PhotoFit, Residuals, TargetFit
+from studio.geometry.camera import Camera
+from studio.geometry.pairs import PointPair, pair_residuals
 from studio.gui.calibrate import jobs
-from studio.gui.calibrate.state.evidence import lack_of, name_of
+from studio.gui.calibrate.state.evidence import is_solid, lack_of, name_of
 from studio.gui.jobs import NoWeights
 from studio.gui.state.session import Notice, Session
 from studio.gui.wording import typed_number
@@ -115,7 +119,7 @@ class Solving:
 
     def update(self) -> None:
         if self._project is not self._session.project:
-            self._project = self._session.project
+            self._project, self._made_from, self._results = self._session.project, {}, {}
             self._take_up(self.result)
         if self._job and self.running and self._job[2] != (self._inputs(self._job[1]), self.choices):
             self._worker.cancel(self._job[0])
@@ -125,17 +129,20 @@ class Solving:
         for photo in photos:
             for target in document.targets.owned_by(photo.id):
                 if lack_of(target):
-                    need = (
-                        "a box around it or four points" if target.mesh_id or target.sides else "at least four points"
-                    )
+                    need = "a box around it or four points" if is_solid(target) else "at least four points"
                     raise StudioError(f"“{name_of(target, document)}” in {photo.path.name} needs {need}.")
         photo_ids, (prior, pitch), project = [photo.id for photo in photos], self.choices.datasheet(), session.project
         inputs, choices = self._inputs(photo_ids), self.choices
 
         def done(calibration: Calibration) -> None:
             if session.project is project and (self._inputs(photo_ids), self.choices) == (inputs, choices):
+                labels = session.document.labels
                 self._made_from[store_calibration(project, photo_ids, calibration).id] = inputs
                 self._results = {}
+                if session.document.labels is not labels:
+                    session.tell(
+                        Notice("The poses found with the earlier camera must be found again in Annotate.", "undo")
+                    )
 
         def failed(error: Exception) -> None:
             session.tell(Notice(str(error), "choose_weights")) if isinstance(error, NoWeights) else session.report(
@@ -176,25 +183,37 @@ class Solving:
         targets = (
             {target.id: fit for target, fit in zip(earlier, fits, strict=True)} if len(earlier) == len(fits) else {}
         )
-        if record.id in self._made_from:
-            current = self._made_from[record.id] == self._inputs(record.calibrated_on)
-        else:
-            current = all(map(partial(self._agrees, record), record.calibrated_on, calibration.photos))
+        if record.id not in self._made_from and self._seems_current(record, calibration):
+            self._made_from[record.id] = self._inputs(record.calibrated_on)
+        current = self._made_from.get(record.id) == self._inputs(record.calibrated_on)
         return Result(record, calibration, index, targets, current)
 
-    def _agrees(self, record: CameraRecord, photo_id: str, fit: PhotoFit) -> bool:
+    def _seems_current(self, record: CameraRecord, calibration: Calibration) -> bool:
         """As far as a calibration from an earlier run of the program shows what it was made from."""
-        targets, lines = (
-            self._session.document.targets.owned_by(photo_id),
-            self._session.document.lines.owned_by(photo_id),
-        )
-        if any(item.id > record.id for item in (*targets, *lines)) or (fit.lines.pixels and not lines):
-            return False
-        return not fit.targets or (len(targets) == len(fit.targets) and all(map(_same, targets, fit.targets)))
+        document = self._session.document
+        # One that came from the command line has no evidence in the project.
+        if not any(map(document.targets.rows_of, record.calibrated_on)):
+            return True
+        for photo_id, fit in zip(record.calibrated_on, calibration.photos, strict=True):
+            targets, lines = document.targets.owned_by(photo_id), document.lines.owned_by(photo_id)
+            if any(item.id > record.id for item in (*targets, *lines)) or (fit.lines.pixels and not lines):
+                return False
+            same = len(targets) == len(fit.targets) and all(map(partial(_same, record.camera), targets, fit.targets))
+            if fit.targets and not same:
+                return False
+        return True
 
 
-def _same(target: TargetRecord, fit: TargetFit) -> bool:
-    return (target.world_from_object is None, len(target.checks)) == (
-        fit.world_from_object is None,
-        len(fit.checks.pixels),
-    )
+def _same(camera: Camera, target: TargetRecord, fit: TargetFit) -> bool:
+    def gives(pairs: Sequence[PointPair], stored: Residuals) -> bool:
+        errors = pair_residuals(pairs, camera, fit.stance.camera_from_frame)
+        return len(errors) == len(stored.errors) and np.allclose(errors, np.reshape(stored.errors, (-1, 2)), atol=0.02)
+
+    places = [
+        np.zeros((4, 4)) if each is None else each.matrix for each in (target.world_from_object, fit.world_from_object)
+    ]
+    if not (np.allclose(places[0], places[1]) and gives(target.checks, fit.checks)):
+        return False
+    if target.board:
+        return np.allclose(target.board.corners[-1], fit.bounds[1], atol=1e-5)
+    return is_solid(target) or len(fit.residuals.errors) < len(target.pairs) or gives(target.pairs, fit.residuals)

@@ -161,12 +161,28 @@ class ImportDialog(FormDialog):
         self._bench.points.import_file(self._path, self.unit.currentText())
 
 
+class ShareDialog(FormDialog):
+    def __init__(self, parent: QWidget, bench: Bench) -> None:
+        advice = "They must come from the same camera, at the same zoom and focus. Their poses must be found again."
+        super().__init__(parent, "Use this camera for other photos", advice, "Use camera")
+        self._bench, others = bench, bench.others
+        scopes = {
+            "Those with no pose or calibration": [photo for photo in others if not bench.is_settled(photo)],
+            "The ticked ones": [photo for photo in others if photo.id in bench.solving.ticks],
+            "All": others,
+        }
+        self._scopes = {f"{name} ({len(photos)})": photos for name, photos in scopes.items() if photos}
+        self.scope = _choice(list(self._scopes))
+        self.form.addRow("Photos of this size", self.scope)
+
+    def use(self) -> None:
+        self._bench.share(self._scopes[self.scope.currentText()])
+
+
 class ExportDialog(FormDialog):
     def __init__(self, parent: QWidget, bench: Bench, calibration: Calibration) -> None:
         placed = any(photo.world for photo in calibration.photos)
-        advice = (
-            f"K, the distortion and the camera's pose in {'your world' if placed else 'the object’s'} frame, in metres."
-        )
+        advice = f"K, the distortion and the camera's pose in {'your world' if placed else 'the object’s'} frame."
         super().__init__(parent, "Export camera", advice, "Export…")
         self._bench, self._parent, self._calibration = bench, parent, calibration
         self.formats: Mapping[str, QRadioButton] = {

@@ -17,10 +17,12 @@ from studio.gui.views.handles import AXIS_COLOURS
 from studio.gui.views.sheets import PhotoSheet, image_in, path_in, place, polylines
 from studio.gui.widgets import Remembered
 
-OUTLINE_COLOUR, GRID_COLOUR, EDGE_COLOUR = "#2fd3c6", "#8fc0ff", "#c792ff"
+OUTLINE_COLOUR, GRID_COLOUR, EDGE_COLOUR = "#2fd3c6", "#8fc0ffc0", "#c792ff"
 RESIDUAL_COLOUR, CHECK_COLOUR = "#ff4fa3", "#ff8c5a"
 ERROR_COLOURS = pg.colormap.get("viridis")
 MAP_SIDE = 96
+MOST_ARROWS = 150
+"""For each object. More would hide it."""
 
 
 class CalibrationLayers:
@@ -29,7 +31,8 @@ class CalibrationLayers:
         self._photo, self._errors = PhotoSheet(view), image_in(view, 1)
         self._errors.setOpacity(0.62)
         self._preview: Picture | None = None
-        self._grid = self._path(2, pg.mkPen(pg.mkColor(GRID_COLOUR + "b0"), width=1))
+        self._grid_shade = self._path(2, pg.mkPen(0, 0, 0, 45, width=2.6))
+        self._grid = self._path(2, pg.mkPen(GRID_COLOUR, width=1))
         self._halo = self._path(3, pg.mkPen(0, 0, 0, 130, width=3.5))
         self._outline = self._path(3, pg.mkPen(OUTLINE_COLOUR, width=1.8))
         self._axes = [self._path(4, pg.mkPen(colour, width=2.5)) for colour in AXIS_COLOURS]
@@ -55,6 +58,7 @@ class CalibrationLayers:
             return
         on = {name: result if layers.visible and value else None for name, value in vars(layers).items()}
         self._draw(self._grid, ground_grid(on["grid"].calibration, on["grid"].index) if on["grid"] else [])
+        self._grid_shade.setPath(self._grid.path())
         self._show_objects(on["outline"])
         self._show_residuals(on["residuals"])
         self._show_errors(on["error_map"])
@@ -97,8 +101,13 @@ class CalibrationLayers:
         scale = drawings.magnification(used, result.calibration.camera.width) if result else 1
         self.magnification = scale if fits else None
         for item, group in zip(self._arrows, (used, [fit.checks for fit in fits]), strict=True):
-            found = [(self.shown_at(np.array(each.pixels)), np.array(each.errors)) for each in group if each.pixels]
-            item.setPath(polylines([drawings.arrows(tails, errors * scale) for tails, errors in found], closed=False))
+            lines = []
+            for each in (each for each in group if each.pixels):
+                few = slice(None, None, -(-len(each.pixels) // MOST_ARROWS))
+                lines.append(
+                    drawings.arrows(self.shown_at(np.array(each.pixels[few])), np.array(each.errors[few]) * scale)
+                )
+            item.setPath(polylines(lines, closed=False))
 
     def _show_errors(self, result: Result | None) -> None:
         self._errors.clear()
@@ -109,14 +118,11 @@ class CalibrationLayers:
         errors = np.log(np.clip(np.nan_to_num(result.calibration.error_map, nan=1e4), 1e-3, 1e4))
         low, high = errors.min(), max(errors.max(), errors.min() + 0.1)
         self.error_range = float(np.exp(low)), float(np.exp(high))
-        cells = camera.resized(errors.shape[1], errors.shape[0])
         view = undistorted[1] if undistorted else camera
-        where = cells.warp_from(view.resized(MAP_SIDE, MAP_SIDE), np.eye(3)) if undistorted else None
-        shares = ((errors - low) / (high - low)).astype(np.float32)
-        if where is None:
-            shares = cv2.resize(shares, (MAP_SIDE, MAP_SIDE))
-        else:
-            shares = cv2.remap(shares, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        shares = cv2.resize(((errors - low) / (high - low)).astype(np.float32), (MAP_SIDE, MAP_SIDE))
+        if undistorted:
+            sources = camera.resized(MAP_SIDE, MAP_SIDE).warp_from(view.resized(MAP_SIDE, MAP_SIDE), np.eye(3))
+            shares = cv2.remap(shares, sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         place(self._errors, ERROR_COLOURS.map(shares, mode="byte"), Box(-0.5, -0.5, view.width, view.height))
 
     def _draw(self, item: QGraphicsPathItem, lines: list[Floats]) -> None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QAction, QMouseEvent, QPainter
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from studio.formats.photo import read_photo_header
 from studio.gui import theme, wording
@@ -15,7 +15,7 @@ from studio.gui.calibrate.state.figures import marks_of
 from studio.gui.calibrate.views.layers import EDGE_COLOUR, OUTLINE_COLOUR
 from studio.gui.views.lists import Entry, ListPanel
 from studio.gui.views.thumbnails import Thumbnails
-from studio.gui.widgets import STRETCH, Line, Remembered, column, header, placeholder, row, tool_button
+from studio.gui.widgets import STRETCH, Field, Line, Remembered, column, header, placeholder, row, tool_button
 from studio.project.records import LineRecord, PhotoRecord
 from studio.runtime.errors import StudioError
 
@@ -124,15 +124,14 @@ class LensPanel(QWidget):
         self.lens.addItems(list(LENSES.values()))
         self.lens.setToolTip("OpenCV's standard or fisheye model (L)")
         self.lens.activated.connect(lambda index: solving.choose(lens=list(LENSES)[index]))
-        self.focal, self.pitch = QLineEdit(placeholderText="Lens, mm"), QLineEdit(placeholderText="Pixel, µm")
+        self.focal, self.pitch = Field(placeholderText="Lens, mm"), Field(placeholderText="Pixel, µm")
         self.focal.setToolTip("The lens's focal length from its datasheet, in millimetres (Shift+L)")
         self.pitch.setToolTip("The size of one of the photo's pixels on the sensor, in micrometres")
         self.focal.textEdited.connect(lambda text: solving.choose(focal_mm=text))
         self.pitch.textEdited.connect(lambda text: solving.choose(pitch_um=text))
-        for field in (self.focal, self.pitch):
-            field.returnPressed.connect(field.clearFocus)
-        for widget in (self.lens, self.focal, self.pitch):
-            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus if widget is self.lens else Qt.FocusPolicy.ClickFocus)
+        self.focal.returnPressed.connect(self.pitch.setFocus)
+        self.pitch.returnPressed.connect(self.pitch.clearFocus)
+        self.lens.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.prior = Line(role="muted")
         fields = column(self.lens, row(self.focal, self.pitch, spacing=6), self.prior, spacing=6, margins=(10, 0))
         layout = column(header("Lens and prior", STRETCH), fields, STRETCH, spacing=0)

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QAction, QColor, QKeyEvent
-from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QColor
+from PySide6.QtWidgets import QComboBox, QHeaderView, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
 
 from studio.formats.units import METRES_PER_UNIT
 from studio.geometry.pairs import pair_residuals
 from studio.gui import theme
 from studio.gui.calibrate.state.bench import Bench
 from studio.gui.calibrate.views.layers import CHECK_COLOUR
-from studio.gui.widgets import STRETCH, Remembered, Text, column, frame, header, placeholder, row, tool_button
+from studio.gui.widgets import STRETCH, Field, Remembered, Text, column, frame, header, placeholder, row, tool_button
 
 HEADINGS = "x", "y", "z", "u, px", "v, px", "Check", "Error, px"
 CHECK, ERROR = 5, 6
@@ -27,7 +27,8 @@ class PointTable(QWidget):
         """`leave` gets the focus once a point has been typed."""
         super().__init__()
         self._bench, self._shown, self._leave, points = bench, Remembered(), leave, bench.points
-        self.table = QTableWidget(0, len(HEADINGS), showGrid=False)
+        self.table = QTableWidget(0, len(HEADINGS))
+        self.table.setShowGrid(False)
         self.table.setHorizontalHeaderLabels(HEADINGS)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -35,9 +36,8 @@ class PointTable(QWidget):
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.table.setToolTip("Double-click a number to change it. A check point is left out of the fit, to test it.")
         self.table.itemChanged.connect(self._edited)
-        self.fields = [QLineEdit(placeholderText=axis) for axis in "xyz"]
+        self.fields = [Field(placeholderText=axis) for axis in "xyz"]
         for index, field in enumerate(self.fields):
-            field.installEventFilter(self)
             field.setFixedWidth(62)
             field.returnPressed.connect(self._add if index == 2 else self.fields[index + 1].setFocus)
         self._entry = frame("", row(Text("New point", "strong"), *self.fields, spacing=5, margins=(4, 0)))
@@ -54,7 +54,7 @@ class PointTable(QWidget):
 
     @property
     def current(self) -> int | None:
-        return row if 0 <= (row := self.table.currentRow()) < len(self._bench.points.rows) else None
+        return index if 0 <= (index := self.table.currentRow()) < len(self._bench.points.rows) else None
 
     def refresh(self) -> None:
         points = self._bench.points
@@ -71,17 +71,6 @@ class PointTable(QWidget):
             self.table.blockSignals(True)
             self._fill()
             self.table.blockSignals(False)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # Between these fields Tab moves on, and does not toggle the overlay.
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and event.key() == Qt.Key.Key_Tab
-        ):
-            event.accept()
-            return True
-        return False
 
     def _fill(self) -> None:
         points, result = self._bench.points, self._bench.solving.result

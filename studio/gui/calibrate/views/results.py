@@ -61,7 +61,7 @@ class Results(QScrollArea):
         self.calibrate_button = push_button(actions["calibrate"], "Calibrate", "primary")
         export, share = (
             push_button(actions["export_camera"], "Export…"),
-            push_button(actions["share"], "Use for others"),
+            push_button(actions["share"], "Use for others…"),
         )
         self._uses = frame("", row(export, share))
         self.focal = FigureTable("Focal length", "Full frame is the lens that would see as much on 36 × 24 mm film.")
@@ -104,7 +104,8 @@ class Results(QScrollArea):
             return "pending", "Out of date", "The evidence has changed since these numbers were made."
         if result.calibration.well_determined:
             return "good", "Calibrated", result.calibration.verdict
-        return "doubtful", "Focal length not determined", result.calibration.verdict
+        advice = result.calibration.verdict.removeprefix("The focal length is not determined. ")
+        return "doubtful", "Focal length not determined", advice
 
     def _show_figures(self, result: Result | None) -> None:
         fit, calibration = self._bench.fit, result.calibration if result else None
@@ -118,7 +119,7 @@ class Results(QScrollArea):
         lens = "fisheye lens" if calibration and calibration.camera.fisheye else "standard lens"
         self.parameters.show_figures(figures.parameter_figures(calibration) if calibration else (), lens)
         position = figures.position_figures(fit.stance, fit.scaled) if fit else []
-        self.position.show_figures(position, " · ".join(["object's frame", *(figures.marks_of(fit) if fit else ())]))
+        self.position.show_figures(position, " · ".join(figures.marks_of(fit) if fit else ()) or "object's frame")
         placed = [*figures.position_figures(world), figures.heading_figure(world)] if world else []
         self.world.show_figures(placed, "your world frame")
         photos = wording.counted(len(calibration.photos), "photo") if calibration else ""

@@ -75,7 +75,9 @@ class ScenePanel(QWidget):
     def stage(self) -> Stage | None:
         if self._scene is None:
             return None
-        return Stage(self._scene.viewpoint, self._alone, self._alone and Placed(None, self._alone, UNMOVED), (), False)
+        return Stage(
+            self._scene.viewpoint, self._alone, Placed(None, self._alone, UNMOVED) if self._alone else None, (), False
+        )
 
     def frame_all(self) -> None:
         if self._scene:
@@ -109,7 +111,7 @@ class ScenePanel(QWidget):
             if (other.name, other.bounds) == (fit.name, fit.bounds):
                 corners = scene.frustum_corners(camera, other.stance.camera_from_frame, 0.15 * distance)
                 lines.append((scene.frustum_lines(corners), theme.MUTED, 0.55))
-                spans.append(corners)
+                spans += [corners] if np.linalg.norm(corners[4] - np.mean(fit.bounds, axis=0)) < 1.3 * distance else []
         axes = drawings.ellipsoid_axes(fit.stance)
         longest = max(float(np.linalg.norm(axes, axis=1).max()), 1e-12)
         scale = drawings.round_below(float(np.clip(SMALLEST_ELLIPSOID * distance / longest, 1, 1000)))
