@@ -159,7 +159,7 @@ def _residuals(pixels: Floats, errors: Floats) -> Residuals:
 
 
 def _profile(posterior: Posterior) -> Rows:
-    cost = -2 * np.logaddexp.reduce(posterior.evidence)
+    cost = -2 * (np.logaddexp.reduce(posterior.evidence) + posterior.usual)
     return _rows(np.column_stack([np.exp(posterior.focals), cost - cost.min()])[::40])
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from studio.calibration.result import Calibration, PhotoFit, TargetFit
+from studio.geometry.camera import Camera
 
 STRAY = 6.0
 """A point this many times farther off than the usual one is taken for a mistake."""
@@ -17,7 +18,7 @@ LISTED_POINTS = 60
 
 def reviewed(calibration: Calibration) -> Calibration:
     """With its warnings, and overruled if the check points contradict it."""
-    warnings = [*calibration.warnings, *_prior_warnings(calibration)]
+    warnings = [*calibration.warnings, *_prior_warnings(calibration), *_lens_warnings(calibration.camera)]
     for photo in calibration.photos:
         warnings += _world_warnings(photo)
         for target in photo.targets:
@@ -38,6 +39,17 @@ def _prior_warnings(calibration: Calibration) -> Iterator[str]:
         yield (
             f"The {prior.source} value, {prior.focal_px:.0f} px, does not fit the photo and was set aside. "
             "The photo may have been cropped, scaled or zoomed."
+        )
+
+
+def _lens_warnings(camera: Camera) -> Iterator[str]:
+    coarse = camera.resized(64, 48)
+    pixels = coarse.pixel_grid()
+    lost = np.mean(np.linalg.norm(coarse.project(coarse.directions(pixels)) - pixels, axis=2) > 0.5)
+    if lost > 0.01 and not camera.fisheye:
+        yield (
+            f"The standard lens model folds back before the corners, and does not describe the outer {lost:.0%} of the "
+            "photo or the field of view. To use that part, choose the fisheye model or add evidence there."
         )
 
 

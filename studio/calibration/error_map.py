@@ -33,6 +33,12 @@ def error_map(problem: Problem, bundle: Bundle, vectors: Floats) -> Floats:
     noise = np.mean([view.sigma**2 / view.weight for view in problem.views])
     variances = (left @ (changes.T @ changes / len(changes)) * left).sum((1, 2))
     variances += noise * (across_pose @ (refit @ refit.T) * across_pose).sum((1, 2))
+    # Where the lens model has folded back, no ray reaches the cell at all.
+    shortfall = (grid.project(points) - grid.pixel_grid().reshape(-1, 2)) * [
+        camera.width / columns,
+        camera.height / rows,
+    ]
+    variances += (shortfall**2).sum(1)
     return np.sqrt(variances).reshape(rows, columns)
 
 

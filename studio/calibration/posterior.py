@@ -60,15 +60,15 @@ class Posterior:
         """(kinds, SAMPLES): the logarithm of the chance of each kind of lens and of the photos, by focal length."""
         costs = [[(each.fitted, each.integrated) for each in row] for row in self._given]
         fitted, integrated = -Akima1DInterpolator(self.scanned, costs, axis=1)(self.focals).transpose(2, 0, 1)
-        fitted += logsumexp(integrated + self._usual, 1, keepdims=True) - logsumexp(
-            fitted + self._usual, 1, keepdims=True
+        fitted += logsumexp(integrated + self.usual, 1, keepdims=True) - logsumexp(
+            fitted + self.usual, 1, keepdims=True
         )
         return np.logaddexp(integrated, fitted + np.log(BEST_FIT_ODDS)) + np.log([[kind.share] for kind in self.kinds])
 
     @cached_property
     def chances(self) -> Floats:
         """(kinds, SAMPLES), with a sum of 1."""
-        belief = self._usual
+        belief = self.usual
         if self.prior:
             told = _bell(self.focals, np.log(self.prior.focal_px), self.prior.doubt)
             belief = np.logaddexp(belief + np.log(WRONG_PRIOR), told)
@@ -105,7 +105,8 @@ class Posterior:
         return Draws(np.column_stack([self.focals[places], rest]), positions)
 
     @cached_property
-    def _usual(self) -> Floats:
+    def usual(self) -> Floats:
+        """(SAMPLES,): the logarithm of how common each focal length is among cameras."""
         return _bell(self.focals, *usual_focal(self.slices[0].bundle.camera))
 
     @cached_property

@@ -88,7 +88,7 @@ class Calibration:
     photos: tuple[PhotoFit, ...]
     rms_px: float
     profile: Rows
-    """(n, 2): focal lengths in pixels, and the cost of the best fit at each without the prior, as χ² over its least."""
+    """(n, 2): focal lengths in pixels, and the cost at each without `prior`, as χ² over its least."""
     error_map: Rows
     """The expected error of a projection in pixels, in equal cells that cover the photo: (rows, columns)."""
     prior: FocalPrior | None = None

@@ -114,7 +114,7 @@ def estimate(
         if mask is None and (marked or (start is None and not pairs)):
             mask = segment(picture, box=box, include=include, exclude=exclude, weights=weights, progress=progress)
         target = Target(mesh=shape, mask=mask, start=start, pairs=pairs, name="the object")
-        calibration = calibrate_shots([Shot(picture, [target])], weights=weights, progress=progress)
+        calibration = calibrate_shots([Shot(photo, [target])], weights=weights, progress=progress)
         chosen, source = calibration.camera, calibration.source
         if start is not None and refine:
             start = calibration.camera_from_object[0]

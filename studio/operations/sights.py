@@ -21,7 +21,7 @@ from studio.geometry.pairs import pair_arrays
 from studio.operations.inputs import PathLike, as_pose, load_mask, load_mesh
 from studio.operations.loaded import estimator_for, symmetries_of
 from studio.operations.segment import checked_prompt, segment, segment_near
-from studio.operations.targets import Shot, Target
+from studio.operations.targets import Line, Shot, Target
 from studio.pose.pnp import FEWEST_PAIRS
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
@@ -50,7 +50,7 @@ class Gathered:
     def add(self, name: str, photo: Photo, shot: Shot, guess: Camera, progress: Progress) -> None:
         subjects: list[Subject] = []
         try:
-            lines = [self._traced(photo, line) for line in shot.lines]
+            lines = [_traced(photo, line) for line in shot.lines]
             for target in shot.targets:
                 try:
                     subjects.append(self._subject(photo, target, guess, len(subjects), progress))
@@ -155,7 +155,12 @@ class Gathered:
         drawn = np.isfinite(depth_map(estimator_for(mesh).model, guess, as_pose(target.start)))
         return segment_near(photo, drawn, weights=weights, progress=progress)
 
-    def _traced(self, photo: Photo, line: object) -> Floats:
-        clicks = np.asarray(line, float)
-        checked_prompt(None, clicks.tolist(), (), *photo.pixels.shape[1::-1])
+
+def _traced(photo: Photo, line: Line) -> Floats:
+    clicks = np.asarray(line, float)
+    checked_prompt(None, clicks.tolist(), (), *photo.pixels.shape[1::-1])
+    try:
         return trace_edge(photo.pixels, clicks)
+    except StudioError as error:
+        start = "".join(f" that starts at ({x:.0f}, {y:.0f})" for x, y in clicks[:1])
+        raise StudioError(f"the straight edge{start} cannot be used. {error}") from error
