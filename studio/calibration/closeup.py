@@ -51,8 +51,8 @@ class Cutout:
     def at(self, pixels: Floats) -> Floats:
         """The values at places (rows, columns, 2) in the photo."""
         x, y, width, height = self.box
-        scale = np.float32(self.values.shape[1::-1]) / np.float32([width, height])
-        return sampled(self.values, (pixels - np.float32([x - 0.5, y - 0.5])) * scale - 0.5)
+        scale = np.divide(self.values.shape[1::-1], [width, height], dtype=np.float32)
+        return sampled(self.values, (pixels - np.array([x - 0.5, y - 0.5], np.float32)) * scale - 0.5)
 
     def holds(self, pixels: Floats) -> Mask:
         x, y, width, height = self.box

@@ -43,7 +43,7 @@ class Stage:
 
 APPROACH = (Stage(140, 4, 1.2), Stage(220, 3, 1.0), Stage(300, 2.5, 0.8))
 STAGES = (Stage(450, 2.5, 0.7), Stage(600, 2, 0.6))
-TRIAL_FOCALS = (0.55, 0.9, 1.5, 2.7, 6.0)
+TRIAL_FOCALS = (0.5, 0.85, 1.5, 2.7, 6.0)
 """In half diagonals."""
 SEARCHED_SIZE = 300
 """The search sees a photo that is reduced until the object is about this large."""
@@ -88,21 +88,21 @@ class MeshSight:
         self._reductions: dict[float, tuple[Cutout, Cutout]] = {}
 
     def start(self, camera: Camera) -> tuple[Camera, Pose]:
-        poses, trials = self._first_poses(camera), []
-        for focal in half_diagonal(camera) * np.array(TRIAL_FOCALS):
-            guess = replace(camera, fx=focal, fy=focal)
-            trials += self._tried(guess, self._carried(poses, camera, guess))
-        best = self._best(trials)
-        if self._judged(best) < SURE or abs(np.log(best.camera.fx / camera.fx)) > 0.7:
-            # A search through a very wrong lens may have missed the pose.
-            trials = self._tried(best.camera, self._first_poses(best.camera))
-            best = max(best, self._best(trials), key=_SCORE)
+        lenses = [replace(camera, fx=focal, fy=focal) for focal in half_diagonal(camera) * np.array(TRIAL_FOCALS)]
+        best, rivals = self._searched(camera, lenses)
+        # A search through a very wrong lens may have missed the pose, and most easily that of a very close object.
+        for again in (lenses[0], best.camera):
+            if self._judged(best) < SURE and abs(np.log(again.fx / camera.fx)) > 0.3:
+                found = self._searched(
+                    again, [each for each in lenses if abs(np.log(each.fx / again.fx)) < 0.6] or [again]
+                )
+                best, rivals = max((best, rivals), found, key=lambda result: result[0].score)
         for _ in range(MOST_ROUNDS):
             before, best = best, self._approached(best, APPROACH[-1:])
             if abs(best.camera.fx / before.camera.fx - 1) < SETTLED:
                 break
         self.confidence = self._judged(best)
-        first, *others = self._tried(best.camera, Pose.stack([best.pose, self._carried(poses, camera, best.camera)]))
+        first, *others = self._tried(best.camera, Pose.stack([best.pose, rivals]))
         tied = any(other.score > first.score - AS_GOOD for other in others)
         self.ambiguous = bool(self._hints.symmetries.discrete or self._hints.symmetries.axes or tied)
         self._last = best.camera, best.pose
@@ -152,10 +152,14 @@ class MeshSight:
         poses, scores = self._search(camera).compared(poses)
         return [_Trial(score, camera, poses[index]) for index, score in enumerate(scores.tolist())]
 
-    def _best(self, trials: list[_Trial]) -> _Trial:
+    def _searched(self, camera: Camera, lenses: list[Camera]) -> tuple[_Trial, Pose]:
+        """The best that comes of trying the search's poses through other lenses, and those poses through its camera."""
+        poses = self._first_poses(camera)
+        trials = [trial for lens in lenses for trial in self._tried(lens, self._carried(poses, camera, lens))]
         leaders = sorted(trials, key=_SCORE, reverse=True)[:CONTENDERS]
         close = [trial for trial in leaders if trial.score > leaders[0].score - CLOSE]
-        return max((self._approached(trial, APPROACH) for trial in close), key=_SCORE)
+        best = max((self._approached(trial, APPROACH) for trial in close), key=_SCORE)
+        return best, self._carried(poses, camera, best.camera)
 
     def _approached(self, trial: _Trial, stages: tuple[Stage, ...]) -> _Trial:
         """With the focal length fitted, and scored by the support of its last matches."""
@@ -201,7 +205,7 @@ class MeshSight:
             self._reductions[step] = self._light.reduced(step), self._marked.reduced(step)
         light, mask = self._reductions[step]
         edges = edge_matches(closeup, self._light if stage is STAGES[-1] else light, mask, stage.reach)
-        on_contour = edges.outward.any(1)
+        on_contour = np.linalg.norm(edges.outward, axis=1) > 0
         kinds = [edges[on_contour], edges[~on_contour]]
         if self._mesh.coloured:
             kinds.append(pattern_matches(closeup, light, mask, stage.blur))

@@ -57,7 +57,7 @@ def edge_matches(closeup: Closeup, light: Cutout, mask: Cutout, reach: float) ->
     middles = closeup.in_photo(places)
     across, along = (closeup.in_photo(places + way) - middles for way in (normals, normals[:, ::-1] * [-1, 1]))
     lines = middles[:, None] + offsets[:, None] * across[:, None]
-    profiles = sum(light.at(lines + side * along[:, None]) for side in (-0.8, 0, 0.8)) @ (_CHANNELS / 3)
+    profiles = _averaged(light, lines, STRIDE * across, 0.8 * SPACING / 2 * along) @ _CHANNELS
     # Noise grows with the light, so slopes are measured against the root of each profile's mean.
     slopes = gaussian_filter1d(profiles, SMOOTHING / STRIDE, axis=1, order=1, mode="nearest") / STRIDE
     strength = np.linalg.norm(slopes, axis=2) / (2 * np.sqrt(profiles[..., :1].mean(1) + 0.003))
@@ -70,6 +70,16 @@ def edge_matches(closeup: Closeup, light: Cutout, mask: Cutout, reach: float) ->
     found = (masked.max(1) > 0.5) & light.holds(lines[:, FLANK]) & light.holds(lines[:, -FLANK]) & (sigmas < 1.5)
     whitening = np.stack([normals / sigmas[:, None], np.zeros_like(normals)], axis=1)
     return Matches(points, places + shifts[:, None] * normals, whitening, normals * contour[:, None], edges)[found]
+
+
+def _averaged(light: Cutout, lines: Floats, across: Floats, along: Floats) -> Floats:
+    """The light about places (n, k, 2), over one step `across` (n, 2) and one each way `along` the edge."""
+    resolved = 2 * float(np.median(np.linalg.norm(across, axis=1))) * light.values.shape[1] / light.box.width
+    count = 2 * min(max(round(resolved), 1), 6) + 1
+    sides = np.linspace(-1, 1, count)
+    # Each tap has another place across the edge too, so that none of a large photo's pixels is stepped over.
+    taps = zip(sides, sides[2 * np.arange(count) % count] * (0.5 - 0.5 / count), strict=True)
+    return np.mean([light.at(lines + (side * along + shift * across)[:, None]) for side, shift in taps], axis=0)
 
 
 def _peaks(strength: Floats, offsets: Floats, favour: Floats, reach: float) -> tuple[Floats, Floats]:

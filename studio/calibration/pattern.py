@@ -48,7 +48,7 @@ def pattern_matches(closeup: Closeup, light: Cutout, mask: Cutout, blur: float) 
     places = anchors + (fineness // 2 + 0.5) / fineness - 0.5
     points = closeup.view_from_object.inverse().apply(view.rays(places) * depths[y, x, None])
     matches = Matches(points, places + shifts, whitening, np.zeros_like(places), np.full(len(places), -1))
-    return matches[whitening.any((1, 2))]
+    return matches[np.abs(whitening).sum((1, 2)) > 0]
 
 
 def _shading(photo: Floats, albedo: Floats, normals: Floats, usable: Mask) -> Floats:
@@ -58,10 +58,8 @@ def _shading(photo: Floats, albedo: Floats, normals: Floats, usable: Mask) -> Fl
     terms = own.mean(1, keepdims=True) * np.hstack([np.ones((len(chosen), 1)), facing])
     stiffness = terms.T @ terms
     pull = 0.003 * stiffness[0, 0] * np.diag([0, 1, 1, 1]) + 1e-9 * np.eye(4)
-    ambient, *towards = np.linalg.solve(stiffness + pull, terms.T @ seen.mean(1))
-    return np.maximum(np.float32(ambient) + normals @ np.float32(towards), 0.2 * seen.mean() / (own.mean() + 1e-3))[
-        ..., None
-    ].astype(np.float32)
+    light = np.linalg.solve(stiffness + pull, terms.T @ seen.mean(1)).astype(np.float32)
+    return np.maximum(light[0] + normals @ light[1:, None], 0.2 * float(seen.mean() / (own.mean() + 1e-3)))
 
 
 def _patches(expected: Floats, usable: Mask) -> tuple[Floats, Floats]:
