@@ -129,5 +129,10 @@ class Matches:
     def none() -> "Matches":
         return Matches(np.zeros((0, 3)), np.zeros((0, 2)), np.zeros((0, 2, 2)), np.zeros((0, 2)), np.zeros(0, int))
 
+    @property
+    def found(self) -> "Matches":
+        """Those that say something."""
+        return self[np.abs(self.whitening).sum((1, 2)) > 0]
+
     def __getitem__(self, chosen: Mask) -> "Matches":
         return Matches(*(values[chosen] for values in vars(self).values()))

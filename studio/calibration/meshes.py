@@ -18,7 +18,7 @@ from studio.calibration.intrinsics import half_diagonal
 from studio.calibration.observations import Observations
 from studio.calibration.outline import edge_matches
 from studio.calibration.pattern import pattern_matches
-from studio.calibration.weighing import observations_of, support
+from studio.calibration.weighing import followed, observations_of, support
 from studio.geometry.arrays import Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
@@ -43,16 +43,22 @@ class Stage:
 
 APPROACH = (Stage(140, 4, 1.2), Stage(220, 3, 1.0), Stage(300, 2.5, 0.8))
 STAGES = (Stage(450, 2.5, 0.7), Stage(600, 2, 0.6))
+CHECK = Stage(160, 2.5, 1.0)
+"""For judging a pose: coarse enough to forgive a real object its rounded edges."""
 TRIAL_FOCALS = (0.5, 0.85, 1.5, 2.7, 6.0)
 """In half diagonals."""
 SEARCHED_SIZE = 300
 """The search sees a photo that is reduced until the object is about this large."""
 SURE = 0.8
+"""With less confidence, the search is repeated through other lenses."""
+HALF_FOLLOWED = 0.3
+"""Finding only this share of the outline halves the confidence."""
 CONTENDERS, CLOSE = 3, 4.0
 """So many trials are followed up, if the search's score for them is at most this far behind."""
 AS_GOOD = 1.0
 """A runner-up whose score is no farther behind makes the pose ambiguous."""
 FEWEST_MATCHES = 20
+TOO_LITTLE = "Too little of the mesh's outline and pattern was found in the photo. Check the mesh and the mask."
 SETTLED, MOST_ROUNDS = 0.003, 4
 """The approach is repeated until the focal length changes by less than this share."""
 
@@ -92,11 +98,15 @@ class MeshSight:
         best, rivals = self._searched(camera, lenses)
         # A search through a very wrong lens may have missed the pose, and most easily that of a very close object.
         for again in (lenses[0], best.camera):
-            if self._judged(best) < SURE and abs(np.log(again.fx / camera.fx)) > 0.3:
+            if self._judged(best) >= SURE:
+                break
+            if abs(np.log(again.fx / camera.fx)) > 0.3:
                 found = self._searched(
                     again, [each for each in lenses if abs(np.log(each.fx / again.fx)) < 0.6] or [again]
                 )
                 best, rivals = max((best, rivals), found, key=lambda result: result[0].score)
+        if best.score == -np.inf:
+            raise StudioError(TOO_LITTLE)
         for _ in range(MOST_ROUNDS):
             before, best = best, self._approached(best, APPROACH[-1:])
             if abs(best.camera.fx / before.camera.fx - 1) < SETTLED:
@@ -118,8 +128,9 @@ class MeshSight:
         self._last = camera, camera_from_object
         closeup, kinds = self._matched(camera, camera_from_object, STAGES[stage])
         if not kinds:
-            raise StudioError("Too little of the mesh's outline and pattern was found in the photo. Check the mask.")
-        return observations_of(closeup, kinds, final=stage == self.stages - 1)
+            raise StudioError(TOO_LITTLE)
+        last = stage == self.stages - 1
+        return observations_of(closeup, kinds, self._followed(camera, camera_from_object) if last else None)
 
     @cached_property
     def _small(self) -> tuple[Pixels, Mask]:
@@ -169,14 +180,19 @@ class MeshSight:
             closeup, kinds = self._matched(camera, pose, stage)
             if not kinds:
                 return _Trial(-np.inf, camera, pose)
-            problem, bundle = bundled(camera, [pose], [observations_of(closeup, kinds, final=False)])
+            problem, bundle = bundled(camera, [pose], [observations_of(closeup, kinds)])
             prior = lens_prior(camera, held=[1, 2, 3, *range(5, len(bundle.vector))])
             bundle = fit(with_measured_noise(problem, bundle), bundle, prior, steps=8)[0]
             camera, pose = bundle.camera, poses_of(problem, bundle)[0]
         return _Trial(support(closeup, kinds, camera, pose), camera, pose)
 
     def _judged(self, trial: _Trial) -> float:
-        return self._search(trial.camera).from_pose(trial.pose, refine=False)[0].confidence
+        confidence = self._search(trial.camera).from_pose(trial.pose, refine=False)[0].confidence
+        return confidence / (1 + float(np.exp(12 * (HALF_FOLLOWED - self._followed(trial.camera, trial.pose)))))
+
+    def _followed(self, camera: Camera, pose: Pose) -> float:
+        closeup, kinds = self._matched(camera, pose, CHECK)
+        return followed(closeup, kinds[0]) if kinds else 0.0
 
     def _carried(self, poses: Pose, before: Camera, after: Camera) -> Pose:
         """A stack of poses that look through one camera as these do through another."""
@@ -209,4 +225,4 @@ class MeshSight:
         kinds = [edges[on_contour], edges[~on_contour]]
         if self._mesh.coloured:
             kinds.append(pattern_matches(closeup, light, mask, stage.blur))
-        return closeup, kinds if sum(len(kind.points) for kind in kinds) >= FEWEST_MATCHES else []
+        return closeup, kinds if sum(len(kind.found.points) for kind in kinds) >= FEWEST_MATCHES else []

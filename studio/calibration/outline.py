@@ -49,7 +49,7 @@ class _Edges:
 
 
 def edge_matches(closeup: Closeup, light: Cutout, mask: Cutout, reach: float) -> Matches:
-    """The photo's edges within `reach` view pixels of the mesh's."""
+    """The photo's edges within `reach` view pixels of the mesh's. Where there is none, the whitening is zero."""
     points, places, normals, contour, edges = _visible(closeup)
     if not len(points):
         return Matches.none()
@@ -68,8 +68,8 @@ def edge_matches(closeup: Closeup, light: Cutout, mask: Cutout, reach: float) ->
     shifts, sigmas = _peaks(strength, offsets, np.exp(-0.5 * ((offsets - guide[:, None]) / reach) ** 2), reach)
     # Where the mask is not, something else is in front.
     found = (masked.max(1) > 0.5) & light.holds(lines[:, FLANK]) & light.holds(lines[:, -FLANK]) & (sigmas < 1.5)
-    whitening = np.stack([normals / sigmas[:, None], np.zeros_like(normals)], axis=1)
-    return Matches(points, places + shifts[:, None] * normals, whitening, normals * contour[:, None], edges)[found]
+    whitening = np.stack([normals * (found / sigmas)[:, None], np.zeros_like(normals)], axis=1)
+    return Matches(points, places + shifts[:, None] * normals, whitening, normals * contour[:, None], edges)
 
 
 def _averaged(light: Cutout, lines: Floats, across: Floats, along: Floats) -> Floats:

@@ -47,8 +47,7 @@ def pattern_matches(closeup: Closeup, light: Cutout, mask: Cutout, blur: float) 
     x, y = anchors.T.astype(int)
     places = anchors + (fineness // 2 + 0.5) / fineness - 0.5
     points = closeup.view_from_object.inverse().apply(view.rays(places) * depths[y, x, None])
-    matches = Matches(points, places + shifts, whitening, np.zeros_like(places), np.full(len(places), -1))
-    return matches[np.abs(whitening).sum((1, 2)) > 0]
+    return Matches(points, places + shifts, whitening, np.zeros_like(places), np.full(len(places), -1))
 
 
 def _shading(photo: Floats, albedo: Floats, normals: Floats, usable: Mask) -> Floats:

@@ -24,18 +24,24 @@ USUAL_MISS, MOST_EXCESS = 1.4, 6.0
 """An exact mesh misses by so many stated standard deviations. Larger misses multiply the misfit, up to this limit."""
 LEAST_MISFIT, WORST_MISFIT = 4e-4, 0.01
 """As shares of the object's size."""
+WELL_FOLLOWED = 0.8
+"""With less of the outline found, the fit may rest on the wrong edges. At half of this, the misfit is the worst."""
 BOX_STRETCH = 0.004
 """Sides that were measured with a ruler are off by this share."""
 LONG_EDGES, LONG = 12, 0.15
 """At most so many straight edges slip as wholes, if they span this share of the object."""
 FEWEST = 30
 """Matches of one kind, to tell their noise."""
-ON_TARGET = 0.3
+ON_TARGET, ON_EDGE = 0.3, 0.8
 """In the view's pixels."""
 
 
-def observations_of(closeup: Closeup, kinds: Sequence[Matches], *, final: bool) -> Observations:
-    """In the photo's pixels. Only `final` ones have modes, as the next render would not show what those explain."""
+def observations_of(closeup: Closeup, kinds: Sequence[Matches], outline: float | None = None) -> Observations:
+    """In the photo's pixels. Given the share of the `outline` that is `followed`, they also get their modes.
+
+    Leave those out while the mesh is to be rendered again, as a render would not show what they explain.
+    """
+    kinds = [kind.found for kind in kinds]
     weighed = [kind.whitening / _own_noise(closeup, kind) for kind in kinds]
     points, places, outward, edges = (
         np.concatenate([getattr(kind, name) for kind in kinds]) for name in ("points", "places", "outward", "edges")
@@ -48,10 +54,10 @@ def observations_of(closeup: Closeup, kinds: Sequence[Matches], *, final: bool) 
 
     clusters = (places * CLUSTERS / closeup.size).astype(int) @ [1, 1000]
     rigid = Observations(points, pixels, sigma, whitening * sigma, clusters=clusters)
-    if not final:
+    if outline is None:
         return rigid
 
-    mesh, misfit = closeup.model.mesh, _misfit(closeup, kinds)
+    mesh, misfit = closeup.model.mesh, _misfit(closeup, kinds, outline)
     share, plain_box = misfit / closeup.size, mesh.triangles <= 12 and not mesh.coloured
     offsets = (points - mesh.centre) / mesh.radius
     shapes = [np.hypot(STRETCH * share, BOX_STRETCH * plain_box) * _strains(offsets), BEND * share * _bends(offsets)]
@@ -73,6 +79,12 @@ def support(closeup: Closeup, kinds: Sequence[Matches], camera: Camera, camera_f
     return float(np.log(0.3 + 1.4 / spreads * np.exp(-0.5 * (misses / spreads) ** 2)).sum())
 
 
+def followed(closeup: Closeup, contours: Matches) -> float:
+    """The share of the mesh's contours that lie on an edge of the photo."""
+    misses, _ = _misses(closeup, contours, closeup.camera, closeup.camera_from_object)
+    return int(np.count_nonzero(misses < ON_EDGE)) / max(len(contours.points), 1)
+
+
 def _misses(closeup: Closeup, matches: Matches, camera: Camera, pose: Pose) -> tuple[Floats, Floats]:
     """Along each direction that was measured: the distance from the mesh, and its noise, in the view's pixels."""
     directions = closeup.camera.directions(camera.project(pose.apply(matches.points)))
@@ -82,7 +94,7 @@ def _misses(closeup: Closeup, matches: Matches, camera: Camera, pose: Pose) -> t
     return np.abs(matches.whitening @ misses[..., None])[..., 0][told] / firmness[told], 1 / firmness[told]
 
 
-def _misfit(closeup: Closeup, kinds: Sequence[Matches]) -> float:
+def _misfit(closeup: Closeup, kinds: Sequence[Matches], outline: float) -> float:
     """How far the real object may be from its mesh, in the view's pixels.
 
     The pose absorbs most of such a difference, so misses beyond what noise explains stand for much larger ones.
@@ -95,7 +107,8 @@ def _misfit(closeup: Closeup, kinds: Sequence[Matches]) -> float:
         if len(misses) >= FEWEST:
             excess = max(excess, (1.48 * float(np.median((misses / sigmas)[better])) / USUAL_MISS) ** 1.5)
     share = float(np.median(np.concatenate(clean))) * min(excess, MOST_EXCESS) / closeup.size
-    return min(float(np.hypot(share, LEAST_MISFIT)), WORST_MISFIT) * closeup.size
+    lost = WORST_MISFIT * 2 * (1 - outline / WELL_FOLLOWED)
+    return min(max(float(np.hypot(share, LEAST_MISFIT)), lost), WORST_MISFIT) * closeup.size
 
 
 def _own_noise(closeup: Closeup, matches: Matches) -> float:

@@ -19,7 +19,7 @@ from studio.runtime.progress import SILENT
 SIDES = (0.2, 0.12, 0.08)
 
 
-def lens(degrees, width=640, **terms):
+def lens(degrees, width=480, **terms):
     return replace(Camera.centred(width / 2 / np.tan(np.radians(degrees) / 2), width, width * 3 // 4), **terms)
 
 
@@ -30,7 +30,7 @@ def placed(mesh, camera, share=0.6, towards=(-0.6, 0.85, -0.68)):
     return seen_towards(looking_along(np.array(towards), (0, 0, -1)), ray * distance, mesh.centre)
 
 
-def photographed(mesh, camera, pose, fineness=3):
+def photographed(mesh, camera, pose, fineness=2):
     """The photo, through the lens and against clutter, and a mask that is a pixel too large."""
     generator, size = np.random.default_rng(0), (camera.width, camera.height)
     fine = camera.pinhole.resized(camera.width * fineness, camera.height * fineness)
@@ -83,9 +83,13 @@ def test_a_plain_box_stands_for_a_printed_one():
     assert found.photos[0].targets[0].ambiguous
 
 
+def test_the_wrong_shape_gives_no_camera(scene):
+    assert not studio.calibrate(scene.pixels, sides=SIDES, mask=scene.mask).well_determined
+
+
 def test_a_distant_object_does_not_determine_the_focal_length(engine):
     camera = lens(10)
-    pixels, mask = photographed(engine, camera, placed(engine, camera, share=0.15))
+    pixels, mask = photographed(engine, camera, placed(engine, camera, share=0.18))
     found = studio.calibrate(pixels, mesh=engine, mask=mask)
     assert not found.well_determined
     assert holds(found, camera)
@@ -101,12 +105,12 @@ def test_measurements_are_not_pulled_towards_the_estimate(engine, scene):
 
 
 def test_pairs_give_the_start_and_the_pose_follows_another_camera(engine):
-    camera = lens(50, width=1600)
+    camera = lens(50, width=1400)
     pose, points = placed(engine, camera), engine.hull[::6]
     pairs = tuple(PointPair(*pair) for pair in zip(points, camera.project(pose.apply(points)), strict=True))
     pixels, mask = photographed(engine, camera, pose, fineness=1)
     sight = MeshSight(estimator_for(engine), pixels, mask, Hints(pairs=pairs), None, SILENT)
-    rough, _ = sight.start(lens(80, width=1600))
+    rough, _ = sight.start(lens(80, width=1400))
     assert rough.fx == pytest.approx(camera.fx, rel=0.03)
     assert sight.confidence > 0.8
     assert not sight.ambiguous
