@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Generic, NamedTuple, TypeVar, cast, get_args, get_type_hints
 
-from studio.project.records import CameraRecord, Label, LineRecord, MeshRecord, PhotoRecord, Record, TargetRecord
+from studio.project.records import (
+    CameraRecord,
+    Label,
+    LayoutRecord,
+    LineRecord,
+    MeshRecord,
+    PhotoRecord,
+    Record,
+    TargetRecord,
+    VenueRecord,
+)
 
 R = TypeVar("R", bound=Record)
 
@@ -98,6 +108,8 @@ class Document:
     labels: Table[Label]
     targets: Table[TargetRecord]
     lines: Table[LineRecord]
+    venues: Table[VenueRecord]
+    layouts: Table[LayoutRecord]
 
     @staticmethod
     def empty(decode: Decoder) -> "Document":

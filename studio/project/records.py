@@ -11,6 +11,9 @@ from typing import ClassVar, Literal
 
 from studio.calibration.board import Board
 from studio.calibration.result import Calibration
+from studio.coverage.goals import Goals
+from studio.coverage.layout import Layout
+from studio.coverage.venue import Venue
 from studio.geometry.camera import Camera
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose
@@ -141,6 +144,30 @@ class LineRecord(Record):
     @property
     def owner(self) -> str:
         return self.photo_id
+
+
+@dataclass(frozen=True)
+class VenueRecord(Record):
+    """A project has one at most."""
+
+    table = "venues"
+    noun = "venue"
+    name: str
+    venue: Venue
+    goals: Goals = field(default_factory=Goals)
+
+
+@dataclass(frozen=True)
+class LayoutRecord(Record):
+    table = "layouts"
+    noun = "layout"
+    parents: ClassVar = {"venue_id": "venues"}
+    venue_id: str
+    layout: Layout
+
+    @property
+    def owner(self) -> str:
+        return self.venue_id
 
 
 @dataclass(frozen=True)

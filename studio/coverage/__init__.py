@@ -1,0 +1,1 @@
+"""Venues as voxels, and what cameras see of them."""

@@ -1,0 +1,76 @@
+"""The voxel database."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studio.geometry.arrays import Floats, Indices, Mask
+from studio.geometry.voxels import VoxelGrid
+
+
+class Cell(IntEnum):
+    UNKNOWN = 0
+    """Not scanned, or outside the building."""
+    FREE = 1
+    OCCUPIED = 2
+
+
+class Triangles(NamedTuple):
+    vertices: NDArray[np.float32]
+    """(n, 3), from the space's `origin`, so that single precision is enough."""
+    faces: NDArray[np.int32]
+    """(m, 3)"""
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """A block of the endless grid whose voxel (0, 0, 0) begins at the venue's origin.
+
+    A voxel's address is its place in that grid, so it survives cropping and editing. Its index is its place in `cells`.
+    """
+
+    size: float
+    first: Indices
+    """(3,): the address of index (0, 0, 0)."""
+    cells: NDArray[np.uint8]
+    """[x, y, z], of `Cell`."""
+    floor: Floats
+    """[x, y]: the z of the floor. NaN where there is none, as outside the building or inside a wall."""
+    ceiling: Floats
+    """[x, y]: the z of the ceiling or roof over that floor. NaN where there is none."""
+    solid: Triangles
+    """All that stops a line of sight."""
+    unscanned: Triangles | None = None
+    """For a scan: the border between free and unknown space. A line of sight that crosses it is unverified."""
+    clearance: float = 0.0
+    """How much thicker than the real ones `solid`'s surfaces may be. A camera on a wall looks past that much."""
+    notes: tuple[str, ...] = ()
+    """What was assumed on the way, as sentences for the user."""
+
+    @property
+    def origin(self) -> Floats:
+        """The lowest corner of index (0, 0, 0), in the venue's frame."""
+        return VoxelGrid(self.size).corner(self.first)
+
+    @property
+    def free(self) -> Mask:
+        return self.cells == Cell.FREE
+
+    def address(self, points: Floats) -> Indices:
+        """Of the voxels (..., 3) that hold points in the venue's frame."""
+        return VoxelGrid(self.size).index(points)
+
+    def centre(self, addresses: Indices) -> Floats:
+        return VoxelGrid(self.size).corner(addresses) + self.size / 2
+
+    def holds(self, addresses: Indices) -> Mask:
+        return ((addresses >= self.first) & (addresses < self.first + self.cells.shape)).all(-1)
+
+    def layer(self, height: float) -> tuple[Indices, Mask]:
+        """[x, y]: the z index of the voxel at this height above the floor, and whether there is one and it is free."""
+        level = np.floor(np.nan_to_num(self.floor + height - self.origin[2], nan=-1) / self.size).astype(np.int64)
+        inside = level.clip(0, self.cells.shape[2] - 1)
+        return inside, (level == inside) & (np.take_along_axis(self.cells, inside[..., None], 2)[..., 0] == Cell.FREE)
