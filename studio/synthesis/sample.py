@@ -12,10 +12,8 @@ from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh, Part
 from studio.geometry.pose import Pose, about_centre, looking_along
 from studio.rendering.model import Model, Surfaces
+from studio.synthesis.furniture import Colour, Point, painted
 from studio.synthesis.looks import plain_look, shade
-
-Colour = tuple[int, int, int]
-Point = tuple[float, float, float]
 
 RED, GREEN, BLUE = (205, 55, 45), (45, 135, 85), (50, 95, 180)
 YELLOW, DARK = (240, 195, 65), (60, 60, 68)
@@ -84,7 +82,7 @@ def _block(size: Point, centre: Point, colour: Colour, side: Pixels | None = Non
     box = trimesh.creation.box(size)
     box.unmerge_vertices()
     if side is None:
-        return _painted(box.vertices + centre, box.faces, colour)
+        return painted(box.vertices + centre, box.faces, colour)
     facing = np.repeat(box.face_normals[:, 1:2], 3, axis=0)
     uv = 0.5 + (box.vertices / size)[:, [0, 2]] * np.hstack([-facing, facing**2]) * 0.98 - 0.47 * (facing == 0)
     return Part(box.vertices + centre, np.array(box.faces), uv=uv, texture=side)
@@ -93,11 +91,7 @@ def _block(size: Point, centre: Point, colour: Colour, side: Pixels | None = Non
 def _rod(radius: float, length: float, centre: Point, axis: str, colour: Colour) -> Part:
     rod = trimesh.creation.cylinder(radius, length, sections=36)
     turn = Rotation.from_euler({"x": "y", "y": "x", "z": "z"}[axis], np.pi / 2).as_matrix()
-    return _painted(rod.vertices @ turn.T + centre, rod.faces, colour)
-
-
-def _painted(vertices: Floats, faces: Floats, colour: Colour) -> Part:
-    return Part(np.array(vertices), np.array(faces), np.full((len(vertices), 3), colour, np.uint8))
+    return painted(rod.vertices @ turn.T + centre, rod.faces, colour)
 
 
 def _cab_side() -> Pixels:
