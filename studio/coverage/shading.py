@@ -1,0 +1,43 @@
+"""Pictures of bare geometry that can be read: light, haze, outlines, and a floor with a grid."""
+
+import numpy as np
+
+from studio.coverage.space import Space
+from studio.geometry.arrays import Floats, Mask, Pixels, normalised
+
+SKY, FLOOR, SOLID = np.array([[222, 231, 240], [196, 176, 142], [226, 230, 236]], np.float32)
+LIGHT = normalised(np.array([0.62, 0.33, 0.71], np.float32))
+HAZE = 90.0
+"""The distance in metres at which a surface has faded most of the way to the sky's colour."""
+
+
+def shaded(space: Space, eye: Floats, rays: Floats, distances: Floats, normals: Floats) -> Pixels:
+    """From unit `rays` and the `normals` that they hit (height, width, 3). `eye` is from the space's origin."""
+    hit = np.isfinite(distances)
+    distances = np.where(hit, distances, 10 * HAZE)
+    steps = rays * distances[..., None]
+    points = steps + eye.astype(np.float32)
+    floor = hit & _on_floor(space, points) & (normals[..., 2] > 0.7)
+    # Squares of one metre, in the venue's own coordinates, give the scale.
+    squares = np.floor(points[..., :2] + (space.origin[:2] % 2).astype(np.float32)).astype(np.int32)
+    light = 0.74 + 0.26 * (normals @ LIGHT) - 0.05 * (floor & ((squares[..., 0] ^ squares[..., 1]) & 1 == 1))
+    light *= 1 - 0.45 * _outlines(steps, distances, normals, space.clearance)
+    clearness = np.exp(-distances / HAZE)
+    colours = np.where(floor[..., None], FLOOR, SOLID) * (light * clearness)[..., None]
+    return (colours + SKY * (1 - clearness)[..., None]).astype(np.uint8)
+
+
+def _on_floor(space: Space, points: Floats) -> Mask:
+    x, y = ((points[..., axis] / space.size).astype(int).clip(0, space.floor.shape[axis] - 1) for axis in range(2))
+    return np.abs(points[..., 2] - (space.floor - space.origin[2])[x, y]) < 0.1 + space.clearance
+
+
+def _outlines(steps: Floats, distances: Floats, normals: Floats, roughness: float) -> Floats:
+    """From 0 to 1: full where the next pixel's point is off this one's plane, and fainter on a crease."""
+    strength = np.zeros(distances.shape, np.float32)
+    for here, there in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+        off_plane = np.abs(np.einsum("...i,...i", steps[there] - steps[here], normals[here]))
+        jump = off_plane > 0.01 * distances[here] + 2 * roughness
+        crease = np.einsum("...i,...i", normals[here], normals[there]) < 0.7
+        strength[here] = np.maximum(strength[here], np.maximum(jump, 0.4 * (crease & (normals[here].any(-1)))))
+    return strength
