@@ -10,7 +10,7 @@ from types import ModuleType
 import yaml
 from pydantic import ValidationError
 
-from studio.runtime.errors import StudioError
+from studio.runtime.errors import Cancelled, StudioError
 
 
 @contextmanager
@@ -18,6 +18,8 @@ def reading(path: Path) -> Iterator[None]:
     """Puts `path` in front of any error in the block. A `StudioError` raised there gives only the cause."""
     try:
         yield
+    except Cancelled:
+        raise
     # Parsers meet damaged files with every kind of exception, from AssertionError to struct.error.
     except Exception as error:
         raise StudioError(f"Cannot read {path}: {cause_of(error)}.") from error

@@ -63,11 +63,8 @@ Table = dict[str, _Column]
 
 def read_ply(path: Path, data: bytes) -> list[Part]:
     """One part for each texture, in the file's own numbers."""
-    end = re.search(rb"end_header[ \t]*(\r\n|\n|\r)", data)
-    if end is None or b"ply" not in data[:8].lower():
-        raise StudioError("it has no whole PLY header")
-    encoding, elements, texture_names = _header(data[: end.start()].decode(errors="replace"))
-    tables = _tables(data[end.end() :], encoding, elements)
+    encoding, elements, texture_names, start = ply_header(data)
+    tables = ply_tables(data[start:], encoding, elements)
     vertex, face = tables.get("vertex", {}), tables.get("face", {})
     polygons = face.get("vertex_indices") or face.get("vertex_index")
     vertices = _stacked(vertex, (("x", "y", "z"),))
@@ -98,10 +95,14 @@ def read_ply(path: Path, data: bytes) -> list[Part]:
     ]
 
 
-def _header(text: str) -> tuple[str, list[_Element], list[str]]:
+def ply_header(data: bytes) -> tuple[str, list[_Element], list[str], int]:
+    """The encoding, the elements, the textures' names, and where the body begins."""
+    end = re.search(rb"end_header[ \t]*(\r\n|\n|\r)", data)
+    if end is None or b"ply" not in data[:8].lower():
+        raise StudioError("it has no whole PLY header")
     encoding, textures = "", []
     elements: list[_Element] = []
-    for line in text.splitlines():
+    for line in data[: end.start()].decode(errors="replace").splitlines():
         match line.lower().split():
             case ["format", name, *_]:
                 encoding = name
@@ -113,10 +114,10 @@ def _header(text: str) -> tuple[str, list[_Element], list[str]]:
                 elements[-1].properties.append(_Property(name, TYPE_CODES[kind], TYPE_CODES[length_kind]))
             case ["property", kind, name]:
                 elements[-1].properties.append(_Property(name, TYPE_CODES[kind], None))
-    return encoding, elements, textures
+    return encoding, elements, textures, end.end()
 
 
-def _tables(body: bytes, encoding: str, elements: list[_Element]) -> dict[str, Table]:
+def ply_tables(body: bytes, encoding: str, elements: list[_Element]) -> dict[str, Table]:
     order = BYTE_ORDERS[encoding]
     if encoding == "ascii":
         # Once parsed, a text body is a binary one in which every value is a double.

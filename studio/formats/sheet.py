@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class Row:
     line: int
     """In the file, counted from 1."""
     numbers: dict[str, float]
+    """Without the optional ones that are left empty."""
     texts: dict[str, str]
     """Empty where the cell or its whole column is missing."""
 
@@ -40,21 +41,33 @@ class Sheet:
     """Of the columns with a heading such as "x (mm)"."""
 
 
-def read_sheet(path: Path, numbers: Sequence[str], texts: Sequence[str] = (), optional: Sequence[str] = ()) -> Sheet:
+def read_sheet(
+    path: Path,
+    numbers: Sequence[str],
+    texts: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    *,
+    optional_numbers: Sequence[str] = (),
+    aliases: Mapping[str, str] | None = None,
+) -> Sheet:
     """The rows below the header that names these columns, in lower case. Use it inside `reading`.
 
     `numbers` and `texts` must be filled in on every row. `optional` columns hold text. Others are ignored.
+    `aliases` lead from other headings to these names.
     """
     if path.stat().st_size > MOST_BYTES:
         raise StudioError(f"it is larger than {MOST_BYTES // 10**6} MB")
     lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
     required = [*texts, *numbers]
-    start, separator, headings = _header(lines, required)
+    header = find_header(lines, required, aliases or {})
+    if header is None:
+        raise StudioError(f"it has no header line that names the columns {', '.join(required)}")
+    start, separator, headings = header
     names = [name for name, _ in headings]
-    if twice := [name for name in (*required, *optional) if names.count(name) > 1]:
+    if twice := [name for name in (*required, *optional, *optional_numbers) if names.count(name) > 1]:
         raise StudioError(f"line {start} has two columns named {twice[0]}")
     table = {}
-    for line, cells in _records(lines[start:], separator, start):
+    for line, cells in records(lines[start:], separator, start):
         # A point may be named #1.
         if not any(cells) or re.match(r"#(\s|$)", cells[0]):
             continue
@@ -68,29 +81,44 @@ def read_sheet(path: Path, numbers: Sequence[str], texts: Sequence[str] = (), op
         table[line] = row = dict(zip(names, cells, strict=False))
         if empty := [name for name in required if not row.get(name)]:
             raise StudioError(f"line {line} has no value for {empty[0]}")
-    values = _numbers({(line, name): row[name] for line, row in table.items() for name in numbers}, separator)
+    numeric = {
+        line: {name: row[name] for name in (*numbers, *optional_numbers) if row.get(name)}
+        for line, row in table.items()
+    }
+    mark = decimal_mark({(line, name): cell for line, row in numeric.items() for name, cell in row.items()}, separator)
     rows = [
-        Row(line, {name: values[line, name] for name in numbers}, {n: row.get(n, "") for n in (*texts, *optional)})
+        Row(
+            line,
+            {name: value for name, cell in numeric[line].items() if (value := number(cell, mark)) is not None},
+            {n: row.get(n, "") for n in (*texts, *optional)},
+        )
         for line, row in table.items()
     ]
     return Sheet(rows, {name: unit for name, unit in headings if unit})
 
 
-def _header(lines: list[str], required: list[str]) -> tuple[int, str, list[tuple[str, str]]]:
+def find_header(
+    lines: list[str], required: Sequence[str], aliases: Mapping[str, str]
+) -> tuple[int, str, list[tuple[str, str]]] | None:
     """Its line, the separator, and each column's name and unit."""
     for index, line in enumerate(lines[:MOST_TITLE_LINES]):
         for separator in SEPARATORS:
-            joined = re.sub(r" (?=[(\[])", "", line.lstrip("#"))
-            cells = next(_records([joined.lower()], separator, index), (0, []))[1]
-            headings = [(match[1], match[2] or "") for match in map(_HEADING.fullmatch, cells) if match]
+            joined = re.sub(r" (?=[(\[])", "", line.lstrip("#/"))
+            cells = next(records([joined.lower()], separator, index), (0, []))[1]
+            headings = [
+                (aliases.get(match[1].replace("_", " "), match[1]), match[2] or "")
+                for match in map(_HEADING.fullmatch, cells)
+                if match
+            ]
             if set(required) <= {name for name, _ in headings}:
                 while not headings[-1][0]:
                     headings.pop()
                 return index + 1, separator, headings
-    raise StudioError(f"it has no header line that names the columns {', '.join(required)}")
+    return None
 
 
-def _records(lines: list[str], separator: str, before: int) -> Iterator[tuple[int, list[str]]]:
+def records(lines: list[str], separator: str, before: int) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row, with its line in a file that has `before` lines above these."""
     if separator == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -98,11 +126,11 @@ def _records(lines: list[str], separator: str, before: int) -> Iterator[tuple[in
         yield before + reader.line_num, [cell.strip() for cell in cells]
 
 
-def _numbers(cells: dict[tuple[int, str], str], separator: str) -> dict[tuple[int, str], float]:
-    """By line and column. The file has one decimal mark, which any number that can be read only one way gives away."""
+def decimal_mark(cells: dict[tuple[int, str], str], separator: str) -> str:
+    """Of numbers by line and column. The file has one, which any number that can be read only one way gives away."""
     readings: dict[str, dict[tuple[int, str], float]] = {mark: {} for mark in _NUMBERS}
     for (line, name), cell in cells.items():
-        values = {mark: value for mark in _NUMBERS if (value := _number(cell, mark)) is not None}
+        values = {mark: value for mark in _NUMBERS if (value := number(cell, mark)) is not None}
         if not values:
             raise StudioError(f"line {line} has '{cell[:40]}' for {name}, where a number belongs")
         readings = {mark: reading for mark, reading in readings.items() if mark in values}
@@ -118,10 +146,10 @@ def _numbers(cells: dict[tuple[int, str], str], separator: str) -> dict[tuple[in
                 f"line {line} has '{cell}' for {name}, which may be {first[line, name]:g} or "
                 f"{others[0][line, name]:g}. Add a decimal place, or write it without a thousands separator"
             )
-    return first
+    return next(iter(readings))
 
 
-def _number(cell: str, mark: str) -> float | None:
+def number(cell: str, mark: str) -> float | None:
     cell = cell.replace("−", "-")
     if not _NUMBERS[mark].fullmatch(cell):
         return None

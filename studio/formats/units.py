@@ -6,6 +6,8 @@ from pathlib import Path
 from studio.runtime.errors import StudioError
 
 METRES_PER_UNIT: dict[str, float] = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
+ALL_UNITS = METRES_PER_UNIT | {"us-ft": 1200 / 3937}
+"""With the US survey foot, which differs from the foot only in survey coordinates."""
 
 
 class UnitNeeded(StudioError):
@@ -28,12 +30,12 @@ class UnitNeeded(StudioError):
 
 
 def metres_per(unit: str) -> float:
-    if unit not in METRES_PER_UNIT:
+    if unit not in ALL_UNITS:
         raise StudioError(f"'{unit}' is not a unit. Use one of {', '.join(METRES_PER_UNIT)}.")
-    return METRES_PER_UNIT[unit]
+    return ALL_UNITS[unit]
 
 
 def unit_name(metres: float) -> str:
     """The short name of a unit that is `metres` long, or that length written out."""
-    names = (name for name, length in METRES_PER_UNIT.items() if math.isclose(length, metres, rel_tol=1e-6))
+    names = (name for name, length in ALL_UNITS.items() if math.isclose(length, metres, rel_tol=1e-6))
     return next(names, f"{metres:g} m")
