@@ -91,6 +91,9 @@ def status(
     for camera in found.cameras:
         interval = " (95%: {:.0f} to {:.0f})".format(*camera.focal_interval_px) * camera.well_determined
         lines.append(f"Camera of {_some(camera.photos, 'photo')}: {camera.focal_px:.0f} px{interval}, {camera.source}")
+    if venue := found.venue:
+        lines.append(f"Venue: {venue.name} ({venue.kind}), with {_some(len(venue.zones), 'zone')}")
+        lines += [f"Layout {name}: {_some(count, 'camera')}" for name, count in venue.layouts.items()]
     if found.missing:
         lines.append(f"Missing: {_some(len(found.missing), 'file')}, such as {found.missing[0]}. See 'studio relink'.")
     lines += [f"Changed: {path}. See 'studio relink --adopt-changed'." for path in found.changed_meshes]
@@ -266,14 +269,14 @@ def relink(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Find a project's missing photos and meshes."""
+    """Find a project's missing photos, meshes and venue file."""
     from studio.operations import files
     from studio.operations.projects import open_project
 
     with progress_bar() as progress, open_project(project) as opened:
         found = files.relink(opened, folder or project.parent, progress=progress)
         adopted = [mesh.name for mesh in files.adopt_changed_meshes(opened, progress)] if adopt_changed else []
-        missing = [str(record.path) for records in files.missing_files(opened.document) for record in records]
+        missing = [str(files.file_of(record)) for record in files.lost_records(opened.document)]
     lines = [f"Relinked {_some(found, 'file')}", *(f"Adopted the changed {name}" for name in adopted)]
     lines += [f"Still missing: {_some(len(missing), 'file')}, such as {missing[0]}"] if missing else []
     show({"relinked": found, "adopted": adopted, "missing": missing}, "\n".join(lines), as_json=as_json)

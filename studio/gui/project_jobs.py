@@ -32,16 +32,15 @@ class Proposed:
 
 def check_files(project: Path, *, progress: Progress) -> FileProblems:
     document = read_document(project)
-    photos, meshes = files.missing_files(document)
     changed = files.changed_meshes(document.meshes.values(), progress)
     return FileProblems(
-        frozenset([photo.path for photo in photos] + [mesh.path for mesh in meshes]),
+        frozenset(map(files.file_of, files.lost_records(document))),
         frozenset((mesh.path, mesh.digest) for mesh in changed),
     )
 
 
 def find_moved(project: Path, folder: Path, *, progress: Progress) -> dict[str, Path]:
-    return {record.id: record.path for record in files.find_moved(read_document(project), folder, progress)}
+    return {each.id: files.file_of(each) for each in files.find_moved(read_document(project), folder, progress)}
 
 
 def mesh_digest(path: Path, unit: str | None, *, progress: Progress) -> str:

@@ -1,4 +1,4 @@
-"""Which cameras, meshes and photos of another copy of a project are the same as ours."""
+"""Which cameras, meshes, photos and venue of another copy of a project are the same as ours."""
 
 import filecmp
 import os
@@ -10,7 +10,7 @@ from typing import Any
 from studio.geometry.cuboid import cuboid
 from studio.operations.instances import Bulk, same_instance
 from studio.project.document import Document
-from studio.project.records import Label, MeshRecord, PhotoRecord, Record, TargetRecord
+from studio.project.records import Label, LayoutRecord, MeshRecord, PhotoRecord, Record, TargetRecord, VenueRecord
 
 
 class Counterparts:
@@ -34,6 +34,9 @@ class Counterparts:
         for key in theirs.photos.keys() - ours.photos.keys():
             path = self._nearby(theirs.photos[key].path)
             self._ids[key] = next((photo.id for photo in photos[path.name] if _same_file(photo.path, path)), key)
+        # A project has one venue at most, so theirs stands for ours whatever it holds.
+        for key in theirs.venues.keys() - ours.venues.keys():
+            self._ids[key] = next(iter(ours.venues), key)
         self._their_ids = {our_id: their_id for their_id, our_id in self._ids.items()}
 
     def our_id(self, their_id: str) -> str:
@@ -49,6 +52,8 @@ class Counterparts:
                 return replace(record, id=self.our_id(record.id), path=own.path if own else self._nearby(record.path))
             case MeshRecord():
                 return self._mesh(record)
+            case VenueRecord():
+                return self._venue(record)
         return self._ours.cameras.get(self.our_id(record.id), record)
 
     def theirs_for(self, table: str, our_id: str) -> Record | None:
@@ -68,6 +73,13 @@ class Counterparts:
             return replace(mesh, id=own.id, path=own.path, unit=own.unit)
         return replace(mesh, path=self._nearby(mesh.path))
 
+    def _venue(self, record: VenueRecord) -> VenueRecord:
+        own, path = self._ours.venues.get(self.our_id(record.id)), record.venue.path
+        if path and own and (ours := own.venue.path):
+            out_of_reach = path.name == ours.name and not path.is_file()
+            path = ours if out_of_reach or _same_file(ours, path) else path
+        return replace(record, id=self.our_id(record.id), venue=replace(record.venue, path=path and self._nearby(path)))
+
     def _nearby(self, path: Path) -> Path:
         """The file at the same place relative to our project, if it is the same one or theirs is out of reach."""
         our_folder, their_folder = self._folders
@@ -78,9 +90,11 @@ class Counterparts:
 
 
 def same_thing(document: Document, ours: Record, theirs: Record) -> bool:
-    """Whether two records of one photo, which each side made on its own, stand for one thing."""
+    """Whether two records of one photo or venue, which each side made on its own, stand for one thing."""
     if isinstance(ours, Label) and isinstance(theirs, Label):
         return same_instance(document, ours, theirs)
+    if isinstance(ours, LayoutRecord) and isinstance(theirs, LayoutRecord):
+        return ours.layout.name == theirs.layout.name
     if isinstance(ours, TargetRecord) and isinstance(theirs, TargetRecord):
         if ours.board and theirs.board:
             return replace(ours.board, square=None) == replace(theirs.board, square=None)

@@ -1,9 +1,10 @@
-"""The photos and meshes that a project refers to: finding lost ones and noticing changed ones."""
+"""The photos, meshes and venue file that a project refers to: finding lost ones and noticing changed ones."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 from studio.formats.photo import read_photo_header
 from studio.geometry.mesh import Mesh
@@ -11,9 +12,34 @@ from studio.operations.inputs import PathLike, load_mesh
 from studio.operations.projects import change_mesh, opened
 from studio.project.document import Document
 from studio.project.project import Edit, Project
-from studio.project.records import MeshRecord, PhotoRecord
+from studio.project.records import MeshRecord, PhotoRecord, VenueRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
+
+Linked: TypeAlias = PhotoRecord | MeshRecord | VenueRecord
+
+
+def linked_venues(document: Document) -> list[VenueRecord]:
+    """One that is drawn on blank paper has no file."""
+    return [record for record in document.venues.values() if record.venue.path]
+
+
+def file_of(record: Linked) -> Path:
+    path = record.venue.path if isinstance(record, VenueRecord) else record.path
+    assert path
+    return path
+
+
+def with_file(record: Linked, path: Path) -> Linked:
+    if isinstance(record, VenueRecord):
+        return replace(record, venue=replace(record.venue, path=path))
+    return replace(record, path=path)
+
+
+def lost_records(document: Document) -> list[Linked]:
+    """All those whose file is missing."""
+    photos, meshes = missing_files(document)
+    return [*photos, *meshes, *(record for record in linked_venues(document) if not file_of(record).is_file())]
 
 
 def missing_files(document: Document) -> tuple[list[PhotoRecord], list[MeshRecord]]:
@@ -31,16 +57,16 @@ def relink(project: Project | PathLike, folder: PathLike, *, progress: Progress 
     return len(found)
 
 
-def find_moved(document: Document, folder: Path, progress: Progress = SILENT) -> list[PhotoRecord | MeshRecord]:
+def find_moved(document: Document, folder: Path, progress: Progress = SILENT) -> list[Linked]:
     """The records whose missing files are in or below `folder`, with their new paths.
 
-    A file must have the same name, and a photo's size or a mesh's content. Of several, the one whose path ends most
-    like the old path is taken. A tie, between files or between records that want one file, is left missing.
+    A file must have the same name, and a photo's size or a mesh's content; a venue's has only its name to go by. Of
+    several, the one whose path ends most like the old path is taken. A tie, between files or between records that want
+    one file, is left missing.
     """
     if not folder.is_dir():
         raise StudioError(f"{folder} is not a folder.")
-    photos, meshes = missing_files(document)
-    lost: list[PhotoRecord | MeshRecord] = [*photos, *meshes]
+    lost = lost_records(document)
     taken = {photo.path for photo in document.photos.values()}
     by_ending: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     progress.report(f"Looking in {folder}")
@@ -48,20 +74,20 @@ def find_moved(document: Document, folder: Path, progress: Progress = SILENT) ->
         for ending in () if path in taken else _endings(path):
             by_ending[ending].append(path)
 
-    claims: dict[Path, list[tuple[int, PhotoRecord | MeshRecord]]] = defaultdict(list)
+    claims: dict[Path, list[tuple[int, Linked]]] = defaultdict(list)
     for index, record in enumerate(lost):
         progress.report("Checking files", index / len(lost))
-        for ending in _endings(record.path):
+        for ending in _endings(file_of(record)):
             if fitting := [path for path in by_ending.get(ending, ()) if _fits(record, path)]:
                 if len(fitting) == 1:
                     claims[fitting[0]].append((len(ending), record))
                 break
-    found: list[PhotoRecord | MeshRecord] = []
+    found: list[Linked] = []
     for path, claimants in claims.items():
         longest = max(length for length, _ in claimants)
         best = [record for length, record in claimants if length == longest]
-        if len({record.path for record in best}) == 1:
-            found += [replace(record, path=path) for record in best]
+        if len({file_of(record) for record in best}) == 1:
+            found += [with_file(record, path) for record in best]
     return found
 
 
@@ -111,7 +137,9 @@ def _endings(path: Path) -> list[tuple[str, ...]]:
     return [path.parts[start:] for start in range(len(path.parts))]
 
 
-def _fits(record: PhotoRecord | MeshRecord, path: Path) -> bool:
+def _fits(record: Linked, path: Path) -> bool:
+    if isinstance(record, VenueRecord):
+        return path.is_file()
     try:
         if isinstance(record, MeshRecord):
             return load_mesh(path, record.unit).digest == record.digest

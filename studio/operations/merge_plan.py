@@ -14,7 +14,7 @@ from studio.operations.counterparts import Counterparts, same_thing
 from studio.operations.inputs import load_mesh
 from studio.project.document import RECORD_TYPES, Document
 from studio.project.project import read_revisions
-from studio.project.records import Label, MeshRecord, PhotoRecord, Record
+from studio.project.records import Label, LayoutRecord, MeshRecord, PhotoRecord, Record
 from studio.project.store import new_revision
 
 AGREEMENT = 0.1
@@ -61,7 +61,8 @@ class Plan:
         self._keep_consistent()
 
     def _is_news(self, their_id: str) -> bool:
-        return self._their_lineages[their_id][-1] not in self._our_lineages.get(self._same.our_id(their_id), ())
+        latest = self._their_lineages[their_id][-1]
+        return all(latest not in self._our_lineages.get(key, ()) for key in (their_id, self._same.our_id(their_id)))
 
     def _only_they_changed(self, their_id: str) -> bool:
         ours = self._our_lineages.get(self._same.our_id(their_id))
@@ -73,6 +74,7 @@ class Plan:
             for name, table in vars(self._ours).items()
             for key in table
             if key in self._their_lineages and key not in getattr(self._theirs, name) and self._is_news(key)
+            if name != "venues" or not self._theirs.venues
         ]
         unopposed = {record.id for record in gone if self._only_they_changed(record.id)}
         spared: set[str] = set()
@@ -195,7 +197,7 @@ def _subject(record: Record, parents: Iterable[Record | None]) -> tuple[str, str
     """The start of a sentence about a record, and the id of the photo that it is about."""
     if isinstance(record, PhotoRecord):
         return f"The photo {record.path.name}", record.id
-    name = getattr(record, "name", "")
+    name = record.layout.name if isinstance(record, LayoutRecord) else getattr(record, "name", "")
     subject, place, photo_id = f"The {record.noun} {name}" if name else _one(record.noun).capitalize(), "", None
     for parent in parents:
         if isinstance(parent, PhotoRecord):

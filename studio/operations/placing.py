@@ -101,7 +101,7 @@ def place_by_object(
     weights: PathLike | None = None,
     progress: Progress = SILENT,
 ) -> Placement:
-    """From an object that stands in the venue, marked by a `box` or a `mask`. With no `camera`, it gives the lens too."""
+    """From an object that stands in the venue, marked by a `box` or a `mask`. With no `camera`, it gives the lens."""
     from studio.operations.calibrate import calibrate
     from studio.operations.estimate import estimate
     from studio.operations.loaded import symmetries_of
@@ -114,8 +114,15 @@ def place_by_object(
         )
     if camera is None:
         calibration = calibrate(
-            photo, mesh=mesh, unit=unit, box=box, mask=mask, world_from_object=standing, weights=weights, progress=progress
-        )  # fmt: skip
+            photo,
+            mesh=mesh,
+            unit=unit,
+            box=box,
+            mask=mask,
+            world_from_object=standing,
+            weights=weights,
+            progress=progress,
+        )
         return place_by_calibration(calibration, name=name)
     found = estimate(photo, mesh, unit=unit, camera=camera, box=box, mask=mask, weights=weights, progress=progress)
     if found.confidence < TRUSTED:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from studio.operations.files import changed_meshes, missing_files
+from studio.operations.files import changed_meshes, file_of, lost_records
 from studio.operations.inputs import PathLike
 from studio.operations.review import review_queue
+from studio.operations.venues import layouts_of, venue_of
 from studio.project.project import read_document
 from studio.project.records import PhotoStatus
 from studio.runtime.progress import SILENT, Progress
@@ -36,6 +37,17 @@ class Calibrated:
 
 
 @dataclass(frozen=True)
+class Planned:
+    """The project's venue."""
+
+    name: str
+    kind: str
+    zones: list[str]
+    layouts: dict[str, int]
+    """By name, how many cameras each has."""
+
+
+@dataclass(frozen=True)
 class Status:
     photos: dict[str, int]
     """How many are open, complete and skipped."""
@@ -48,6 +60,7 @@ class Status:
     queue: list[Waiting]
     """Worst first."""
     cameras: list[Calibrated]
+    venue: Planned | None
 
 
 def project_status(project: PathLike, *, limit: int = 10, progress: Progress = SILENT) -> Status:
@@ -57,12 +70,13 @@ def project_status(project: PathLike, *, limit: int = 10, progress: Progress = S
     states = Counter(photo.status for photo in photos.values())
     users = Counter(photo.camera_id for photo in photos.values())
     accepted = sum(bool(row.accepted) for row in document.labels.rows.values())
+    venue, layouts = venue_of(document), {each.layout.name: len(each.layout.cameras) for each in layouts_of(document)}
     return Status(
         {status: states[status] for status in get_args(PhotoStatus)},
         {"accepted": accepted, "proposed": len(document.labels) - accepted},
         [mesh.name for mesh in meshes.values()],
         sum(photo.camera_id is None for photo in photos.values()),
-        [str(record.path) for records in missing_files(document) for record in records],
+        [str(file_of(record)) for record in lost_records(document)],
         [str(mesh.path) for mesh in changed_meshes(meshes.values(), progress)],
         [
             Waiting(
@@ -78,4 +92,5 @@ def project_status(project: PathLike, *, limit: int = 10, progress: Progress = S
             for each in document.cameras.values()
             if (made := each.calibration)
         ],
+        Planned(venue.name, venue.venue.kind, [zone.name for zone in venue.goals.zones], layouts) if venue else None,
     )

@@ -99,7 +99,8 @@ class Store:
         revision = new_revision()
 
         def lineage_of(row: Row) -> str:
-            query = "SELECT lineage, json_remove(body, '$.path') = json_remove(?, '$.path') FROM records WHERE id = ?"
+            paths = "'$.path', '$.venue.path'"
+            query = f"SELECT lineage, json_remove(body, {paths}) = json_remove(?, {paths}) FROM records WHERE id = ?"
             own, same = database.execute(query, (row.body, row.id)).fetchone() or (None, False)
             revisions = lineages.get(row.id) or (own or "").split() + [revision] * (not same)
             return " ".join(revisions[-LINEAGE_REVISIONS:])

@@ -7,6 +7,7 @@ from studio.gui.dialogs.files import choose_files, choose_folder
 from studio.gui.dialogs.table import Table, close_button
 from studio.gui.state.links import Links
 from studio.gui.widgets import STRETCH, Text, column, dialog_button, row
+from studio.operations.files import file_of
 from studio.project.records import MeshRecord
 
 ADVICE = (
@@ -29,7 +30,7 @@ class LinksDialog(QDialog):
         self.adopt_button = dialog_button("Use the changed mesh", self._adopt)
         problems = [links.problem(record) or "" for record in self._broken]
         self.search_button.setEnabled("Missing" in problems)
-        paths = (record.path for record in self._broken)
+        paths = map(file_of, self._broken)
         self.table.show_rows(
             [(problem, path.name, str(path.parent)) for problem, path in zip(problems, paths, strict=True)]
         )

@@ -1,4 +1,4 @@
-"""Whether the project's photos and meshes are still where and what they were."""
+"""Whether the project's photos, meshes and venue file are still where and what they were."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from studio.gui.state.tasks import Tasks
 from studio.gui.wording import counted
 from studio.operations import files
 from studio.project.project import Edit
-from studio.project.records import MeshRecord, PhotoRecord, Record
+from studio.project.records import MeshRecord
 
 
 class Links:
@@ -22,16 +22,15 @@ class Links:
         self.round = 0
         """Counts the times that files may have changed behind the window's back."""
 
-    def problem(self, record: PhotoRecord | MeshRecord) -> str | None:
-        if record.path in self.found.missing:
+    def problem(self, record: files.Linked) -> str | None:
+        if files.file_of(record) in self.found.missing:
             return "Missing"
         if isinstance(record, MeshRecord) and (record.path, record.digest) in self.found.changed:
             return "Changed"
         return None
 
-    def broken(self) -> list[PhotoRecord | MeshRecord]:
-        records: list[PhotoRecord | MeshRecord] = [*self._session.meshes, *self._session.photos]
-        return [record for record in records if self.problem(record)]
+    def broken(self) -> list[files.Linked]:
+        return [record for record in self._records() if self.problem(record)]
 
     def is_there(self, path: Path) -> bool:
         """Looks now. A file that has newly gone is marked at once, and the others are checked again."""
@@ -51,7 +50,7 @@ class Links:
 
     def update(self) -> None:
         session = self._session
-        if session.document.photos or session.document.meshes:
+        if session.document.photos or session.document.meshes or session.document.venues:
             check = partial(project_jobs.check_files, session.project.path)
             self._tasks.offer_chore(("files", self.round), check, self._take)
 
@@ -75,6 +74,9 @@ class Links:
 
         self._tasks.start(partial(project_jobs.mesh_digest, path, mesh.unit), use)
 
+    def _records(self) -> list[files.Linked]:
+        return [*self._session.meshes, *self._session.photos, *files.linked_venues(self._session.document)]
+
     def _take(self, found: project_jobs.FileProblems) -> None:
         before, self.found = self.found, found
         sentences = [f"{path.name} has changed since it was labelled." for path, _ in found.changed - before.changed]
@@ -86,10 +88,9 @@ class Links:
 
     def _relink(self, paths: dict[str, Path]) -> None:
         session = self._session
-        records: list[PhotoRecord | MeshRecord] = [*session.meshes, *session.photos]
-        moved: list[Record] = [replace(record, path=paths[record.id]) for record in records if record.id in paths]
+        moved = [files.with_file(record, paths[record.id]) for record in self._records() if record.id in paths]
         if moved:
             session.project.apply(Edit("relink files", put=moved))
-        left = sum(record.path in self.found.missing for record in self.broken())
+        left = sum(files.file_of(record) in self.found.missing for record in self.broken())
         text = f"Found {counted(len(moved), 'file')}." + (f" Still missing: {left}." if left else "")
         session.tell(Notice(text, "mend_files" if left else None, good=not left))
