@@ -60,14 +60,14 @@ def _header(file: BinaryIO) -> dict[str, list[str]]:
 
 def _decompressed(file: BinaryIO, names: list[str], row: np.dtype, count: int) -> Iterator[Columns]:
     """The body is one LZF block, which holds all of a field's values before the next field's."""
-    import lzf
+    from imagecodecs import lzf_decode
 
     packed, size = struct.unpack("<II", file.read(8))
     kinds = [(name, row[index]) for index, name in enumerate(names) if name != "_" or size == count * row.itemsize]
     body = file.read(packed)
     if len(body) < packed or size != count * sum(kind.itemsize for _, kind in kinds):
         raise StudioError(CUT_OFF)
-    body, start, columns = lzf.decompress(body, size), 0, {}
+    body, start, columns = lzf_decode(body, out=size), 0, {}
     for name, kind in kinds:
         columns[name] = np.frombuffer(body, kind, count, start)[:, 0]
         start += count * kind.itemsize
