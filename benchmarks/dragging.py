@@ -66,7 +66,7 @@ def measure(project: Path, frames: int) -> None:
     from studio.gui.state.moving import gizmo_on
 
     window = open_window(project)
-    workspace, photo, scene = window.workspace, window.photo_view, window.scene_panel.view
+    workspace, photo, scene = window.workspace, window.annotate.photo_view, window.annotate.scene_panel.view
     workspace.training.enable(False)
     workspace.drawing.choose(Tool.MOVE)
 

@@ -73,7 +73,7 @@ def drive_window(options: argparse.Namespace) -> dict[str, object]:
     while window.frame_timer.isActive():
         QTest.qWait(1)
     figures: dict[str, object] = {"on_screen_s": time.time() - options.started}
-    workspace, session, view = window.workspace, window.workspace.session, window.photo_view
+    workspace, session, view = window.workspace, window.workspace.session, window.annotate.photo_view
     workspace.training.enable(options.train_seconds > 0)
     stalls: list[tuple[float, str]] = []
     last_beat = time.perf_counter()

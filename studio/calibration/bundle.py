@@ -112,9 +112,8 @@ class ViewCue:
     def own(self, bundle: Bundle) -> tuple[float, Floats, Floats]:
         """The cost, with its gradient and Hessian by the camera's vector and the view's own part."""
         errors, jacobian = self.linearised(bundle)
-        cost, gradient, hessian = (
-            self.weight * part for part in robust(errors / self.sigma, jacobian / self.sigma, self.tails)
-        )
+        cost, gradient, hessian = robust(errors / self.sigma, jacobian / self.sigma, self.tails)
+        cost, gradient, hessian = self.weight * cost, self.weight * gradient, self.weight * hessian
         modes = bundle.modes[self.index]
         last = np.arange(len(gradient) - len(modes), len(gradient))
         gradient[last] += modes

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from studio.calibration.bundle import Bundle, LineCue, ViewCue
+from studio.calibration.consistency import contradiction
 from studio.calibration.error_map import error_map
 from studio.calibration.fitting import poses_of
 from studio.calibration.flat import has_twin
@@ -50,6 +51,8 @@ class Scene:
     subjects: Sequence[Subject]
     lines: Sequence[Floats] = ()
     """Pixels (n, 2) along each straight edge."""
+    cropped: bool = False
+    """Whether its file says so."""
 
 
 def conclude(
@@ -82,7 +85,12 @@ def conclude(
     low, high = parameters[0].interval
     text = f"The focal length is {camera.fx:.1f} px, and between {low:.1f} and {high:.1f} px with a chance of 95%."
     found = Calibration(camera, tuple(parameters), True, text, tuple(photos), rms, _profile(posterior), expected, prior)
-    return found.overruled(reason) if (reason := objection(final, bundle, posterior, (low, high))) else found
+    names = [f"{subject.name} in {scene.name}" for scene in scenes for subject in scene.subjects]
+    cropped = any(scene.cropped for scene in scenes)
+    reason = objection(final, bundle, posterior, (low, high)) or contradiction(
+        problem, best, (low, high), names, cropped
+    )
+    return found.overruled(reason) if reason else found
 
 
 def _parameters(camera: Camera, vectors: Floats, posterior: Posterior, measured: Mask) -> list[Parameter]:

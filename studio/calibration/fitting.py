@@ -71,16 +71,14 @@ def fit(problem: Problem, bundle: Bundle, prior: LensPrior, steps: int = 30) -> 
     return minimise([problem, prior], bundle, steps=steps, enough=2e-3)
 
 
-def settle(
-    problem: Problem, bundle: Bundle, focal: tuple[float, float] | None = None, rounds: int = 3
-) -> tuple[Problem, Bundle]:
-    """Fit all unknowns under their priors, by turns with the noise."""
+def settle(problem: Problem, bundle: Bundle, prior: LensPrior | None = None, rounds: int = 3) -> tuple[Problem, Bundle]:
+    """Fit all unknowns under a `prior`, or else the usual one, by turns with the noise."""
     for _ in range(rounds):
-        bundle = fit(problem, bundle, lens_prior(bundle.camera, focal))[0]
+        bundle = fit(problem, bundle, prior or lens_prior(bundle.camera))[0]
         before, problem = problem, with_measured_noise(problem, bundle)
         if all(0.8 < new.sigma / old.sigma < 1.25 for new, old in zip(problem.views, before.views, strict=True)):
             break
-    return problem, fit(problem, bundle, lens_prior(bundle.camera, focal))[0]
+    return problem, fit(problem, bundle, prior or lens_prior(bundle.camera))[0]
 
 
 def with_measured_noise(problem: Problem, bundle: Bundle) -> Problem:

@@ -37,7 +37,7 @@ def final_fit(problem: Problem, posterior: Posterior) -> tuple[Problem, Bundle, 
         kind, doubt = any_lens(bundle.camera), float(np.log(np.divide(*posterior.focal_at(0.975, 0.025))))
         kind = replace(kind, factor=kind.factor * LOOSER)
         bundle = fit(problem, bundle, lens_prior(bundle.camera, (focal, doubt), kind=kind))[0]
-        measured |= _measured(sliced(problem, bundle, 0), kind)
+        measured |= _measured(sliced(problem, bundle, problem.evaluate(bundle), 0), kind)
     free = measured.copy()
     radial = [index for index in range(FIRST_RADIAL, len(free)) if bundle.camera.fisheye or index not in TANGENTIAL]
     free[radial] = free[radial].any()

@@ -1,5 +1,6 @@
 """Boards and point pairs: things whose points are known before the camera is."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -21,6 +22,8 @@ CORNER_NOISE = 0.2
 """In pixels."""
 CLICK_NOISE = 1 / 800
 """As a share of half the photo's diagonal, and a pixel at least."""
+SAME_CLICK = 5.0
+"""In pixels. Farther apart, one of two pairs of a point is a mistake, which the fit is left to find."""
 TRIAL_FOCALS = (0.6, 1.5, 4.0)
 """In half diagonals."""
 
@@ -68,6 +71,16 @@ def board_sight(board: Board, indices: Indices, pixels: Floats) -> PointSight:
             verified=True,
         )
     )
+
+
+def once_each(pairs: Sequence[PointPair]) -> list[PointPair]:
+    """A point that is listed again has the same errors, so its first pair stands for all that are close to it."""
+    kept: dict[tuple[float, ...], list[PointPair]] = {}
+    for pair in pairs:
+        earlier = kept.setdefault(tuple(pair.point_in_object), [])
+        if all(math.dist(pair.pixel, other.pixel) > SAME_CLICK for other in earlier):
+            earlier.append(pair)
+    return [pair for own in kept.values() for pair in own]
 
 
 def pair_sight(pairs: Sequence[PointPair], camera: Camera) -> PointSight:

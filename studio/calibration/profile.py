@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from studio.alignment.optimiser import Quadratic
 from studio.calibration.bundle import Bundle, Problem
 from studio.calibration.fitting import fit, lens_prior
 from studio.calibration.intrinsics import FOCAL, half_diagonal
@@ -68,8 +69,9 @@ class Slice:
         )
 
 
-def sliced(problem: Problem, bundle: Bundle, least: float) -> Slice:
-    here, count = problem.evaluate(bundle), len(bundle.vector)
+def sliced(problem: Problem, bundle: Bundle, here: Quadratic, least: float) -> Slice:
+    """`here` is the problem evaluated at the bundle."""
+    count = len(bundle.vector)
     gradient, hessian, cost = here.gradient[0, :count], here.hessian[0, :count, :count], float(here.cost[0])
     follow, slack, volumes = [], [], 0.0
     for view, first, last in zip(problem.views, bundle.starts, bundle.starts[1:], strict=False):
@@ -93,25 +95,27 @@ def scan(problem: Problem, best: Bundle) -> list[Slice]:
     """Slices by rising focal length, on both sides of the best fit until the photos rule out the rest."""
     lowest, highest = np.log(np.multiply(FOCAL_RANGE, half_diagonal(best.camera)))
 
-    def at(bundle: Bundle, focal: float) -> Slice:
+    def at(bundle: Bundle, focal: float) -> tuple[Slice, Quadratic]:
         bundle, left = fit(problem, bundle, lens_prior(best.camera, (focal, 0)), steps=12)
-        return sliced(problem, bundle, float(left.cost[0]))
+        here = problem.evaluate(bundle)
+        return sliced(problem, bundle, here, float(left.cost[0])), here
 
-    def valley(bundle: Bundle) -> Floats:
+    def valley(bundle: Bundle, here: Quadratic) -> Floats:
         """The covariance of all unknowns with the focal length."""
-        hessian = (problem.evaluate(bundle) + lens_prior(best.camera).evaluate(bundle)).hessian[0]
+        hessian = (here + lens_prior(best.camera).evaluate(bundle)).hessian[0]
         return np.linalg.solve(hessian + np.diag(1e-12 * np.diag(hessian) + 1e-30), np.eye(len(hessian))[FOCAL])
 
-    slices = [at(best, best.vector[FOCAL])]
+    middle = at(best, best.vector[FOCAL])
+    slices, doubt = [middle[0]], float(np.sqrt(valley(best, problem.evaluate(best))[FOCAL]))
     for side in (-1, 1):
-        last, stride = slices[0], min(float(np.sqrt(valley(best)[FOCAL])) * 0.7, FIRST_STRIDE)
+        (last, here), stride = middle, min(doubt * 0.7, FIRST_STRIDE)
         while last.least < min(each.least for each in slices) + RULED_OUT:
             stride = min(stride, LONGEST_STRIDE)
             focal = last.bundle.vector[FOCAL] + side * stride
             if not lowest < focal < highest:
                 break
-            along = valley(last.bundle)
-            last = at(last.bundle.moved(along[None] * side * stride / along[FOCAL]), focal)
+            along = valley(last.bundle, here)
+            last, here = at(last.bundle.moved(along[None] * side * stride / along[FOCAL]), focal)
             slices.append(last)
             stride *= 1.3
     return sorted(slices, key=lambda each: each.bundle.camera.fx)

@@ -75,6 +75,9 @@ class PhotoFit:
     """Of the edges that were marked as straight."""
     world: Stance | None = None
     """In the user's world frame, if a target has a place in it."""
+    turned: bool = False
+    """Whether the camera was held another way up than for the first photo. Such a photo helps to measure the camera,
+    which does not describe it, so it has no targets."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +121,7 @@ class Calibration:
     @property
     def source(self) -> str:
         """A phrase for where the camera came from."""
-        used = [photo.name for photo in self.photos if photo.targets]
+        used = [photo.name for photo in self.photos if photo.targets or photo.turned]
         origin = (used[0] if len(used) == 1 else f"{len(used)} photos") + (
             f" and {self.prior.source}" if self.prior else ""
         )

@@ -12,6 +12,10 @@ WIDEST = 1.115
 """The most that the ends of a well-determined focal length's interval may differ, as a ratio: about ±5.5%."""
 MOST_NOISE = 1 / 120
 """In half diagonals. A worse fit than this is of the wrong model, and its interval means nothing."""
+USUAL_NOISE = 1.5
+"""In pixels. No fit this close is called poor, however small the photo."""
+FEWEST_POINTS = 5
+"""Some camera fits almost any four pairs, right or wrong."""
 LITTLE_TILT = np.radians(30)
 SMALL = 0.45
 """Points that span less than this share of the photo's diagonal could be closer."""
@@ -20,8 +24,10 @@ SMALL = 0.45
 def objection(problem: Problem, bundle: Bundle, posterior: Posterior, interval: Interval) -> str | None:
     """Why the photos do not determine the focal length, if they do not."""
     noise, (low, high) = max(view.sigma for view in problem.views), interval
-    if noise > MOST_NOISE * half_diagonal(bundle.camera):
+    if noise > max(MOST_NOISE * half_diagonal(bundle.camera), USUAL_NOISE):
         return f"The best fit is still about {noise:.0f} px off. Check the points, the sizes and the lens model."
+    if sum(len(np.unique(view.observations.points, axis=0)) for view in problem.views) < FEWEST_POINTS:
+        return "Four points fit some camera even if one of them is wrong. Add more, to have eight or so."
     own_low, own_high = Posterior(posterior.slices).focal_at(*TAIL_SHARES)
     if max(own_high / own_low, high / low) <= WIDEST:
         return None

@@ -114,8 +114,8 @@ def calibrate(
             else:
                 found = studio.calibrate_shots(given, **settings)
                 if opened:
-                    store_shots(opened, given, found)
-            written, refusals = outputs.write(found, given, progress)
+                    store_shots(opened, given, found, lens)
+            written, refusals = outputs.write(found, given, lens, progress)
     for refusal in refusals:
         say(refusal)
     files = [str(path) for path in (*written, stored) if path]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from studio.calibration.result import Calibration, PhotoFit, Residuals
-from studio.gui.calibrate.state.figures import Figure, focal_figures, parameter_figures, position_figures
+from studio.operations.calibration_figures import Figure, focal_figures, parameter_figures, position_figures
 
 WIDTH = 100
 MOST_DETAILED = 3
@@ -36,8 +36,7 @@ def described(calibration: Calibration) -> str:
 
 
 def _indented(figures: Sequence[Figure]) -> list[Figure]:
-    """With plain minus signs, so that numbers can be copied."""
-    return [Figure(f"  {name}", *(cell.replace("−", "-") for cell in cells)) for name, *cells in figures]
+    return [figure._replace(name=f"  {figure.name}") for figure in figures]
 
 
 def _positions(photo: PhotoFit) -> Iterator[Figure]:
@@ -70,11 +69,11 @@ def _summary(photos: Sequence[PhotoFit]) -> str:
             Figure(
                 f"  {photo.name}",
                 rms,
-                ", ".join(each.value for each in _indented(position_figures(stance, scaled))),
+                ", ".join(each.value for each in position_figures(stance, scaled)),
                 frame,
             )
             for frame, stance, scaled, rms in frames
-        ] or [Figure(f"  {photo.name}", "–", "no known object")]
+        ] or [Figure(f"  {photo.name}", "–", "another way up" if photo.turned else "no known object")]
     return _table(rows)
 
 

@@ -49,7 +49,7 @@ class Outputs:
             taken.add(path.resolve())
 
     def write(
-        self, calibration: Calibration, shots: Sequence[Shot], progress: Progress
+        self, calibration: Calibration, shots: Sequence[Shot], lens: str, progress: Progress
     ) -> tuple[list[Path], list[str]]:
         """Returns the files, and why the camera's is not among them."""
         written, refusals = [], []
@@ -63,13 +63,13 @@ class Outputs:
             )
         if self.new_project:
             with create_project(self.new_project) as project:
-                store_shots(project, shots, calibration)
+                store_shots(project, shots, calibration, lens)
             written.append(self.new_project)
-        for index, path in enumerate(self._numbered(self.overlay)):
+        for index, path in self._drawable(self.overlay, calibration):
             progress.report("Drawing", index / len(self.photos))
             pictures.calibration_overlay(self.photos[index], calibration, index, out=path)
             written.append(path)
-        for index, path in enumerate(self._numbered(self.undistorted)):
+        for index, path in self._drawable(self.undistorted, calibration):
             progress.report("Undistorting", index / len(self.photos))
             pictures.undistort(self.photos[index], calibration.camera, out=path)
             written.append(path)
@@ -77,6 +77,9 @@ class Outputs:
             pictures.calibration_plot(calibration, out=self.plot)
             written.append(self.plot)
         return written, refusals
+
+    def _drawable(self, path: Path | None, calibration: Calibration) -> list[tuple[int, Path]]:
+        return [(index, own) for index, own in enumerate(self._numbered(path)) if not calibration.photos[index].turned]
 
     def _numbered(self, path: Path | None) -> list[Path]:
         """One for each photo."""

@@ -37,6 +37,8 @@ class Photo:
     """The side of one of this photo's pixels on the sensor, in metres, from EXIF."""
     device: str | None = None
     """EXIF's make, model, lens and focal length, which tell cameras and zoom settings apart."""
+    cropped: bool = False
+    """Whether EXIF gives it another shape than it has."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,8 @@ class PhotoHeader:
 
 def read_photo(path: Path) -> Photo:
     with reading(path), open_picture(path) as image:
-        optics = _optics(image)
-        return Photo(rgb_pixels(upright(image)), *optics)
+        optics, cropped = _optics(image), _scale(image, _known(image)) is None
+        return Photo(rgb_pixels(upright(image)), *optics, cropped)
 
 
 def read_photo_header(path: Path) -> PhotoHeader:
@@ -86,8 +88,7 @@ def _optics(image: Image.Image) -> tuple[float | None, float | None, str | None]
     """The focal length in pixels, the pixel pitch and the device."""
     exif, tags = header_exif(image), ExifTags.Base
     entries = exif.get_ifd(ExifTags.IFD.Exif)
-    # Cameras write 0, or 0/0, for what they do not know.
-    known = {tag: float(value) for tag, value in entries.items() if isinstance(value, Real) and float(value) > 0}
+    known = _known(image)
     focal_px, focal_mm = _focal_px(image, known), known.get(tags.FocalLength)
     names = (exif.get(tags.Make), exif.get(tags.Model), entries.get(tags.LensModel))
     words = [word for name in names if isinstance(name, str) for word in name.replace("\0", " ").split()]
@@ -100,18 +101,30 @@ def _optics(image: Image.Image) -> tuple[float | None, float | None, str | None]
     return focal_px, pixel_pitch, " ".join(dict.fromkeys(words)) or None
 
 
-def _focal_px(image: Image.Image, known: dict[int, float]) -> float | None:
+def _known(image: Image.Image) -> dict[int, float]:
+    entries = header_exif(image).get_ifd(ExifTags.IFD.Exif)
+    # Cameras write 0, or 0/0, for what they do not know.
+    return {tag: float(value) for tag, value in entries.items() if isinstance(value, Real) and float(value) > 0}
+
+
+def _scale(image: Image.Image, known: dict[int, float]) -> float | None:
+    """Its size over the size that it was taken at, or None if it was cropped since."""
     tags = ExifTags.Base
     short, long = sorted(image.size)
     taken_short, taken_long = sorted(
         (known.get(tags.ExifImageWidth, image.width), known.get(tags.ExifImageHeight, image.height))
     )
-    if not math.isclose(long / short, taken_long / taken_short, rel_tol=0.02):
-        # Cropped since it was taken, so the field of view is no longer the one that EXIF describes.
+    return long / taken_long if math.isclose(long / short, taken_long / taken_short, rel_tol=0.02) else None
+
+
+def _focal_px(image: Image.Image, known: dict[int, float]) -> float | None:
+    tags = ExifTags.Base
+    if (scale := _scale(image, known)) is None:
+        # The field of view is no longer the one that EXIF describes.
         return None
     if tags.FocalLengthIn35mmFilm in known:
-        return known[tags.FocalLengthIn35mmFilm] * math.hypot(short, long) / FULL_FRAME_DIAGONAL_MM
+        return known[tags.FocalLengthIn35mmFilm] * math.hypot(*image.size) / FULL_FRAME_DIAGONAL_MM
     unit_mm = MM_PER_RESOLUTION_UNIT.get(known.get(tags.FocalPlaneResolutionUnit, 2.0))
     if unit_mm and tags.FocalLength in known and tags.FocalPlaneXResolution in known:
-        return known[tags.FocalLength] * known[tags.FocalPlaneXResolution] / unit_mm * long / taken_long
+        return known[tags.FocalLength] * known[tags.FocalPlaneXResolution] / unit_mm * scale
     return None

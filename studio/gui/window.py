@@ -16,8 +16,6 @@ from studio.gui.page import PAGES, Page
 from studio.gui.shared_commands import shared_commands
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.bars import NoticeBar, StatusBar, workspace_switch
-from studio.gui.views.photo_view import PhotoView
-from studio.gui.views.scene_panel import ScenePanel
 from studio.gui.widgets import STRETCH, column, frame, row
 
 CLICK_PATIENCE_MS = 70
@@ -56,14 +54,6 @@ class Window(QMainWindow):
     def page(self) -> Page:
         """The workspace on show."""
         return self._pages[self.page_name]
-
-    @property
-    def photo_view(self) -> PhotoView:
-        return self.annotate.photo_view
-
-    @property
-    def scene_panel(self) -> ScenePanel:
-        return self.annotate.scene_panel
 
     def show_page(self, name: str) -> None:
         if name not in self._pages:

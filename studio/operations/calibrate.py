@@ -17,6 +17,7 @@ from studio.geometry.pose import Pose
 from studio.operations.inputs import MaskLike, MeshLike, PathLike, PhotoLike, PoseLike, load_photo
 from studio.operations.segment import Points, checked_prompt
 from studio.operations.targets import Line, Shot, Target
+from studio.operations.turning import quarter_turns, turned, without_turned
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress, Share
 from studio.segmentation.prompt import Prompt
@@ -97,15 +98,19 @@ def calibrate_shots(
     guess = Camera.centred(prior.focal_px if prior else 1, width, height, fisheye=lens == "fisheye")
     if prior is None:
         guess = Camera.centred(float(np.exp(usual_focal(guess)[0])), width, height, fisheye=guess.fisheye)
+    turns = [quarter_turns(shot.photo) for shot in shots]
     for index, shot in enumerate(shots):
-        name, photo = _name(shots, index), load_photo(shot.photo)
+        name, photo = _name(shots, index), load_photo(shot.photo) if index else first
+        if turns[index] != turns[0]:
+            photo = turned(name, photo, shot, turns[0] - turns[index])
         _check_same_camera(name, photo, _name(shots, 0), first)
         share = Share(progress, name, index, len(shots))
         gathered.add(name, photo, shot, guess, share)
     found = conclude(gathered.usable_scenes(), guess, prior, choose_lens=lens == "auto", progress=progress)
     found = replace(found, pixel_pitch=pixel_pitch or first.pixel_pitch, warnings=tuple(gathered.problems))
     found = gathered.with_ambiguities(found)
-    return reviewed(found.overruled(objection) if (objection := gathered.objection()) else found)
+    found = reviewed(found.overruled(objection) if (objection := gathered.objection(found)) else found)
+    return without_turned(found, {index for index, own in enumerate(turns) if own != turns[0]})
 
 
 def calibration_json(calibration: Calibration) -> dict[str, Any]:
@@ -150,7 +155,7 @@ def _check_same_camera(name: str, photo: Photo, first_name: str, first: Photo) -
         sizes = [f"{each.pixels.shape[1]}×{each.pixels.shape[0]}" for each in (photo, first)]
         raise StudioError(
             f"{name} has {sizes[0]} pixels, but {first_name} has {sizes[1]}. Calibrate together only photos from one "
-            "camera, held the same way up."
+            "camera, as it saved them."
         )
     if photo.device and first.device and photo.device != first.device:
         raise StudioError(

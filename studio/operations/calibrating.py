@@ -1,5 +1,6 @@
 """Calibrating a project's photos, and keeping the result as one of its cameras."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,9 +9,13 @@ from studio.calibration.result import Calibration
 from studio.operations import projects
 from studio.operations.inputs import PathLike
 from studio.operations.targets import Shot, Target
+from studio.project.codec import encode
 from studio.project.document import Document
 from studio.project.project import Edit, Project
-from studio.project.records import CameraRecord, TargetRecord
+from studio.project.records import CameraRecord, LineRecord, TargetRecord
+
+Marks = Sequence[TargetRecord | LineRecord]
+"""Those of one photo."""
 
 
 def shots_of(document: Document, photo_ids: Sequence[str]) -> list[Shot]:
@@ -25,11 +30,44 @@ def shots_of(document: Document, photo_ids: Sequence[str]) -> list[Shot]:
     ]
 
 
-def store_calibration(project: Project, photo_ids: Sequence[str], calibration: Calibration) -> CameraRecord:
-    """Adds it as a camera, in one step. One that is not well determined goes only to photos that have no camera."""
+def marks_in(document: Document, photo_ids: Sequence[str]) -> list[Marks]:
+    return [[*document.targets.owned_by(photo_id), *document.lines.owned_by(photo_id)] for photo_id in photo_ids]
+
+
+def digest_of(document: Document, marks: Sequence[Marks]) -> str:
+    """Leaves out ids and paths, which a merge or a move changes."""
+
+    def text(mark: TargetRecord | LineRecord) -> str:
+        if isinstance(mark, TargetRecord) and mark.mesh_id:
+            mark = replace(mark, mesh_id=document.meshes[mark.mesh_id].digest)
+        return encode(replace(mark, id="", photo_id=""), Path())
+
+    texts = [sorted(map(text, own)) for own in marks]
+    return hashlib.sha256(repr(texts).encode()).hexdigest() if any(texts) else ""
+
+
+def is_current(document: Document, record: CameraRecord) -> bool:
+    """Whether the marks in its photos are still those that it was calibrated from."""
+    return record.marks_digest == digest_of(document, marks_in(document, record.calibrated_on))
+
+
+def store_calibration(
+    project: Project,
+    photo_ids: Sequence[str],
+    calibration: Calibration,
+    marks: Sequence[Marks] = (),
+    lens: str = "auto",
+) -> CameraRecord:
+    """Adds it as a camera, in one step. One that is not well determined goes only to photos that have no camera.
+
+    `marks` and `lens` are what it was made from.
+    """
     document = project.document
-    record = CameraRecord(calibration.camera, calibration.source, calibration, tuple(photo_ids))
+    digest = digest_of(document, marks)
+    record = CameraRecord(calibration.camera, calibration.source, calibration, tuple(photo_ids), digest, lens)
+    turned = {photo_id for photo_id, fit in zip(photo_ids, calibration.photos, strict=False) if fit.turned}
     takers = [each for each in photo_ids if calibration.well_determined or not _has_camera(document, each)]
+    takers = [each for each in takers if each not in turned]
     used = {photo.camera_id for photo in document.photos.values() if photo.id not in takers}
     outdated = [
         old for old in document.cameras.values() if set(old.calibrated_on) == set(photo_ids) and old.id not in used

@@ -13,7 +13,7 @@ from studio.formats.shots import ObjectEntry, PhotoEntry, placement, read_photo_
 from studio.geometry.box import Box
 from studio.operations.annotating import named
 from studio.operations.calibrate import calibrate_shots
-from studio.operations.calibrating import shots_of, store_calibration
+from studio.operations.calibrating import Marks, marks_in, shots_of, store_calibration
 from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike, as_pose, load_mask
 from studio.operations.projects import add_mesh, add_photos, opened
@@ -87,22 +87,24 @@ def calibrate_project(
         found = calibrate_shots(
             shots_of(document, ids), lens=lens, prior=prior, pixel_pitch=pixel_pitch, weights=weights, progress=progress
         )
-        store_calibration(marked, ids, found)
+        store_calibration(marked, ids, found, marks_in(document, ids), lens)
     return found
 
 
-def store_shots(project: Project, shots: Sequence[Shot], calibration: Calibration) -> None:
+def store_shots(project: Project, shots: Sequence[Shot], calibration: Calibration, lens: str = "auto") -> None:
     """Stores shots of files, with their calibration. A photo that has marks keeps them, and a mask becomes its box."""
     photos = add_photos(project, [Path(cast(PathLike, shot.photo)) for shot in shots])
     marked, records = set(marked_photos(project.document)), list[Record]()
+    marks: list[Marks] = []
     for photo, shot in zip(photos, shots, strict=True):
+        lines = [LineRecord(photo.id, tuple((x, y) for x, y in line)) for line in shot.lines]
+        marks.append([*(_record(project, photo, target) for target in shot.targets), *lines])
         if photo.id not in marked:
             marked.add(photo.id)
-            records += [_record(project, photo, target) for target in shot.targets]
-            records += [LineRecord(photo.id, tuple((x, y) for x, y in line)) for line in shot.lines]
+            records += marks[-1]
     if records:
         project.apply(Edit("mark for calibration", put=records))
-    store_calibration(project, [photo.id for photo in photos], calibration)
+    store_calibration(project, [photo.id for photo in photos], calibration, marks, lens)
 
 
 def _record(project: Project, photo: PhotoRecord, target: Target) -> TargetRecord:

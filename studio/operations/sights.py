@@ -9,7 +9,7 @@ import numpy as np
 from studio.calibration.board import Board, parse_board
 from studio.calibration.conclusion import Scene, Subject
 from studio.calibration.corners import find_corners
-from studio.calibration.points import board_sight, pair_sight
+from studio.calibration.points import board_sight, once_each, pair_sight
 from studio.calibration.result import Calibration
 from studio.calibration.tracing import trace_edge
 from studio.formats.photo import Photo
@@ -31,6 +31,10 @@ if TYPE_CHECKING:
 
 LEAST_CONFIDENCE = 0.2
 """Below this, a mesh's pose is more likely a misfit than a hard case."""
+WRONG_SHAPE = 0.002
+"""If most points are off by over a pixel and this share of the object, a wrong lens may be making up for its shape."""
+SMALLEST, LARGEST = 0.002, 20.0
+"""In metres. An object beyond these is more likely in the wrong unit."""
 
 
 class _NoBoard(StudioError):
@@ -59,20 +63,22 @@ class Gathered:
         except StudioError as error:
             error.args = (f"{name}: {error}",)
             raise
-        self.scenes.append(Scene(name, subjects, lines))
+        self.scenes.append(Scene(name, subjects, lines, photo.cropped))
 
     def usable_scenes(self) -> list[Scene]:
         if not any(scene.subjects for scene in self.scenes):
             raise StudioError(self.problems[0] + " Nor is the board in any other photo." * (len(self.problems) > 1))
         return self.scenes
 
-    def objection(self) -> str | None:
+    def objection(self, calibration: Calibration) -> str | None:
         """After the fit: why it cannot be trusted, if a mesh was not really found."""
         for (photo, subject), sight in self._meshes.items():
-            if sight.confidence < LEAST_CONFIDENCE:
-                scene = self.scenes[photo]
+            fit = calibration.photos[photo].targets[subject]
+            span = float(np.linalg.norm(np.ptp(fit.residuals.pixels, axis=0)))
+            miss = np.median(np.linalg.norm(fit.residuals.errors, axis=1))
+            if sight.confidence < LEAST_CONFIDENCE or miss > max(WRONG_SHAPE * span, 1):
                 return (
-                    f"In {scene.name}, {scene.subjects[subject].name} does not match the photo well enough. "
+                    f"In {self.scenes[photo].name}, {fit.name} does not match the photo well enough. "
                     "Check the mesh or the sides, mark the object more closely, or click point pairs."
                 )
         return None
@@ -120,6 +126,10 @@ class Gathered:
         elif target.mesh is not None:
             mesh = load_mesh(target.mesh, target.unit)
             name = "the mesh" if isinstance(target.mesh, Mesh) else Path(target.mesh).stem
+        if mesh is not None and not SMALLEST <= (size := float(mesh.extent.max())) <= LARGEST:
+            self.problems.append(
+                f"As given, {name} is {size:.3g} m long. If its unit is wrong, so are the camera's positions."
+            )
         marked = target.prompt.box or target.prompt.include or target.mask is not None or target.start is not None
         if mesh is not None and (marked or not target.pairs):
             from studio.calibration.meshes import MeshSight
@@ -134,15 +144,17 @@ class Gathered:
                 estimator, photo.pixels, mask, hints, start, progress
             )
             return Subject(sight, name, mesh.bounds)
-        if len(target.pairs) < FEWEST_PAIRS:
+        pairs = once_each(target.pairs)
+        if len(pairs) < FEWEST_PAIRS:
             raise StudioError(
-                f"There are {len(target.pairs)} point pairs to fit. Give at least {FEWEST_PAIRS}, and better 8 or more."
+                f"There are {len(pairs)} {'different ' * (len(pairs) < len(target.pairs))}point pairs to fit. "
+                f"Give at least {FEWEST_PAIRS}, and better 8 or more."
                 if target.pairs or target.checks
                 else "There is nothing to calibrate from. Give a board, a mesh, a box's sides or point pairs."
             )
         points = pair_arrays(target.pairs)[0]
         bounds = np.array([points.min(0), points.max(0)]) if mesh is None else mesh.bounds
-        return Subject(pair_sight(target.pairs, guess), name, bounds)
+        return Subject(pair_sight(pairs, guess), name, bounds)
 
     def _mask(self, photo: Photo, target: Target, mesh: Mesh, guess: Camera, progress: Progress) -> Mask:
         prompt, weights = target.prompt, self.weights

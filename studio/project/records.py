@@ -86,6 +86,10 @@ class CameraRecord(Record):
     """How the camera was measured, if that was done here."""
     calibrated_on: tuple[str, ...] = ()
     """The id of each of the calibration's photos. They may have been removed since."""
+    marks_digest: str = ""
+    """Of the targets and lines that it was calibrated from. Empty if the project held none of them."""
+    lens_choice: str = "auto"
+    """The lens model that was asked for."""
 
 
 @dataclass(frozen=True)

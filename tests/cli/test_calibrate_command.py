@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 from typer.main import get_command
 
 import studio
@@ -14,6 +14,7 @@ from studio.formats.pairs import write_pairs
 from studio.formats.shots import placement
 from studio.geometry.arrays import normalised
 from studio.geometry.pose import about_centre, looking_along
+from studio.operations.calibrating import is_current
 from studio.operations.calibration_pictures import BOUNDS
 from studio.project.project import Edit
 from studio.project.records import TargetRecord
@@ -150,3 +151,38 @@ def test_mistakes_are_named_before_the_work(run, options, message):
 def test_the_board_command_names_the_size_that_it_chose(run):
     found = run("board chessboard:9x6 --out board.pdf --paper A3 --json")
     assert found["square"] > 0.03 and Path("board.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("orientations", [(1, 6), (1, 3), (6, 8), (8, 1)])
+def test_photos_held_different_ways_up_measure_one_camera(run, orientations):
+    for name, orientation in zip("ab", orientations, strict=True):
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = orientation
+        Image.open(f"photos/{name}.png").save(f"{name}.jpg", exif=exif, quality=97)
+    found = run(f"calibrate a.jpg b.jpg --board {BOARD} --overlay fit.png --project new.studio --out model --json")
+    # The same sensor pictures, both marked as held like the first.
+    exif[ExifTags.Base.Orientation] = orientations[0]
+    Image.open("photos/b.png").save("alike.jpg", exif=exif, quality=97)
+    alike = studio.calibrate(["a.jpg", "alike.jpg"], board=BOARD)
+    assert found["well_determined"] and found["K"] == pytest.approx(alike.camera.matrix, abs=1e-6)
+    assert found["camera_from_object"][1] is None and "b.jpg" in found["warnings"][-1]
+    assert Path("fit-1.png").exists() and not Path("fit-2.png").exists()
+    with studio.open_project("new.studio") as project:
+        assert {photo.path.name for photo in project.document.photos.values() if photo.camera_id} == {"a.jpg"}
+
+
+def test_a_stored_camera_knows_whether_its_marks_have_changed(run):
+    def current():
+        with studio.open_project("new.studio") as project:
+            return is_current(project.document, max(project.document.cameras.values(), key=lambda each: each.id))
+
+    for board, expected in ((BOARD, True), (BOARD, True), ("chessboard:7x4:0.05", False)):
+        run(f"calibrate photos/a.png --board {board} --project new.studio")
+        assert current() == expected
+    run("calibrate new.studio")
+    assert current()
+
+
+def test_a_focal_length_that_is_not_determined_is_not_called_assumed(run):
+    rows = {line.split()[0]: line for line in run(f"calibrate flat.png --board {BOARD}").splitlines() if line}
+    assert rows["fx"].endswith("not determined") and rows["p1"].endswith("assumed")

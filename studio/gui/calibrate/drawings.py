@@ -1,12 +1,10 @@
 """The geometry of what is drawn of a calibration, in the photo and in 3D."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from studio.calibration.board import Board
 from studio.calibration.guides import drawn_segment
-from studio.calibration.result import Residuals, Stance, TargetFit
+from studio.calibration.result import Stance, TargetFit
 from studio.geometry.arrays import Floats
 from studio.geometry.camera import Camera
 from studio.gui import scene
@@ -14,19 +12,11 @@ from studio.gui.shapes import Surface
 from studio.gui.stage import UNMOVED
 
 STEPS = np.linspace(0, 1, 33)
-ARROW_SHARE = 0.02
-"""How long a typical residual is drawn, as a share of the photo's width."""
 RADIUS_95 = 2.7955
 """In standard deviations, of the ellipsoid that holds 95% of a normal distribution in three dimensions."""
 BOARD_TEXTURE = 512
 BEHIND = 0.03
 """How far, in squares, a board is drawn behind its plane, so that its axes show."""
-
-
-def round_below(value: float) -> float:
-    """The nearest of … 0.5, 1, 2, 5, 10 … that is no larger."""
-    power = 10 ** np.floor(np.log10(value))
-    return float(max(step * power for step in (1, 2, 5) if step * power <= value * 1.000001))
 
 
 def box_ends(fit: TargetFit) -> Floats:
@@ -43,19 +33,6 @@ def axis_ends(fit: TargetFit) -> Floats:
 def through_lens(ends_in_camera: Floats, camera: Camera) -> list[Floats]:
     """Straight lines (2n, 3) as polylines in the photo."""
     return [piece for ends in ends_in_camera.reshape(-1, 2, 3) for piece in drawn_segment(camera, UNMOVED, *ends)]
-
-
-def magnification(residuals: Sequence[Residuals], width: int) -> float:
-    lengths = [float(np.linalg.norm(error)) for each in residuals for error in each.errors]
-    typical = float(np.percentile(lengths, 80)) if lengths else 1
-    return round_below(float(np.clip(ARROW_SHARE * width / max(typical, 1e-9), 1, 1000)))
-
-
-def arrows(tails: Floats, errors: Floats) -> Floats:
-    """One polyline, broken by NaN, of arrows from `tails` (n, 2) along `errors` (n, 2)."""
-    tips, across = tails + errors, errors[:, ::-1] * [0.13, -0.13]
-    barbs = tips - 0.28 * errors
-    return np.stack([tails, tips, barbs + across, tips, barbs - across, tips * np.nan], axis=1).reshape(-1, 2)
 
 
 def ellipsoid_axes(stance: Stance) -> Floats:

@@ -14,6 +14,7 @@ from studio.gui.fitting_jobs import Fitted, Request, fit_pose
 from studio.gui.state.runs import Run, Runs
 from studio.gui.state.session import Notice, Session
 from studio.operations import projects
+from studio.operations.calibrating import digest_of
 from studio.pose.result import TRUSTED, Step
 from studio.project.masks import PackedMask
 from studio.project.project import Edit
@@ -189,7 +190,8 @@ class Labelling:
         document, evidence = self._session.document, []
         if calibration and label.prompt.box and not document.targets.rows_of(label.photo_id):
             evidence.append(TargetRecord(label.photo_id, mesh_id=label.mesh_id, prompt=label.prompt))
-        record = CameraRecord(camera, source, calibration, (label.photo_id,) if calibration else ())
+        photo_ids = (label.photo_id,) if calibration else ()
+        record = CameraRecord(camera, source, calibration, photo_ids, digest_of(document, [evidence]))
         return [*evidence, record, replace(document.photos[label.photo_id], camera_id=record.id)]
 
     def _segment(self, label: Label, step: int | None, spare: PackedMask | None = None) -> None:

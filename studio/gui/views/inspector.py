@@ -107,7 +107,7 @@ class Inspector(QScrollArea):
             self._show_alternatives()
 
     def _show_verdict(self) -> None:
-        label = self._workspace.session.label
+        label, camera = self._workspace.session.label, self._workspace.session.camera
         if self._workspace.labelling.is_working_on(label):
             role, text = "pending", "Working…"
         elif label is None or label.camera_from_object is None:
@@ -116,6 +116,8 @@ class Inspector(QScrollArea):
             role, text = "pending", "Not scored · R snaps it"
         elif label.confidence < TRUSTED:
             role, text = "doubtful", f"Doubtful · confidence {wording.confidence(label.confidence)}"
+        elif camera and camera.calibration and not camera.calibration.well_determined:
+            role, text = "doubtful", "Fits · focal length not determined"
         else:
             role, text = "good", f"Good fit · confidence {wording.confidence(label.confidence)}"
         self.verdict.set_role(role)

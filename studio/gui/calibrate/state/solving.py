@@ -4,19 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from studio.calibration.prior import FocalPrior
-from studio.calibration.result import Calibration, PhotoFit, Residuals, TargetFit
-from studio.geometry.camera import Camera
-from studio.geometry.pairs import PointPair, pair_residuals
+from studio.calibration.result import Calibration, PhotoFit, TargetFit
 from studio.gui.calibrate import jobs
 from studio.gui.calibrate.state.evidence import is_solid, lack_of, name_of
 from studio.gui.jobs import NoWeights
 from studio.gui.state.session import Notice, Session
 from studio.gui.wording import typed_number
-from studio.operations.calibrating import calibration_of, shots_of, store_calibration
-from studio.project.records import CameraRecord, PhotoRecord, TargetRecord
+from studio.operations.calibrating import calibration_of, is_current, marks_in, shots_of, store_calibration
+from studio.project.records import CameraRecord, PhotoRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.worker import Job, Worker
 
@@ -64,7 +60,6 @@ class Solving:
         self.choices = Choices()
         self.ticks: frozenset[str] = frozenset()
         self._job: tuple[Job[Calibration], Sequence[str], object] | None = None
-        self._made_from: dict[str, dict[str, list[object]]] = {}
         self._results: dict[str, Result | None] = {}
         self._document = session.document
         self._project: object = None
@@ -119,7 +114,7 @@ class Solving:
 
     def update(self) -> None:
         if self._project is not self._session.project:
-            self._project, self._made_from, self._results = self._session.project, {}, {}
+            self._project, self._results = self._session.project, {}
             self._take_up(self.result)
         if self._job and self.running and self._job[2] != (self._inputs(self._job[1]), self.choices):
             self._worker.cancel(self._job[0])
@@ -137,8 +132,7 @@ class Solving:
         def done(calibration: Calibration) -> None:
             if session.project is project and (self._inputs(photo_ids), self.choices) == (inputs, choices):
                 labels = session.document.labels
-                self._made_from[store_calibration(project, photo_ids, calibration).id] = inputs
-                self._results = {}
+                store_calibration(project, photo_ids, calibration, marks_in(session.document, photo_ids), choices.lens)
                 if session.document.labels is not labels:
                     session.tell(
                         Notice("The poses found with the earlier camera must be found again in Annotate.", "undo")
@@ -160,8 +154,8 @@ class Solving:
         """Sets the ticks and the choices to those that a stored calibration was made with."""
         self.choices = Choices()
         self.ticks = frozenset(result.record.calibrated_on if result and len(result.calibration.photos) > 1 else ())
-        if result and result.calibration.camera.fisheye:
-            self.choose(lens="fisheye")
+        if result:
+            self.choose(lens=result.record.lens_choice)
         if result and (prior := result.calibration.prior) and prior.source == "datasheet":
             pitch = result.calibration.pixel_pitch or 0
             self.choose(focal_mm=f"{prior.focal_px * pitch * 1000:.6g}", pitch_um=f"{pitch * 1e6:.6g}")
@@ -183,37 +177,4 @@ class Solving:
         targets = (
             {target.id: fit for target, fit in zip(earlier, fits, strict=True)} if len(earlier) == len(fits) else {}
         )
-        if record.id not in self._made_from and self._seems_current(record, calibration):
-            self._made_from[record.id] = self._inputs(record.calibrated_on)
-        current = self._made_from.get(record.id) == self._inputs(record.calibrated_on)
-        return Result(record, calibration, index, targets, current)
-
-    def _seems_current(self, record: CameraRecord, calibration: Calibration) -> bool:
-        """As far as a calibration from an earlier run of the program shows what it was made from."""
-        document = self._session.document
-        # One that came from the command line has no evidence in the project.
-        if not any(map(document.targets.rows_of, record.calibrated_on)):
-            return True
-        for photo_id, fit in zip(record.calibrated_on, calibration.photos, strict=True):
-            targets, lines = document.targets.owned_by(photo_id), document.lines.owned_by(photo_id)
-            if any(item.id > record.id for item in (*targets, *lines)) or (fit.lines.pixels and not lines):
-                return False
-            same = len(targets) == len(fit.targets) and all(map(partial(_same, record.camera), targets, fit.targets))
-            if fit.targets and not same:
-                return False
-        return True
-
-
-def _same(camera: Camera, target: TargetRecord, fit: TargetFit) -> bool:
-    def gives(pairs: Sequence[PointPair], stored: Residuals) -> bool:
-        errors = pair_residuals(pairs, camera, fit.stance.camera_from_frame)
-        return len(errors) == len(stored.errors) and np.allclose(errors, np.reshape(stored.errors, (-1, 2)), atol=0.02)
-
-    places = [
-        np.zeros((4, 4)) if each is None else each.matrix for each in (target.world_from_object, fit.world_from_object)
-    ]
-    if not (np.allclose(places[0], places[1]) and gives(target.checks, fit.checks)):
-        return False
-    if target.board:
-        return np.allclose(target.board.corners[-1], fit.bounds[1], atol=1e-5)
-    return is_solid(target) or len(fit.residuals.errors) < len(target.pairs) or gives(target.pairs, fit.residuals)
+        return Result(record, calibration, index, targets, is_current(document, record))

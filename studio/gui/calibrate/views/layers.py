@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from studio.calibration.arrows import arrows, magnification
 from studio.calibration.guides import ground_grid
 from studio.geometry.arrays import Floats
 from studio.geometry.box import Box
@@ -98,15 +99,13 @@ class CalibrationLayers:
     def _show_residuals(self, result: Result | None) -> None:
         fits = result.photo.targets if result else ()
         used = [*(fit.residuals for fit in fits), *([result.photo.lines] if result else [])]
-        scale = drawings.magnification(used, result.calibration.camera.width) if result else 1
+        scale = magnification(used, result.calibration.camera.width) if result else 1
         self.magnification = scale if fits else None
         for item, group in zip(self._arrows, (used, [fit.checks for fit in fits]), strict=True):
             lines = []
             for each in (each for each in group if each.pixels):
                 few = slice(None, None, -(-len(each.pixels) // MOST_ARROWS))
-                lines.append(
-                    drawings.arrows(self.shown_at(np.array(each.pixels[few])), np.array(each.errors[few]) * scale)
-                )
+                lines.append(arrows(self.shown_at(np.array(each.pixels[few])), np.array(each.errors[few]) * scale))
             item.setPath(polylines(lines, closed=False))
 
     def _show_errors(self, result: Result | None) -> None:

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPolygonF
 
+from studio.calibration.arrows import round_below
 from studio.geometry.camera import Camera
 from studio.gui import theme
-from studio.gui.calibrate import drawings
 from studio.gui.calibrate.state.bench import Bench
 from studio.gui.calibrate.state.marking import Tool
 from studio.gui.calibrate.views.layers import (
@@ -99,7 +99,7 @@ class EvidenceView(PhotoCanvas):
     def _paint_keys(self, painter: QPainter) -> None:
         keys: list[tuple[str, float, Callable[[QRectF], None], str]] = []
         if scale := self.layers.magnification:
-            error = drawings.round_below(60 * self.pixel / scale)
+            error = round_below(60 * self.pixel / scale)
 
             def bar(area: QRectF) -> None:
                 painter.fillRect(area.adjusted(0, 4, 0, -4), QColor(RESIDUAL_COLOUR))

@@ -9,9 +9,15 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 from studio.gui import wording
 from studio.gui.calibrate.state import figures
 from studio.gui.calibrate.state.bench import Bench
-from studio.gui.calibrate.state.figures import Figure
 from studio.gui.calibrate.state.solving import Result
 from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, frame, header, push_button, row, tool_button
+from studio.operations.calibration_figures import (
+    NOT_DETERMINED,
+    Figure,
+    focal_figures,
+    parameter_figures,
+    position_figures,
+)
 
 INSET = 12, 0
 
@@ -47,9 +53,10 @@ class FigureTable(QWidget):
         for index, cells in enumerate(self._rows):
             texts = shown[index] if index < len(shown) else Figure("", "")
             for cell, text in zip(cells, texts, strict=True):
-                cell.setText(text)
+                cell.setText(text if cell in (cells[0], cells[-1]) else text.replace("-", "−"))
                 cell.setVisible(bool(text))
-            cells[-1].set_role(texts.note)
+            cells[-1].set_role("measured" if texts.note == "measured" else "assumed")
+            cells[-1].setText(texts.note.replace(" ", "\n"))
 
 
 class Results(QScrollArea):
@@ -114,13 +121,13 @@ class Results(QScrollArea):
         self.notes.setText("\n".join(f"• {note}" for note in notes))
         self.notes.setVisible(bool(notes))
         guess = calibration and not calibration.well_determined
-        caption = "not determined" if guess else "95% interval"
-        self.focal.show_figures(figures.focal_figures(calibration) if calibration else (), caption)
+        caption = NOT_DETERMINED if guess else "95% interval"
+        self.focal.show_figures(focal_figures(calibration) if calibration else (), caption)
         lens = "fisheye lens" if calibration and calibration.camera.fisheye else "standard lens"
-        self.parameters.show_figures(figures.parameter_figures(calibration) if calibration else (), lens)
-        position = figures.position_figures(fit.stance, fit.scaled) if fit else []
+        self.parameters.show_figures(parameter_figures(calibration) if calibration else (), lens)
+        position = position_figures(fit.stance, fit.scaled) if fit else []
         self.position.show_figures(position, " · ".join(figures.marks_of(fit) if fit else ()) or "object's frame")
-        placed = [*figures.position_figures(world), figures.heading_figure(world)] if world else []
+        placed = [*position_figures(world), figures.heading_figure(world)] if world else []
         self.world.show_figures(placed, "your world frame")
         photos = wording.counted(len(calibration.photos), "photo") if calibration else ""
         self.fit.show_figures(figures.fit_figures(result.calibration, result.photo, fit) if result else (), photos)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF
 from PySide6.QtGui import QAction, QMouseEvent, QOpenGLContext, QPainter
 from PySide6.QtWidgets import QWidget
 
+from studio.calibration.arrows import round_below
 from studio.calibration.result import TargetFit
 from studio.geometry.arrays import Floats
 from studio.geometry.pose import Pose
@@ -62,7 +63,7 @@ class ScenePanel(QWidget):
         shapes = [bench.shape_of(each) for each in bench.evidence.targets]
         if self._scene and self._shown.changed("drawn", subject, shapes, bench.workspace.loading.picture):
             lines, surfaces = self._compose(result, fit)
-            size = drawings.round_below(float(np.ptp(self._points, axis=0).max()) / 6)
+            size = round_below(float(np.ptp(self._points, axis=0).max()) / 6)
             floor = scene.grid_lines(VoxelGrid(size), self._points, self._up)[0]
             # A board may lie in the floor's plane.
             floor = floor - 0.1 * size * self._up.view_from_object[2]
@@ -114,7 +115,7 @@ class ScenePanel(QWidget):
                 spans += [corners] if np.linalg.norm(corners[4] - np.mean(fit.bounds, axis=0)) < 1.3 * distance else []
         axes = drawings.ellipsoid_axes(fit.stance)
         longest = max(float(np.linalg.norm(axes, axis=1).max()), 1e-12)
-        scale = drawings.round_below(float(np.clip(SMALLEST_ELLIPSOID * distance / longest, 1, 1000)))
+        scale = round_below(float(np.clip(SMALLEST_ELLIPSOID * distance / longest, 1, 1000)))
         region = drawings.ellipsoid_ends(position, axes * scale)
         lines.append((region, theme.WARNING, 0.9))
         if picture := self._bench.workspace.loading.picture:
