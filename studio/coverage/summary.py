@@ -7,8 +7,8 @@ import numpy as np
 
 from studio.coverage.blind_spots import MOST_SPOTS, BlindSpot, blind_spots
 from studio.coverage.coverage import Coverage
-from studio.coverage.floors import ZoneFloor, zone_floors
 from studio.coverage.goals import Requirement
+from studio.coverage.zones import ZoneFloor, zone_floors
 from studio.geometry.arrays import Indices, Mask
 
 LEFT_OUT = "Floor where that height is occupied or unscanned is not counted."
@@ -161,7 +161,7 @@ def _mapped(coverage: Coverage, judged: list[_Judged]) -> FloorMap:
 
 def _zone_summary(coverage: Coverage, judged: _Judged) -> ZoneSummary:
     floor, cell = judged.floor, coverage.space.size**2
-    density = coverage.measures(floor.indices).density
+    density = coverage.measure("density", floor.indices)
     return ZoneSummary(
         floor.name,
         len(floor.indices) * cell,
