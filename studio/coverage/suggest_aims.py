@@ -1,0 +1,107 @@
+"""Fine aiming of chosen cameras, against far more of the floor than the search looks at."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from studio.coverage.aiming import aimed, angles
+from studio.coverage.layout import PlacedCamera
+from studio.coverage.suggest_candidates import TILTS, lens_table, lines_from
+from studio.coverage.suggest_tally import Tally, View, Worth
+from studio.geometry.arrays import Floats, Mask
+from studio.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from studio.coverage.sightlines import Sightlines
+
+PASSES = 3
+TIE_BREAK = 1e-4
+"""Between aims that serve alike, the one wins that has more floor nearer the middle of its picture."""
+
+
+class Aimer:
+    """Turns and removes the cameras that it was given. Those that the tally held before stay as they are."""
+
+    def __init__(self, sightlines: "Sightlines", tally: Tally, progress: Progress) -> None:
+        self.sightlines, self.tally, self.progress = sightlines, tally, progress
+        self._first = len(tally.views)
+        self._clear: dict[bytes, Mask] = {}
+
+    @property
+    def cameras(self) -> list[PlacedCamera]:
+        return [view.placed for view in self.tally.views[self._first :]]
+
+    def met(self) -> Floats:
+        """For each zone, in voxels."""
+        return self.tally.samples.by_zone(self.tally.met())
+
+    def aim(self, cameras: Sequence[PlacedCamera], worth: Worth) -> bool:
+        """Takes these in place of its cameras, turns each while that helps, and says whether they reach the goals."""
+        self._hold(cameras)
+        for turn in range(PASSES):
+            before = worth.of(self.met())
+            for index, view in enumerate(self.tally.views[self._first :]):
+                self.progress.report("Aiming the cameras", (turn + index / len(cameras)) / PASSES)
+                self._turn(view, worth)
+            if worth.of(self.met()) <= before * 1.0005:
+                break
+        return worth.reached(self.met())
+
+    def thin(self, worth: Worth) -> None:
+        """Removes cameras for as long as the others, turned to make up for it, do as well or reach the goals."""
+        while cameras := self.cameras:
+            value = worth.of(self.met())
+            least = int(self.tally.losses(self.tally.views[self._first :], worth).argmin())
+            if not self.aim(cameras[:least] + cameras[least + 1 :], worth) and worth.of(self.met()) < value:
+                self._hold(cameras)
+                return
+
+    def _hold(self, cameras: Sequence[PlacedCamera]) -> None:
+        for view in self.tally.views[self._first :]:
+            self.tally.remove(view)
+        for placed in cameras:
+            self.tally.add(self.tally.view(placed, self._clear_from(placed)))
+
+    def _clear_from(self, placed: PlacedCamera) -> Mask:
+        position = placed.venue_from_camera.translation
+        if (key := position.tobytes()) not in self._clear:
+            self._clear[key] = lines_from(self.sightlines, position, self.tally.samples, placed.range or np.inf)[0]
+        return self._clear[key]
+
+    def _turn(self, view: View, worth: Worth) -> None:
+        tally, value = self.tally, worth.of(self.met())
+        tally.remove(view)
+        turned = tally.view(self._best_aim(view.placed, worth), self._clear_from(view.placed))
+        tally.add(turned)
+        if worth.of(self.met()) < value:
+            tally.remove(turned)
+            tally.add(view)
+
+    def _best_aim(self, placed: PlacedCamera, worth: Worth) -> PlacedCamera:
+        """For a camera that is not in the tally."""
+        tally, samples, table = self.tally, self.tally.samples, lens_table(placed.camera)
+        position, clear, met = placed.venue_from_camera.translation, self._clear_from(placed), tally.met()
+        ready = np.flatnonzero(clear & ~met & (tally.count + 1 >= samples.cameras))
+        some = np.flatnonzero(clear)
+        rows = np.concatenate([ready, some[:: len(some) // 300 + 1]])
+        offsets = (samples.points[rows] - position).T
+        distances = np.maximum(np.linalg.norm(offsets, axis=0), 1e-6)
+        rays, needed = (offsets / distances).astype(np.float32), np.maximum(samples.density[rows] * distances, 1e-3)
+        decides = np.arange(len(rows)) < len(ready)
+        decides &= tally.pairs[rows] + tally.crossing(rays, rows) > 0
+        if tally.has_errors:
+            decides &= tally.precise_with(rays, placed.camera.fx / distances, rows)
+        stands_for = (decides[:, None] * np.diag(samples.stands_for)[samples.zone[rows]]).astype(np.float32)
+        so_far, nudge = samples.by_zone(met), TIE_BREAK * worth.weights.min() / 300
+        pan, tilt = np.round(np.degrees(angles(placed.venue_from_camera)[:2]))
+        across, down = np.array([(x, y) for x in (0, -1, 1, -2, 2) for y in (0, -1, 1, -2, 2)]).T
+        for step in sorted({max(round(table.across / 15), 1), max(round(table.across / 45), 1), 1}, reverse=True):
+            pans, tilts = pan + step * across, (tilt + step * down).clip(*TILTS)
+            sharp = table.sharpness(pans, tilts, rays) >= needed
+            axes = aimed(position, np.radians(pans), np.radians(tilts)).rotation[..., 2]
+            centred = (sharp[:, len(ready) :] * (1 + axes @ rays[:, len(ready) :])).sum(1)
+            best = int((worth.of(so_far + sharp @ stands_for) + nudge * centred).argmax())
+            pan, tilt = pans[best], tilts[best]
+        return replace(placed, venue_from_camera=aimed(position, np.radians(pan), np.radians(tilt)))
