@@ -1,6 +1,8 @@
 """What a layout of cameras sees of a space, and how well."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,6 +21,7 @@ from studio.runtime.progress import SILENT, Progress
 if TYPE_CHECKING:
     from studio.coverage.sightlines import Sightlines
 
+MOST_THREADS = 4
 BATCH = 8192
 """Voxels are measured this many at a time, which bounds the memory and keeps the work in the processor's cache."""
 
@@ -153,10 +156,15 @@ class Coverage:
 def cover(
     sightlines: "Sightlines", cameras: Sequence[PlacedCamera], goals: Goals, progress: Progress = SILENT
 ) -> Coverage:
-    sights = []
-    for index, placed in enumerate(cameras):
-        progress.report("Tracing sight lines", index / len(cameras))
-        sights.append(sightlines.of(placed))
+    """Embree and NumPy let other threads run, so several cameras are traced at once."""
+    sights: list[Sight] = []
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    try:
+        for sight in pool.map(sightlines.of, cameras):
+            sights.append(sight)
+            progress.report("Tracing sight lines", len(sights) / len(cameras))
+    finally:
+        pool.shutdown(cancel_futures=True)
     return Coverage(sightlines.space, tuple(cameras), goals, tuple(sights))
 
 

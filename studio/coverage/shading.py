@@ -11,8 +11,11 @@ HAZE = 90.0
 """The distance in metres at which a surface has faded most of the way to the sky's colour."""
 
 
-def shaded(space: Space, eye: Floats, rays: Floats, distances: Floats, normals: Floats) -> Pixels:
-    """From unit `rays` and the `normals` that they hit (height, width, 3). `eye` is from the space's origin."""
+def shaded(space: Space, eye: Floats, rays: Floats, distances: Floats, normals: Floats, reach: float | None) -> Pixels:
+    """From unit `rays` and the `normals` that they hit (height, width, 3). `eye` is from the space's origin.
+
+    What lies beyond `reach` is dimmed.
+    """
     hit = np.isfinite(distances)
     distances = np.where(hit, distances, 10 * HAZE)
     steps = rays * distances[..., None]
@@ -24,7 +27,10 @@ def shaded(space: Space, eye: Floats, rays: Floats, distances: Floats, normals: 
     light *= 1 - 0.45 * _outlines(steps, distances, normals, space.clearance)
     clearness = np.exp(-distances / HAZE)
     colours = np.where(floor[..., None], FLOOR, SOLID) * (light * clearness)[..., None]
-    return (colours + SKY * (1 - clearness)[..., None]).astype(np.uint8)
+    colours += SKY * (1 - clearness)[..., None]
+    if reach is not None:
+        colours[hit & (distances > reach)] *= 0.6
+    return colours.astype(np.uint8)
 
 
 def _on_floor(space: Space, points: Floats) -> Mask:

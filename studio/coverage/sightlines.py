@@ -1,47 +1,58 @@
 """Lines of sight through a space."""
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
+import cv2
 import numpy as np
 
+from studio.coverage.frustum import spans, through_lens
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.rays import Surface
 from studio.coverage.shading import shaded
+from studio.coverage.shadows import Columns, visible
 from studio.coverage.sight import Sight, Voxels
 from studio.coverage.space import Cell, Space
-from studio.geometry.arrays import Floats, Mask, Pixels, normalised
+from studio.coverage.standpoint import standpoint
+from studio.geometry.arrays import Floats, Indices, Mask, Pixels, normalised
+from studio.geometry.camera import Camera
+
+RINGS, RING_RATIO = 5, 1.6
+"""Columns are traced in rings round the camera, each this many times as far as the next; near ones take fewer rays."""
+KEPT_BYTES = 2**28
+"""The most memory that the sights of recent cameras take."""
 
 
 class Sightlines:
-    """Points and directions are in the venue's frame."""
+    """Points and directions are in the venue's frame. Threads may share one."""
 
     def __init__(self, space: Space) -> None:
         self.space = space
         self._solid = Surface(space.solid)
         self._unscanned = None if space.unscanned is None else Surface(space.unscanned)
-        self.of = lru_cache(64)(self._of)
+        self._free = (space.cells == Cell.FREE.value).reshape(-1, space.cells.shape[2])
+        self._used_columns = self._free.any(1).reshape(space.cells.shape[:2])
+        layers = np.flatnonzero(self._free.any(0))
+        self._used_layers = slice(layers[0], layers[-1] + 1) if len(layers) else slice(0, 1)
+        self._recent = lru_cache(min(1024, 4 * KEPT_BYTES // max(space.cells.size, 1)))(self._trace)
 
-    def _of(self, placed: PlacedCamera) -> Sight:
-        space, pose = self.space, placed.venue_from_camera
-        indices = np.argwhere(space.free)
-        offsets = space.centre(indices + space.first) - pose.translation
-        inside = placed.camera.sees(offsets @ pose.rotation)
-        inside &= np.linalg.norm(offsets, axis=1) <= (placed.range or np.inf)
-        eye = pose.translation + pose.rotation[:, 2] * (space.clearance + 1e-3)
-        clear, verified = self.clear(eye, offsets[inside] + pose.translation)
-        masks = np.zeros((2, *space.cells.shape), bool)
-        masks[:, *indices[inside].T] = verified, clear & ~verified
-        return Sight(Voxels.of(masks[0]), Voxels.of(masks[1]) if masks[1].any() else None)
+    def of(self, placed: PlacedCamera) -> Sight:
+        return self._recent(PlacedCamera("", placed.camera, placed.venue_from_camera, placed.range))
 
-    def clear(self, eye: Floats, points: Floats) -> tuple[Mask, Mask]:
-        """For points (n, 3): whether nothing solid hides them from `eye`, and whether besides all the way is scanned."""
-        space = self.space
-        clear = ~self._solid.blocks(eye - space.origin, points - eye)
-        if self._unscanned is None:
-            return clear, clear
-        address = space.address(eye)
-        known = bool(space.holds(address)) and space.cells[tuple(address - space.first)] != Cell.UNKNOWN
-        return clear, clear & known & ~self._unscanned.blocks(eye - space.origin, points - eye)
+    def standpoint(self, eye: Floats, facing: Floats | None = None) -> Floats:
+        """Where lines of sight start: at `eye` (3,), unless it is on or in a surface. `facing` is a unit vector."""
+        return standpoint(self.space, self._solid, np.asarray(eye, float), facing)
+
+    def clear(self, eye: Floats, points: Floats, facing: Floats | None = None) -> tuple[Mask, Mask]:
+        """For points (n, 3), by a ray each: whether nothing hides them, and whether besides all the way is scanned."""
+        eye = self.standpoint(eye, facing)
+        start, steps = eye - self.space.origin, points - eye
+        clear = ~self._solid.blocks(start, steps)
+        verified = clear & self._scanned(eye)
+        if self._unscanned is not None:
+            verified[verified] = ~self._unscanned.blocks(start, steps[verified])
+        return clear, verified
 
     def first_hit(self, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
         """For rays (n, 3) from one origin or from n: the distances to what is solid, and its unit normals there.
@@ -50,14 +61,76 @@ class Sightlines:
         """
         directions = normalised(directions)
         distances, normals = self._solid.hit(origins - self.space.origin, directions)
-        return distances, np.where(np.einsum("ni,ni->n", normals, directions)[:, None] > 0, -normals, normals)
+        normals *= -np.sign(np.einsum("ni,ni->n", normals, directions))[:, None]
+        return distances, normals
 
     def view(self, placed: PlacedCamera, width: int) -> Pixels:
-        """The venue as this camera sees it, through its lens."""
+        """The venue as this camera sees it, through its lens. What the lens does not reach is black."""
         camera = placed.camera.resized(width, max(round(width * placed.camera.height / placed.camera.width), 1))
-        pose = placed.venue_from_camera
-        eye = pose.translation + pose.rotation[:, 2] * (self.space.clearance + 1e-3)
-        rays = (camera.directions(camera.pixel_grid()) @ pose.rotation.T).astype(np.float32)
+        (directions, lit), eye = _pixel_rays(camera), self._eye(placed)
+        rays = directions @ placed.venue_from_camera.rotation.T.astype(np.float32)
         distances, normals = self.first_hit(eye, rays.reshape(-1, 3))
-        hits = distances.reshape(rays.shape[:2]), normals.reshape(rays.shape)
-        return shaded(self.space, eye - self.space.origin, rays, *hits)
+        hits = distances.reshape(lit.shape), normals.reshape(rays.shape)
+        return shaded(self.space, eye - self.space.origin, rays, *hits, placed.range) * lit[..., None]
+
+    def _eye(self, placed: PlacedCamera) -> Floats:
+        return self.standpoint(placed.venue_from_camera.translation, placed.venue_from_camera.rotation[:, 2])
+
+    def _scanned(self, eye: Floats) -> bool:
+        return self._unscanned is None or bool(self.space.cell_at(eye) != Cell.UNKNOWN)
+
+    def _trace(self, placed: PlacedCamera) -> Sight:
+        space, eye = self.space, self._eye(placed)
+        x, y, z = (axis.astype(np.float32) for axis in self._centres(eye))
+        scanned = self._scanned(eye)
+        verified, unverified = np.zeros((2, *self._free.shape), bool)
+        for flat, asked in self._in_view(placed):
+            columns = Columns(eye - space.origin, x[flat // len(y)], y[flat % len(y)], z, space.size)
+            seen = sure = visible(self._solid, columns, asked)
+            if self._unscanned is not None:
+                sure = visible(self._unscanned, columns, seen & scanned)
+                unverified[flat, self._used_layers] = _transposed(seen ^ sure)
+            verified[flat, self._used_layers] = _transposed(sure)
+        sets = [Voxels.of(mask.reshape(space.cells.shape)) for mask in (verified, unverified)]
+        return Sight(sets[0], sets[1] if sets[1].bits.any() else None)
+
+    def _centres(self, point: Floats) -> tuple[Floats, Floats, Floats]:
+        """The x, the y, and in the used layers the z, of voxel centres, counted from a point."""
+        space = self.space
+        first = space.centre(space.first) - point
+        x, y, z = (first[axis] + np.arange(count) * space.size for axis, count in enumerate(space.cells.shape))
+        return x, y, z[self._used_layers]
+
+    def _in_view(self, placed: PlacedCamera) -> Iterator[tuple[Indices, Mask]]:
+        """Ring by ring: places in the flattened [x, y], and the free voxels (layers, columns) in view there."""
+        x, y, z = self._centres(placed.venue_from_camera.translation)
+        low, high = (((ends - z[0]) / self.space.size).clip(-1, len(z)) for ends in spans(placed, x[:, None], y))
+        lowest, highest = np.ceil(low).astype(np.int32), np.floor(high).astype(np.int32)
+        crossed = (lowest <= highest) & (highest >= 0) & (lowest < len(z)) & self._used_columns
+        squared = np.where(crossed, x[:, None] ** 2 + y**2, -1)
+        if not crossed.any():
+            return
+        limits = [*(squared.max() / RING_RATIO ** (2 * np.arange(RINGS))), -1]
+        layers = np.arange(len(z), dtype=np.int32)[:, None]
+        for outer, inner in pairwise(limits):
+            if len(flat := np.flatnonzero((squared <= outer) & (squared > inner))):
+                asked = _transposed(self._free.take(flat, 0)[:, self._used_layers])
+                asked &= (layers >= lowest.take(flat)) & (layers <= highest.take(flat))
+                # A centre at the camera itself has no direction.
+                asked[np.ix_(np.abs(z) < 1e-6, squared.take(flat) < 1e-12)] = False
+                if placed.camera.distorted:
+                    asked = through_lens(placed, x[flat // len(y)], y[flat % len(y)], z, asked)
+                yield flat, asked
+
+
+def _transposed(mask: Mask) -> Mask:
+    """In memory too, which OpenCV does many times faster than NumPy."""
+    return np.asarray(cv2.transpose(mask.view(np.uint8))).view(bool)
+
+
+@lru_cache(8)
+def _pixel_rays(camera: Camera) -> tuple[Floats, Mask]:
+    """The unit vectors (height, width, 3) of a camera's pixels, and which pixels the lens reaches at all."""
+    pixels = camera.pixel_grid()
+    directions = camera.directions(pixels)
+    return directions.astype(np.float32), (np.abs(camera.project(directions) - pixels) < 0.5).all(-1)

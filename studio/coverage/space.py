@@ -69,6 +69,12 @@ class Space:
     def holds(self, addresses: Indices) -> Mask:
         return ((addresses >= self.first) & (addresses < self.first + self.cells.shape)).all(-1)
 
+    def cell_at(self, points: Floats) -> NDArray[np.uint8]:
+        """The `Cell` at points (..., 3) in the venue's frame. Beyond the block it is unknown."""
+        addresses = self.address(points)
+        flat = np.ravel_multi_index(tuple(np.moveaxis(addresses - self.first, -1, 0)), self.cells.shape, mode="clip")
+        return np.where(self.holds(addresses), self.cells.flat[flat], np.uint8(Cell.UNKNOWN))
+
     def layer(self, height: float) -> tuple[Indices, Mask]:
         """[x, y]: the z index of the voxel at this height above the floor, and whether there is one and it is free."""
         level = np.floor(np.nan_to_num(self.floor + height - self.origin[2], nan=-1) / self.size).astype(np.int64)
