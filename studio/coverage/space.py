@@ -75,6 +75,12 @@ class Space:
         flat = np.ravel_multi_index(tuple(np.moveaxis(addresses - self.first, -1, 0)), self.cells.shape, mode="clip")
         return np.where(self.holds(addresses), self.cells.flat[flat], np.uint8(Cell.UNKNOWN))
 
+    def floor_near(self, x: float, y: float) -> float | None:
+        """The z of the floor under a place in the venue's frame, or of the nearest floor, as for a camera on a wall."""
+        columns = np.argwhere(np.isfinite(self.floor))
+        distances = np.linalg.norm((columns + 0.5) * self.size + self.origin[:2] - (x, y), axis=1)
+        return float(self.floor[tuple(columns[distances.argmin()])]) if len(columns) else None
+
     def layer(self, height: float) -> tuple[Indices, Mask]:
         """[x, y]: the z index of the voxel at this height above the floor, and whether there is one and it is free."""
         level = np.floor(np.nan_to_num(self.floor + height - self.origin[2], nan=-1) / self.size).astype(np.int64)

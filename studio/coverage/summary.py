@@ -25,6 +25,12 @@ class FloorMap(NamedTuple):
     met_if_clear: Mask
     """Whether it would be met if the unverified lines of sight were clear."""
 
+    @property
+    def indices(self) -> Indices:
+        """(n, 3): the voxels that are judged, one for each counted column."""
+        x, y = np.nonzero(self.zone >= 0)
+        return np.stack([x, y, self.level[x, y]], axis=1)
+
 
 @dataclass(frozen=True)
 class ZoneSummary:
