@@ -25,7 +25,7 @@ from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
 from studio.runtime.files import write_text
 
-FloorAt: TypeAlias = Callable[[float, float], float]
+FloorAt: TypeAlias = Callable[[float, float], float | None]
 """The floor's z at an x and a y in the venue's frame."""
 
 MOST_CAMERAS = 5000
@@ -169,9 +169,10 @@ def _z(values: dict[str, float], height: float | None, floor_at: FloorAt | None)
         return values["z"]
     if height is None:
         raise StudioError("it has neither a z nor a mounting height")
-    if floor_at is None:
-        raise StudioError("a height above the floor needs a venue. Give z instead")
-    return floor_at(values["x"], values["y"]) + height
+    floor = floor_at(values["x"], values["y"]) if floor_at else None
+    if floor is None:
+        raise StudioError("there is no floor to measure its height from. Give z instead")
+    return floor + height
 
 
 def _resolution(row: Row) -> tuple[int, int]:

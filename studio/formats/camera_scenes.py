@@ -1,5 +1,6 @@
 """Cameras that look down −z with y up: nerfstudio's transforms.json, and glTF."""
 
+import base64
 import json
 import math
 import struct
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from studio.formats.rig import CORNER_ORIGIN, NOT_CALIBRATED, OPENCV_CONVENTIONS, Placed, Rig, camera_fields
+from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing, write_text
@@ -60,12 +62,6 @@ def write_gltf_camera(path: Path, rig: Rig) -> list[Path]:
     camera = rig.camera
     views, notes = rig.scene(ambiguous=True)
     mark = f"{NOT_CALIBRATED} " if rig.status.startswith(NOT_CALIBRATED) else ""
-    perspective = {
-        "yfov": 2 * math.atan(camera.height / 2 / camera.fy),
-        "aspectRatio": camera.width / camera.fx / (camera.height / camera.fy),
-        "znear": NEAREST,
-        "zfar": FARTHEST,
-    }
     extras = camera_fields(camera) | {
         "status": rig.status,
         "shift_x": ((camera.width - 1) / 2 - camera.cx) / camera.fx * camera.fy / camera.height,
@@ -84,19 +80,40 @@ def write_gltf_camera(path: Path, rig: Rig) -> list[Path]:
         for view in views
     ] or [{"name": f"{mark}(no pose) camera", "camera": 0}]
     content = {
-        "asset": {"version": "2.0", "generator": "Pose Studio"},
         "scene": 0,
         "scenes": [{"nodes": list(range(len(nodes)))}],
         "nodes": nodes,
-        "cameras": [{"name": f"{mark}camera", "type": "perspective", "perspective": perspective, "extras": extras}],
+        "cameras": [{"name": f"{mark}camera", **gltf_lens(camera), "extras": extras}],
     }
+    write_gltf(path, content)
+    return [path]
+
+
+def gltf_lens(camera: Camera) -> dict[str, Any]:
+    """The glTF camera with the same focal length and picture size."""
+    perspective = {
+        "yfov": 2 * math.atan(camera.height / 2 / camera.fy),
+        "aspectRatio": camera.width / camera.fx / (camera.height / camera.fy),
+        "znear": NEAREST,
+        "zfar": FARTHEST,
+    }
+    return {"type": "perspective", "perspective": perspective}
+
+
+def write_gltf(path: Path, content: dict[str, Any], buffer: bytes = b"") -> None:
+    """As one file, GLB or text by the suffix. The buffer's length is a multiple of four."""
+    binary = path.suffix.lower() == ".glb"
+    content = {"asset": {"version": "2.0", "generator": "Pose Studio"}, **content}
+    if buffer:
+        inline = {} if binary else {"uri": "data:application/octet-stream;base64," + base64.b64encode(buffer).decode()}
+        content["buffers"] = [{"byteLength": len(buffer), **inline}]
     data = json.dumps(content, indent=2, default=float).encode() + b"\n"
-    if path.suffix.lower() == ".glb":
+    if binary:
         data += b" " * (-len(data) % 4)
-        data = GLB_HEADER.pack(b"glTF", 2, GLB_HEADER.size + len(data), len(data), b"JSON") + data
+        chunk = struct.pack("<I4s", len(buffer), b"BIN") + buffer if buffer else b""
+        data = GLB_HEADER.pack(b"glTF", 2, GLB_HEADER.size + len(data) + len(chunk), len(data), b"JSON") + data + chunk
     with replacing(path) as scratch:
         scratch.write_bytes(data)
-    return [path]
 
 
 def gltf_camera(path: Path) -> dict[str, Any]:

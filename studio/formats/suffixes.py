@@ -7,6 +7,7 @@ VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpe
 TEXT_CLOUD_SUFFIXES = (".xyz", ".txt", ".csv", ".pts", ".asc")
 CLOUD_SUFFIXES = (".ply", ".pcd", ".las", ".laz", ".e57", *TEXT_CLOUD_SUFFIXES)
 PLAN_SUFFIXES = (".pdf", ".dxf", *PHOTO_SUFFIXES)
+COVERAGE_SUFFIXES = (".csv", ".npz", ".glb", ".gltf")
 CAMERA_LIST_SUFFIXES = (".json", ".csv", ".tsv", ".txt")
 CAMERA_SUFFIXES = (".json", ".yaml", ".yml", ".xml")
 ALL_CAMERA_SUFFIXES = (*CAMERA_SUFFIXES, ".txt", ".gltf", ".glb")

@@ -61,11 +61,17 @@ def write_labels_csv(folder: Path, dataset: Dataset) -> None:
             terms = dict(zip(camera.term_names, camera.distortion, strict=False))
             lens += [terms.get(name, 0) for name in STANDARD_TERMS]
             for shape, pose, confidence in frame.instances:
-                names = [_text(frame.path.name), frame.scene_id, frame.image_id, _text(shape.name), shape.object_id]
+                names = [
+                    cell_text(frame.path.name),
+                    frame.scene_id,
+                    frame.image_id,
+                    cell_text(shape.name),
+                    shape.object_id,
+                ]
                 place = [*pose.rotation.ravel().tolist(), *pose.translation.tolist(), *camera_centre(pose).tolist()]
                 writer.writerow([*names, confidence, *place, *lens, frame.path, int(camera.fisheye)])
 
 
-def _text(name: str) -> str:
+def cell_text(name: str) -> str:
     """An apostrophe keeps a spreadsheet from running a name as a formula."""
     return f"'{name}" if name.startswith(FORMULA_STARTS) else name
