@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from studio.coverage.camera_list import placed_fields
-from studio.coverage.colours import METRICS, UNKNOWN, UNVERIFIED, Colour, classes, legend
+from studio.coverage.colours import METRICS, UNKNOWN, Colour
 from studio.coverage.coverage import Coverage
+from studio.coverage.floor_classes import floor_classes
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.space import Space, Triangles
 from studio.coverage.summary import floor_map
@@ -75,16 +76,10 @@ def write_coverage_gltf(path: Path, coverage: Coverage) -> None:
     ]
     shared = file.group("Venue", parts, space)
     shared += file.group("Cameras", [file.camera(placed, space) for placed in coverage.cameras], space)
-    indices, met, doubtful = plan.indices, plan.met[plan.zone >= 0], plan.met_if_clear[plan.zone >= 0]
-    measures = coverage.measures(indices)
     for metric, (title, _) in METRICS.items():
-        key = [*legend(metric, coverage.goals), ("Unverified", UNVERIFIED)]
-        kinds = classes(metric, met if metric == "met" else getattr(measures, metric), coverage.goals)
-        kinds[doubtful & ~met if metric == "met" else (measures.cameras == 0) & (measures.unverified > 0)] = (
-            len(key) - 1
-        )
+        key, kinds = floor_classes(coverage, plan, metric)
         tiles = [
-            file.surface(f"{title}: {text}", _tiles(indices[kinds == kind], space.size), colour, lit=False)
+            file.surface(f"{title}: {text}", _tiles(plan.indices[kinds == kind], space.size), colour, lit=False)
             for kind, (text, colour) in enumerate(key)
             if (kinds == kind).any()
         ]

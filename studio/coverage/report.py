@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from reportlab.platypus import Spacer
 
-from studio.coverage.colours import BLIND, MET, METRICS, UNVERIFIED, coloured, legend
+from studio.coverage.colours import BLIND, MET, METRICS, UNVERIFIED
 from studio.coverage.coverage import Coverage
+from studio.coverage.floor_classes import floor_classes
 from studio.coverage.report_cameras import camera_pages, square_metres
 from studio.coverage.report_map import Ground, PlanMap
 from studio.coverage.summary import Summary, floor_map, percent, summarise
@@ -81,6 +82,15 @@ def _share(share: float | None) -> str:
     return "–" if share is None else percent(share)
 
 
+def _largest_spot(summary: Summary) -> str:
+    return square_metres(max((spot.area for spot in summary.blind_spots), default=0))
+
+
+def _map(ground: Ground, metric: str, tallest: float, marks: Sequence[tuple[str, Sequence[float]]] = ()) -> PlanMap:
+    key, places = floor_classes(ground.coverage, ground.plan, metric)
+    return PlanMap(ground, np.array([colour for _, colour in key], np.uint8)[places], key, tallest, marks)
+
+
 def _front(ground: Ground, summary: Summary, title: str, layout_name: str) -> Iterator[Any]:
     plan, coverage = ground.plan, ground.coverage
     met, unverified = plan.met[plan.zone >= 0], (plan.met_if_clear & ~plan.met)[plan.zone >= 0]
@@ -98,17 +108,12 @@ def _front(ground: Ground, summary: Summary, title: str, layout_name: str) -> It
     if coverage.space.unscanned is not None and len(met):
         figures.append((percent(unverified.mean()), "more if unscanned space is empty"))
     else:
-        figures.append(
-            (square_metres(max((spot.area for spot in summary.blind_spots), default=0)), "largest blind spot")
-        )
+        figures.append((_largest_spot(summary), "largest blind spot"))
     yield Spacer(0, 8)
     yield side_by_side([[[Text(value, Style(14, True)), Text(label, SMALL)] for value, label in figures]], [1] * 4)
     yield Spacer(0, 8)
-    colours = coloured("met", met, coverage.goals)
-    colours[unverified] = UNVERIFIED
-    key = legend("met", coverage.goals)[::-1] + [("Unverified", UNVERIFIED)] * bool(unverified.any())
     spots = zip(ascii_uppercase, summary.blind_spots[:MOST_SPOTS], strict=False)
-    yield PlanMap(ground, colours, key, 340, [(letter, spot.centre) for letter, spot in spots])
+    yield _map(ground, "met", 340, [(letter, spot.centre) for letter, spot in spots])
     yield Text(
         "Numbers are cameras, letters are the largest blind spots, and dashes outline zones. Axes are in metres.", SMALL
     )
@@ -168,25 +173,20 @@ def _compared(layouts: Sequence[tuple[str, Summary]]) -> Iterator[Any]:
         ]
         for zones in zip(*(each.zones for each in summaries), strict=False):
             rows.append([zones[0].name, *(_share(zone.share) for zone in zones)])
-        largest = (max((spot.area for spot in each.blind_spots), default=0) for each in summaries)
-        rows.append(["Largest blind spot", *map(square_metres, largest)])
+        rows.append(["Largest blind spot", *map(_largest_spot, summaries)])
         titles = [f"{name} (this report)" if start + index == 0 else name for index, name in enumerate(names)]
         yield from (table([("", 2, 0), *((name, 1, 1) for name in titles)], rows), Spacer(0, 6))
 
 
 def _measures(ground: Ground, summary: Summary) -> Iterator[Any]:
-    goals, measures = ground.coverage.goals, ground.coverage.measures(ground.indices)
+    goals = ground.coverage.goals
     needs = [zone.requirement for zone in summary.zones]
     locating = any(need.cameras > 1 or need.angle is not None or need.error is not None for need in needs)
     for metric, meaning in MAPS.items():
-        if not measures.cameras.any() or (metric in ("angle", "error") and not locating):
+        if not (summary.area and ground.coverage.cameras) or (metric in ("angle", "error") and not locating):
             continue
-        colours = coloured(metric, getattr(measures, metric), goals)
-        unverified = (measures.cameras == 0) & (measures.unverified > 0)
-        colours[unverified] = UNVERIFIED
-        key = legend(metric, goals) + [("Unverified", UNVERIFIED)] * bool(unverified.any())
         yield Heading(METRICS[metric].title)
-        yield side_by_side([[[Text(meaning, SMALL), PlanMap(ground, colours, key, 275)]]], (1,))
+        yield side_by_side([[[Text(meaning, SMALL), _map(ground, metric, 275)]]], (1,))
         if metric == "density" and goals.levels:
             columns = [
                 ("Share of floor seen at", 2, 0),

@@ -53,7 +53,7 @@ def gathered(chunks: Iterable[Chunk], most: int, progress: Progress, unit: str |
     """Without the points that are not finite. The chunks hold `most` points at most."""
     check_count(most)
     points, filled = np.empty((most, 3), np.float32), 0
-    offset = np.zeros(3)
+    offset, placed = np.zeros(3), False
     colours: list[np.ndarray] = []
     for places, shades in chunks:
         progress.report("Reading points", filled / max(most, 1))
@@ -61,8 +61,8 @@ def gathered(chunks: Iterable[Chunk], most: int, progress: Progress, unit: str |
             kept = np.isfinite(places).all(1)
             places, shades = places[kept], None if shades is None else shades[kept]
         # Scanners write zeros for the rays that met nothing, and those are the same from any offset.
-        if not offset.any() and not points[:filled][:: filled // 100 + 1].any():
-            offset = _offset(places)
+        if not placed and places.any():
+            offset, placed = _offset(places), True
             points[:filled] = -offset
         np.subtract(places, offset if offset.any() else 0, points[filled : filled + len(places)], casting="unsafe")
         filled += len(places)
@@ -86,7 +86,7 @@ def binary_records(file: BinaryIO, row: np.dtype, count: int) -> Iterator[np.nda
 def _offset(points: np.ndarray) -> Floats:
     """The median, which stray points do not move."""
     points = points[points.any(1)]
-    middle = np.median(points[:: len(points) // 1000 + 1], axis=0) if len(points) else np.zeros(3)
+    middle = np.median(points[:: len(points) // 1000 + 1], axis=0)
     return middle.astype(float).round() if np.abs(middle).max() > NEAR_ORIGIN else np.zeros(3)
 
 

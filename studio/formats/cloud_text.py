@@ -45,20 +45,21 @@ class _Dialect:
     width: int | None
     """How many values each line has, where no header says what they are."""
     unit: str | None
+    count: int | None
+    """Of points, where a line of its own above the first gives it. PTS has such a line before each scan."""
 
 
 def read_text_cloud(path: Path, progress: Progress) -> Cloud:
     with path.open(encoding="utf-8-sig") as file:
         head = list(islice(file, MOST_TITLE_LINES + SAMPLE_LINES))
         dialect = _dialect(head, path.suffix.lower() == ".pts")
-        counts = [int(line) for line in head[: dialect.start][-1:] if line.strip().isdecimal()]
-        check_count(sum(counts))
+        check_count(dialect.count or 0)
         most = len(head)
         while text := file.read(1 << 22):
             progress.report("Counting points")
             check_count(most := most + text.count("\n"))
         file.seek(0)
-        return gathered(_chunks(file, dialect, counts), most + 1, progress, dialect.unit)
+        return gathered(_chunks(file, dialect), most + 1, progress, dialect.unit)
 
 
 def text_records(file: TextIO, width: int, count: int, last: bool) -> Iterator[Floats]:
@@ -98,8 +99,10 @@ def _filled(cells: list[str]) -> list[str]:
 
 
 def _dialect(head: list[str], pts: bool) -> _Dialect:
-    header = find_header(head, "xyz", ALIASES)
+    header = find_header(head, "xyz", ALIASES) or find_header(head, "xyz", ALIASES | {"height": "z"})
     start, separator, headings = header or (*_first_point(head), [])
+    start += bool(header and head[start:] and head[start].strip().isdecimal())
+    count = int(head[start - 1]) if start and head[start - 1].strip().isdecimal() else None
     rows = {line: cells for line, cells in records(head[start:], separator, start) if len(_filled(cells)) > 2}
     names, units = [name for name, _ in headings], {unit for name, unit in headings if name in ("x", "y", "z") and unit}
     if twice := [axis for axis in "xyz" if names.count(axis) > 1]:
@@ -116,10 +119,11 @@ def _dialect(head: list[str], pts: bool) -> _Dialect:
     mark = decimal_mark(cells, separator)
     if header:
         columns += [names.index(name) for name in "rgb"] if set("rgb") <= set(names) else []
-        return _Dialect(start, separator, mark, tuple(columns), None, next(iter(units), None))
+        return _Dialect(start, separator, mark, tuple(columns), None, next(iter(units), None), count)
     width = len(next(iter(rows.values())))
     table = np.array([[_value(cell, mark) for cell in row] for row in rows.values() if len(row) == width], float)
-    if width > 3 and len(table) > 3 and (np.diff(table[:, 0]) == 1).all():
+    steps = np.diff(table[:, 0])
+    if width > 3 and len(steps) > 2 and (steps > 0).all() and np.median(steps) == 1:
         raise StudioError(f"its first column seems to number the points. {NAME_THE_COLUMNS}")
     # PTS puts the intensity before the colour.
     for first in (4, 3) if pts else (3, 4):
@@ -127,7 +131,7 @@ def _dialect(head: list[str], pts: bool) -> _Dialect:
         if shades.shape[1] == 3 and np.isin(shades, np.arange(256)).all() and shades.max() > 1:
             columns += range(first, first + 3)
             break
-    return _Dialect(start, separator, mark, tuple(columns), width, None)
+    return _Dialect(start, separator, mark, tuple(columns), width, None, count)
 
 
 def _first_point(head: list[str]) -> tuple[int, str]:
@@ -141,8 +145,8 @@ def _first_point(head: list[str]) -> tuple[int, str]:
     raise StudioError(f"it has no lines that start with three numbers. {NAME_THE_COLUMNS}")
 
 
-def _chunks(file: TextIO, dialect: _Dialect, counts: list[int]) -> Iterator[Chunk]:
-    """`counts` has the number of points that the file declares, if it does. PTS declares more before each scan."""
+def _chunks(file: TextIO, dialect: _Dialect) -> Iterator[Chunk]:
+    counts = [] if dialect.count is None else [dialect.count]
     lines, before, total = islice(file, dialect.start, None), dialect.start, 0
     while block := list(islice(lines, LINES)):
         try:
