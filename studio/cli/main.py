@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 from typer.main import get_group
 
-from studio.cli import calibrate, labels, pose, propagate
+from studio.cli import calibrate, labels, place, pose, propagate, venues
 from studio.cli.terminal import say
 from studio.runtime.errors import StudioError
 
@@ -39,7 +39,7 @@ def open_window(
     raise SystemExit(run(project, sample))
 
 
-for group in (pose, calibrate, labels, propagate):
+for group in (pose, calibrate, labels, propagate, venues, place):
     app.add_typer(group.commands)
 
 

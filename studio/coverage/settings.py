@@ -144,7 +144,9 @@ class Settings(_Entry):
     @property
     def venue_fields(self) -> dict[str, Any]:
         shapes = {"shapes": tuple(entry.shape for entry in self.shapes)} if self.given("shapes") else {}
-        return self.given("crop", "floor_level") | self.plan.venue_fields | shapes
+        chosen = {"unit": self.unit, "up": self.up, "voxel_size": self.voxel}
+        given = {name: value for name, value in chosen.items() if value} | self.given("crop", "floor_level")
+        return given | self.plan.venue_fields | shapes
 
     def goals(self, base: Goals) -> Goals:
         values = self.given("height", "pixel_noise", "requirement")

@@ -11,8 +11,9 @@ from studio.geometry.pose import rotation_angle
 from studio.operations.estimate import Estimate, estimate
 from studio.operations.inputs import PathLike
 from studio.operations.overlay import overlay
-from studio.operations.projects import project_from_estimate
-from studio.operations.sample import Sample, make_sample
+from studio.operations.projects import open_project, project_from_estimate
+from studio.operations.sample import Sample, make_sample, make_sample_venue
+from studio.operations.venues import set_venue, store_layout
 from studio.runtime.progress import SILENT, Progress
 from studio.segmentation.prompt import Prompt
 
@@ -37,7 +38,7 @@ class Demo:
 
 
 def demo(out: PathLike, *, weights: PathLike | None = None, progress: Progress = SILENT) -> Demo:
-    """Make the sample scene in the folder `out`, find its pose, and write `overlay.png` and a project.
+    """Make the sample scene in the folder `out`, find its pose, and write `overlay.png` and a project with a venue.
 
     The project is `demo.studio`. One that is there already may hold the user's work, so the new one gets a number.
     """
@@ -58,4 +59,8 @@ def demo(out: PathLike, *, weights: PathLike | None = None, progress: Progress =
         project = folder / f"demo-{number}.studio"
     prompt = Prompt(sample.box)
     project_from_estimate(project, sample.photo, sample.mesh, None, found.camera, found.camera_source, prompt, found)
+    museum = make_sample_venue(folder / "sample")
+    with open_project(project) as opened:
+        set_venue(opened, museum.name, museum.venue, museum.goals)
+        store_layout(opened, museum.layout)
     return Demo(sample, found, folder / "overlay.png", project, tuple(notes))

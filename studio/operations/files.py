@@ -36,10 +36,13 @@ def with_file(record: Linked, path: Path) -> Linked:
     return replace(record, path=path)
 
 
+def linked_records(document: Document) -> list[Linked]:
+    return [*document.photos.values(), *document.meshes.values(), *linked_venues(document)]
+
+
 def lost_records(document: Document) -> list[Linked]:
-    """All those whose file is missing."""
-    photos, meshes = missing_files(document)
-    return [*photos, *meshes, *(record for record in linked_venues(document) if not file_of(record).is_file())]
+    """Those whose file is missing."""
+    return [record for record in linked_records(document) if not file_of(record).is_file()]
 
 
 def missing_files(document: Document) -> tuple[list[PhotoRecord], list[MeshRecord]]:

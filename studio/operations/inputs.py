@@ -30,7 +30,7 @@ def load_mesh(mesh: MeshLike, unit: str | None = None) -> Mesh:
     if isinstance(mesh, Mesh):
         return mesh
     path = _path(mesh, "A mesh must be a path or a Mesh")
-    return _mesh(path, unit, _version(path))
+    return _mesh(path, unit, file_version(path))
 
 
 def load_photo(photo: PhotoLike) -> Photo:
@@ -39,7 +39,7 @@ def load_photo(photo: PhotoLike) -> Photo:
         return photo
     if not isinstance(photo, np.ndarray):
         path = _path(photo, "A photo must be a path or a uint8 array")
-        return _photo(path, _version(path))
+        return _photo(path, file_version(path))
     if photo.dtype != np.uint8 or not photo.size or photo.shape[2:] not in ((), (3,), (4,)) or photo.ndim < 2:
         raise StudioError(f"A photo must be a uint8 array (height, width, 3), not {photo.dtype} {photo.shape}.")
     return Photo(np.dstack([photo] * 3) if photo.ndim == 2 else np.ascontiguousarray(photo[..., :3]), None)
@@ -100,7 +100,7 @@ def _path(value: object, rule: str) -> Path:
     return Path(value)
 
 
-def _version(path: Path) -> tuple[object, ...]:
+def file_version(path: Path) -> tuple[object, ...]:
     """Changes when the file does. A missing file is left for its reader to report."""
     if not path.is_file():
         return ()

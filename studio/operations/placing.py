@@ -1,4 +1,4 @@
-"""A camera's place in a venue, from one of its photos."""
+"""A camera's place in a venue, from one of its photos. Such a camera is there already, so it is marked as fixed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -77,7 +77,7 @@ def place_by_pairs(
         lens, source = choose_camera(width, height, None, camera)
         camera_from_venue, sigma = _fitted(pairs, lens)
         source = f"placed by {len(pairs)} point pairs in {_title(photo)}; lens: {source}"
-        found = Placement(PlacedCamera(name, lens, camera_from_venue.inverse(), source=source), None, sigma)
+        found = Placement(PlacedCamera(name, lens, camera_from_venue.inverse(), fixed=True, source=source), None, sigma)
     lens, pose = found.placed.camera, found.placed.venue_from_camera
     if _misses(pairs, lens, pose.inverse()).max() > WORST_MISS:
         raise StudioError(_disagreement(pairs, lens))
@@ -131,7 +131,7 @@ def place_by_object(
             f"(confidence {found.confidence:.2f}). Check the mesh, the box and the lens, or use point pairs."
         )
     source = f"placed by {_title(mesh)} in {_title(photo)}; lens: {found.camera_source}"
-    placed = PlacedCamera(name, found.camera, standing @ found.camera_from_object.inverse(), source=source)
+    placed = PlacedCamera(name, found.camera, standing @ found.camera_from_object.inverse(), fixed=True, source=source)
     return Placement(placed, None, None, confidence=found.confidence)
 
 
@@ -145,7 +145,7 @@ def place_by_calibration(calibration: Calibration, photo: int = 0, *, name: str 
     if all(target.ambiguous for target in fit.targets if target.world_from_object):
         raise StudioError(f"What {fit.name} shows looks the same from another place. Add pairs at other depths.")
     source = f"placed by {fit.name}; lens: {calibration.source}"
-    placed = PlacedCamera(name, calibration.camera, fit.world.camera_from_frame.inverse(), source=source)
+    placed = PlacedCamera(name, calibration.camera, fit.world.camera_from_frame.inverse(), fixed=True, source=source)
     return Placement(placed, calibration.rms_px, _sigma(fit.world), calibration=calibration)
 
 

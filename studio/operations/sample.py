@@ -1,14 +1,20 @@
 """The sample scene as files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from studio.coverage.aiming import aimed_at
+from studio.coverage.goals import Goals, Requirement, Zone
+from studio.coverage.layout import Layout, PlacedCamera
+from studio.coverage.lenses import PRESETS
+from studio.coverage.venue import Outline, Venue
 from studio.formats.camera import write_camera
 from studio.formats.mask import write_mask
 from studio.formats.photo import write_picture
 from studio.geometry.box import Box
+from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.operations.inputs import PathLike
 from studio.runtime.progress import SILENT, Progress
@@ -26,6 +32,16 @@ class Sample:
     box: Box
     camera_from_object: Pose
     """The truth."""
+
+
+@dataclass(frozen=True)
+class SampleVenue:
+    venue: Venue
+    goals: Goals
+    layout: Layout
+    venue_from_engine: Pose
+    """Where the toy engine stands."""
+    name: str = "Museum"
 
 
 def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
@@ -46,3 +62,33 @@ def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
     write_camera(camera, scene.camera)
     write_mask(mask, scene.mask)
     return Sample(photo, mesh_file, camera, mask, box, scene.camera_from_object)
+
+
+def make_sample_venue(folder: PathLike) -> SampleVenue:
+    """Build a gallery with the toy engine on a plinth, and its shop, and write them to `folder` as `museum.glb`."""
+    from studio.formats.mesh import write_mesh
+    from studio.synthesis.sample import toy_engine
+    from studio.synthesis.venues import PLINTH_TOP, museum
+
+    standing, path = Pose(np.eye(3), np.array(PLINTH_TOP)), Path(folder, "museum.glb").resolve()
+    parts = [*museum().parts, *(replace(part, vertices=standing.apply(part.vertices)) for part in toy_engine().parts)]
+    # glTF has y up.
+    write_mesh(path, Mesh(tuple(replace(part, vertices=part.vertices[:, [0, 2, 1]] * [1, 1, -1]) for part in parts)))
+    zones = (
+        Zone("Gallery", _rectangle(0, 0, 9, 7), Requirement(density=62.5)),
+        Zone("Engine", _rectangle(2.8, 2.3, 5.2, 4.7), Requirement(2, 125, angle=float(np.radians(30))), height=1.1),
+        Zone("Shop", _rectangle(9.2, 0, 13, 7), Requirement(density=125)),
+    )
+    cameras = tuple(
+        PlacedCamera(name, PRESETS[lens], aimed_at(position, target), source=lens)
+        for name, lens, position, target in (
+            ("Entrance", "Wide 110°, 4 MP", (0.25, 0.25, 3.0), (4.0, 3.6, 0.9)),
+            ("Gallery east", "Standard 90°, 2 MP", (8.75, 0.25, 3.0), (4.6, 3.6, 0.9)),
+            ("Shop", "Standard 90°, 2 MP", (12.75, 0.25, 3.0), (10.6, 3.4, 1.0)),
+        )
+    )
+    return SampleVenue(Venue("mesh", path, up="y"), Goals(zones, None), Layout("First plan", cameras), standing)
+
+
+def _rectangle(left: float, front: float, right: float, back: float) -> Outline:
+    return (left, front), (right, front), (right, back), (left, back)

@@ -1,6 +1,8 @@
 """A project's venue and its layouts of cameras."""
 
+from collections.abc import Container
 from dataclasses import replace
+from itertools import chain, count
 
 from studio.coverage.goals import Goals
 from studio.coverage.layout import Layout
@@ -48,6 +50,11 @@ def store_layout(project: Project | PathLike, layout: Layout) -> LayoutRecord:
         if record != old:
             changed.apply(Edit("change layout" if old else "add layout", put=[record]))
     return record
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """With a number after it, if need be."""
+    return next(each for each in chain([name], (f"{name} {number}" for number in count(2))) if each not in taken)
 
 
 def _resolved(venue: Venue) -> Venue:
