@@ -8,7 +8,7 @@ import numpy as np
 from studio.coverage.blind_spots import MOST_SPOTS, BlindSpot, blind_spots
 from studio.coverage.coverage import Coverage
 from studio.coverage.goals import Requirement
-from studio.coverage.zones import ZoneFloor, zone_floors
+from studio.coverage.verdicts import Verdict, meets, verdicts
 from studio.geometry.arrays import Indices, Mask
 
 LEFT_OUT = "Floor where that height is occupied or unscanned is not counted."
@@ -76,21 +76,15 @@ class Loss(NamedTuple):
     share: float | None
 
 
-class _Judged(NamedTuple):
-    floor: ZoneFloor
-    met: Mask
-    met_if_clear: Mask
-
-
 def floor_map(coverage: Coverage) -> FloorMap:
-    return _mapped(coverage, _judged(coverage))
+    return _mapped(coverage, verdicts(coverage))
 
 
 def summarise(coverage: Coverage) -> Summary:
-    space, judged = coverage.space, _judged(coverage)
+    space, judged = coverage.space, verdicts(coverage)
     zones = tuple(_zone_summary(coverage, each) for each in judged)
     plan = _mapped(coverage, judged)
-    found = [blind_spots(space, floor.name, floor.indices[~met]) for floor, met, _ in judged]
+    found = [blind_spots(space, each.floor.name, each.floor.indices[~each.met]) for each in judged]
     spots = sorted((spot for largest, _ in found for spot in largest), key=lambda spot: -spot.area)
     notes = [note for zone in zones for note in _notes(zone)]
     if (count := sum(count for _, count in found)) > MOST_SPOTS:
@@ -111,13 +105,14 @@ def summarise(coverage: Coverage) -> Summary:
 
 def losses(coverage: Coverage) -> list[tuple[Loss, ...]]:
     """For each camera, a loss for each of `Summary.zones`."""
-    judged = _judged(coverage)
+    judged = verdicts(coverage)
 
-    def loss(floor: ZoneFloor, met: Mask, camera: int) -> Loss:
-        lost = int((~coverage.meets(floor.indices[met], floor.requirement, without=camera)).sum())
+    def loss(verdict: Verdict, camera: int) -> Loss:
+        floor, met, parts = verdict.floor, verdict.met, verdict.parts
+        lost = int((met & ~meets(floor, parts[:camera] + parts[camera + 1 :], coverage.goals.pixel_noise)).sum())
         return Loss(floor.name, lost * coverage.space.size**2, lost / len(met) if len(met) else None)
 
-    return [tuple(loss(floor, met, camera) for floor, met, _ in judged) for camera in range(len(coverage.cameras))]
+    return [tuple(loss(verdict, camera) for verdict in judged) for camera in range(len(coverage.cameras))]
 
 
 def summary_json(summary: Summary) -> dict[str, Any]:
@@ -141,18 +136,7 @@ def percent(share: float) -> str:
     return f"{np.floor(share * 1000 + 1e-9) / 10:g}%"
 
 
-def _judged(coverage: Coverage) -> list[_Judged]:
-    judged = []
-    for floor in zone_floors(coverage.space, coverage.goals):
-        met = coverage.meets(floor.indices, floor.requirement)
-        doubtful, hoped = ~met & (coverage.unverified_count[*floor.indices.T] > 0), met.copy()
-        if doubtful.any():
-            hoped[doubtful] = coverage.meets(floor.indices[doubtful], floor.requirement, unverified=True)
-        judged.append(_Judged(floor, met, hoped))
-    return judged
-
-
-def _mapped(coverage: Coverage, judged: list[_Judged]) -> FloorMap:
+def _mapped(coverage: Coverage, judged: list[Verdict]) -> FloorMap:
     shape = coverage.space.floor.shape
     zone, level = np.full(shape, -1), coverage.space.layer(coverage.goals.height)[0]
     met, met_if_clear = np.ones(shape, bool), np.ones(shape, bool)
@@ -165,9 +149,8 @@ def _mapped(coverage: Coverage, judged: list[_Judged]) -> FloorMap:
     return FloorMap(zone, level, met & (zone >= 0), met_if_clear & (zone >= 0))
 
 
-def _zone_summary(coverage: Coverage, judged: _Judged) -> ZoneSummary:
+def _zone_summary(coverage: Coverage, judged: Verdict) -> ZoneSummary:
     floor, cell = judged.floor, coverage.space.size**2
-    density = coverage.measure("density", floor.indices)
     return ZoneSummary(
         floor.name,
         len(floor.indices) * cell,
@@ -175,7 +158,7 @@ def _zone_summary(coverage: Coverage, judged: _Judged) -> ZoneSummary:
         floor.requirement,
         _share(judged.met),
         _share(judged.met_if_clear & ~judged.met),
-        tuple(_share(density >= level.density) for level in coverage.goals.levels),
+        tuple(_share(judged.density >= level.density) for level in coverage.goals.levels),
         f"The share of floor area where a point {floor.height:g} m above the floor is "
         f"{requirement_words(floor.requirement)}.",
         floor.occupied * cell,
