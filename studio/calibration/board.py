@@ -124,7 +124,7 @@ def parse_board(text: str) -> Board:
     if found is None or (found["kind"] == "charuco") != bool(found["dictionary"]):
         raise StudioError(
             f"'{text[:200]}' does not describe a board. Give its inner corners and the side of a square, as in "
-            "chessboard:9x6:25mm, and for ChArUco the markers' family too, as in charuco:8x5:30mm:5X5_100."
+            "chessboard:9x6:20mm, and for ChArUco the markers' family too, as in charuco:8x5:20mm:5X5_100."
         )
     square = _metres(found["square"]) if found["square"] else None
     marker = _metres(found["marker"]) / (square or 1.0) if found["marker"] else USUAL_MARKER

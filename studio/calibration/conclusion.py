@@ -61,7 +61,8 @@ def conclude(
     """`guess` gives the photos' size, the lens model and a focal length to start from."""
     subjects = [subject for scene in scenes for subject in scene.subjects]
     lines = [LineCue(line, LINE_NOISE) for scene in scenes for line in scene.lines]
-    problem, best = solve([subject.sight for subject in subjects], lines, guess, choose_lens, progress)
+    things = [subject.bounds.tolist() for subject in subjects]
+    problem, best = solve([subject.sight for subject in subjects], things, lines, guess, choose_lens, progress)
     progress.report("Finding the uncertainty")
     posterior = Posterior(scan(problem, best), prior)
     final, bundle, measured = final_fit(problem, posterior)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from studio.calibration.bundle import Bundle, LineCue, Problem
+from studio.calibration.bundle import Bundle, LineCue, Problem, ViewCue
 from studio.calibration.fitting import bundled, poses_of, settle
 from studio.calibration.intrinsics import half_diagonal
 from studio.calibration.observations import Sight
@@ -25,9 +25,17 @@ FISHEYE_REACH = 1.65
 
 
 def solve(
-    sights: Sequence[Sight], lines: Sequence[LineCue], guess: Camera, choose_lens: bool, progress: Progress
+    sights: Sequence[Sight],
+    things: Sequence[object],
+    lines: Sequence[LineCue],
+    guess: Camera,
+    choose_lens: bool,
+    progress: Progress,
 ) -> tuple[Problem, Bundle]:
-    """With `choose_lens`, the fisheye model replaces the standard one where that cannot describe the lens."""
+    """`things` are equal for sights of the same thing.
+
+    With `choose_lens`, the fisheye model replaces the standard one where that cannot describe the lens.
+    """
     camera, poses = _started(sights, guess, progress)
     stages = max(sight.stages for sight in sights)
     for stage in range(stages):
@@ -35,12 +43,12 @@ def solve(
         seen = [
             sight.measure(camera, pose, min(stage, sight.stages - 1)) for sight, pose in zip(sights, poses, strict=True)
         ]
-        problem, bundle = settle(*_counted_once(*bundled(camera, poses, seen, lines)))
+        problem, bundle = settle(*_counted_once(*bundled(camera, poses, seen, lines), things))
         if choose_lens and _may_be_fisheye(problem, bundle.camera):
             start = replace(bundle.camera, distortion=(), fisheye=True), poses_of(problem, bundle)
             if stages == 1:
                 start = _started(sights, start[0], progress)
-            wide = settle(*_counted_once(*bundled(*start, seen, lines)))
+            wide = settle(*_counted_once(*bundled(*start, seen, lines), things))
             reach = half_diagonal(camera) / wide[1].camera.fx
             if _noise(wide[0]) < _noise(problem) * (NO_WORSE if reach > FISHEYE_REACH else CLEARLY_BETTER):
                 problem, bundle = wide
@@ -72,7 +80,7 @@ def _noise(problem: Problem) -> float:
     return float(np.exp(np.log(sigmas).mean()))
 
 
-def _counted_once(problem: Problem, bundle: Bundle) -> tuple[Problem, Bundle]:
+def _counted_once(problem: Problem, bundle: Bundle, things: Sequence[object]) -> tuple[Problem, Bundle]:
     """A view's errors come mostly from the board and the lens, so taking it again makes nothing more certain."""
     # The middle and the spread of the points do not depend on how a symmetric thing happens to be numbered.
     clouds = [bundle.poses[view.index].apply(view.observations.points - view.middle) for view in problem.views]
@@ -83,11 +91,24 @@ def _counted_once(problem: Problem, bundle: Bundle) -> tuple[Problem, Bundle]:
     alike &= np.linalg.norm(spreads[:, None] - spreads, axis=(2, 3)) < SAME_VIEW / 2 * sizes
     counts = np.maximum(alike.sum(1), 1).tolist()
     views = [replace(view, repeats=count) for view, count in zip(problem.views, counts, strict=True)]
+    views = [
+        _flawed_alike(view, sum(1 / count for count, other in zip(counts, things, strict=True) if other == thing))
+        for view, thing in zip(views, things, strict=True)
+    ]
     lines: list[LineCue] = []
     for line in problem.lines:
         if not any(_runs_along(line, other, half_diagonal(bundle.camera)) for other in lines):
             lines.append(line)
     return Problem(views, lines), bundle
+
+
+def _flawed_alike(view: ViewCue, views: float) -> ViewCue:
+    """An object differs from its mesh in the same way in all its `views`, so those flaws must not average out."""
+    seen = view.observations
+    if seen.verified:
+        return view
+    shape, pixel = (None if each is None else each * np.sqrt(views) for each in (seen.shape_modes, seen.pixel_modes))
+    return replace(view, observations=replace(seen, shape_modes=shape, pixel_modes=pixel))
 
 
 def _runs_along(line: LineCue, other: LineCue, size: float) -> bool:

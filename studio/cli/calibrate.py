@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 commands = Typer()
 Texts = list[str] | None
 Paths = list[Path] | None
-BOARDS = "chessboard:9x6:0.025 or charuco:9x6:25mm:5X5_100: the inner corners and, if known, a square's side."
+BOARDS = "chessboard:9x6:0.02 or charuco:9x6:20mm:5X5_100: the inner corners and, if known, a square's side."
 
 
 @commands.command()

@@ -51,10 +51,13 @@ class Outputs:
     def write(
         self, calibration: Calibration, shots: Sequence[Shot], lens: str, progress: Progress
     ) -> tuple[list[Path], list[str]]:
-        """Returns the files, and why the camera's is not among them."""
+        """Returns the files, and what was left out of them."""
         written, refusals = [], []
         if self.camera and (calibration.well_determined or self.force):
             written += export_camera(calibration, self.camera, self.format, force=self.force)
+            posed = camera_format(self.camera, self.format) in ("colmap", "transforms", "ros")
+            if posed and any(target.ambiguous for photo in calibration.photos for target in photo.targets[:1]):
+                refusals.append(f"Ambiguous poses are left out of {self.camera}. A .json, .yml or .gltf file has them.")
         elif self.camera:
             older = " What is there is older, and was left as it is." * self.camera.exists()
             refusals.append(

@@ -77,8 +77,13 @@ def store_calibration(
 
 
 def calibration_of(document: Document, photo_id: str) -> CameraRecord | None:
-    """The latest calibration that was made from this photo."""
-    made = (record for record in document.cameras.values() if photo_id in record.calibrated_on)
+    """The latest calibration that was made from this photo, and describes it."""
+    made = (
+        record
+        for record in document.cameras.values()
+        if photo_id in record.calibrated_on
+        and not (record.calibration and record.calibration.photos[record.calibrated_on.index(photo_id)].turned)
+    )
     return max(made, key=lambda record: record.id, default=None)
 
 

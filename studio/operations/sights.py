@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 
 LEAST_CONFIDENCE = 0.2
 """Below this, a mesh's pose is more likely a misfit than a hard case."""
-WRONG_SHAPE = 0.002
-"""If most points are off by over a pixel and this share of the object, a wrong lens may be making up for its shape."""
+WRONG_SHAPE, USUAL_MISS = 0.002, 1.3
+"""A share of the object, and pixels. If most points miss by more than both, a wrong lens may hide a wrong shape."""
 SMALLEST, LARGEST = 0.002, 20.0
 """In metres. An object beyond these is more likely in the wrong unit."""
 
@@ -76,7 +76,7 @@ class Gathered:
             fit = calibration.photos[photo].targets[subject]
             span = float(np.linalg.norm(np.ptp(fit.residuals.pixels, axis=0)))
             miss = np.median(np.linalg.norm(fit.residuals.errors, axis=1))
-            if sight.confidence < LEAST_CONFIDENCE or miss > max(WRONG_SHAPE * span, 1):
+            if sight.confidence < LEAST_CONFIDENCE or miss > max(WRONG_SHAPE * span, USUAL_MISS):
                 return (
                     f"In {self.scenes[photo].name}, {fit.name} does not match the photo well enough. "
                     "Check the mesh or the sides, mark the object more closely, or click point pairs."

@@ -46,6 +46,6 @@ def without_turned(calibration: Calibration, indices: set[int]) -> Calibration:
     names = photos[min(indices)].name + f" and {len(indices) - 1} more" * (len(indices) > 1)
     warning = (
         f"The camera is for photos taken the same way up as {photos[0].name}. Others ({names}) helped to measure it, "
-        "but get no camera or pose. To get theirs, put one of them first."
+        "but get no camera or pose. For theirs, calibrate again with one of them first or selected."
     )
     return replace(calibration, photos=tuple(photos), warnings=(*calibration.warnings, warning))

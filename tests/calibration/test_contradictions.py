@@ -1,6 +1,7 @@
 """Evidence that fits some camera closely, but not the true one."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 from PIL import ExifTags, Image
 
 import studio
+from studio.calibration.conclusion import Scene
+from studio.calibration.points import PointSight
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.synthesis.boards import photograph_board
@@ -33,6 +36,15 @@ def test_a_photo_at_another_zoom_is_named():
 def test_stretched_photos_do_not_give_a_wrong_camera():
     found = boards_through(*[Camera(1000, 900, 639.5, 479.5, 1280, 960)] * 3)
     assert not found.well_determined or found.focal_px == pytest.approx(1000, rel=0.02)
+
+
+def test_a_flaw_of_one_object_does_not_average_out_over_its_views():
+    generator = np.random.default_rng(0)
+    subjects = [board_scene(CAMERA, board_pose(CAMERA, generator, 40), generator).subjects[0] for _ in range(4)]
+    subjects = [replace(each, sight=PointSight(replace(each.sight.observations, verified=False))) for each in subjects]
+    others = [replace(each, bounds=each.bounds + number) for number, each in enumerate(subjects)]
+    one, several = (concluded([Scene("photo", own)]).focal_interval_px for own in (subjects, others))
+    assert np.ptp(one) > 1.1 * np.ptp(several)
 
 
 def test_pairs_that_are_listed_again_count_once():

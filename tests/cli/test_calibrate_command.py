@@ -171,6 +171,12 @@ def test_photos_held_different_ways_up_measure_one_camera(run, orientations):
         assert {photo.path.name for photo in project.document.photos.values() if photo.camera_id} == {"a.jpg"}
 
 
+def test_an_export_says_that_it_leaves_out_an_ambiguous_pose(run):
+    board = studio.Board(6, 4, 0.03)
+    Image.fromarray(photograph_board(board, CAMERA, POSES["a"], np.random.default_rng(0))).save("even.png")
+    assert "left out of model" in run(f"calibrate even.png --board {board} --out model --force --json")["warnings"][-1]
+
+
 def test_a_stored_camera_knows_whether_its_marks_have_changed(run):
     def current():
         with studio.open_project("new.studio") as project:

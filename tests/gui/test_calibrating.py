@@ -133,6 +133,21 @@ def test_changed_evidence_outdates_the_result_and_stops_the_job(user):
     assert user.page.results.verdict.text() == "Calibrated"
 
 
+def test_reopening_keeps_the_lens_choice_and_notices_any_change(user):
+    def reopen():
+        stored = user.session.project.path
+        user.press("Ctrl+N")
+        user.drop(stored, on=user.page)
+        return user.page.results.verdict.text(), user.bench.solving.choices.lens
+
+    user.bench.solving.choose(lens="standard")
+    calibrate(user)
+    assert reopen() == ("Calibrated", "standard")
+    # The corners stay where they were, so no residual would tell.
+    user.bench.evidence.add_board(Board(9, 6, 0.025, "5X5_100"), [user.session.photo.id])
+    assert reopen() == ("Out of date", "standard")
+
+
 def test_the_camera_is_given_to_other_photos(user, tmp_path):
     calibrated = user.session.photo
     user.drop(shutil.copy(calibrated.path, tmp_path / "later.png"), on=user.page)
@@ -154,6 +169,7 @@ def test_a_board_seen_straight_on_is_not_determined_and_cannot_be_exported(user,
     answer(user, [user.window.question.square], ["25"])
     result = calibrate(user)
     assert user.page.results.verdict.text() == "Focal length not determined" and user.bench.fit.ambiguous
+    assert user.page.results.parameters.figures[0].note == "not determined"
     assert user.page.results.advice.text() and not result.calibration.well_determined
     assert not user.page.menus.actions["export_camera"].isEnabled()
 

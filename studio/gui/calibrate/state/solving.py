@@ -120,7 +120,9 @@ class Solving:
             self._worker.cancel(self._job[0])
 
     def start(self) -> None:
-        session, document, photos = self._session, self._session.document, self.chosen
+        session, document, alike = self._session, self._session.document, {photo.id for photo in self.same_size}
+        # Among portrait and landscape photos, the camera is that of the first.
+        photos = sorted(self.chosen, key=lambda photo: photo.id not in alike)
         for photo in photos:
             for target in document.targets.owned_by(photo.id):
                 if lack_of(target):

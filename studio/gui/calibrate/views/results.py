@@ -45,6 +45,7 @@ class FigureTable(QWidget):
         self.setVisible(bool(shown))
         for index in range(len(self._rows), len(shown)):
             self._rows.append([Text(role="muted"), Text(role="strong"), Text(role="muted"), Text()])
+            self._rows[-1][-1].setAlignment(Qt.AlignmentFlag.AlignRight)
             for place, cell in enumerate(self._rows[-1]):
                 cell.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
                 self._grid.addWidget(
@@ -52,11 +53,11 @@ class FigureTable(QWidget):
                 )
         for index, cells in enumerate(self._rows):
             texts = shown[index] if index < len(shown) else Figure("", "")
-            for cell, text in zip(cells, texts, strict=True):
-                cell.setText(text if cell in (cells[0], cells[-1]) else text.replace("-", "−"))
+            written = texts.name, *(text.replace("-", "−") for text in texts[1:3]), texts.note.replace(" ", "\n")
+            for cell, text in zip(cells, written, strict=True):
+                cell.setText(text)
                 cell.setVisible(bool(text))
             cells[-1].set_role("measured" if texts.note == "measured" else "assumed")
-            cells[-1].setText(texts.note.replace(" ", "\n"))
 
 
 class Results(QScrollArea):
