@@ -34,10 +34,12 @@ THREADS = min(os.cpu_count(), MOST_THREADS)
 
 
 class EveryRay:
-    def __init__(self, space):
+    """Embree's robust mode is the truth. Its default lets a few rays slip between triangles, but is quicker."""
+
+    def __init__(self, space, robust=False):
         self.space, self.in_embree = space, 0.0
-        self.scene = EmbreeScene(robust=True)
-        TriangleMesh(self.scene, *space.solid)
+        self.scene = EmbreeScene(robust=robust)
+        TriangleMesh(self.scene, space.solid.vertices.take(space.solid.faces, 0))
         self.scene.run(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
         self.flat = np.flatnonzero(space.free)
         self.centres = (np.array(np.unravel_index(self.flat, space.cells.shape), np.float32) + 0.5) * space.size
@@ -93,7 +95,7 @@ def count_cameras(sightlines, cameras):
 
 
 def agreement(space, cameras):
-    sightlines, exact, shares = Sightlines(space), EveryRay(space), []
+    sightlines, exact, shares = Sightlines(space), EveryRay(space, robust=True), []
     for placed in cameras:
         inside, seen = exact.trace(placed)
         truth = np.zeros(space.cells.size, bool)

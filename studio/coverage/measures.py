@@ -11,6 +11,8 @@ from studio.geometry.arrays import Floats
 
 UPPER = ((0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2))
 """The entries of a symmetric 3×3 matrix that are kept."""
+STEP = 3e-8
+"""Of a finite difference, relative to the distance. It leaves about seven digits right."""
 DEGENERATE = 1e-12
 """Below this determinant, relative to the cube of the trace, information does not fix a point."""
 
@@ -67,7 +69,7 @@ def triangulation_error(summed: Floats, pixel_noise: float) -> Floats:
 
 
 def _offsets(placed: PlacedCamera, points: Floats) -> Floats:
-    return np.subtract(points.T, placed.venue_from_camera.translation[:, None], order="C")
+    return np.subtract(points.T, placed.venue_from_camera.translation[:, None], order="C", dtype=float)
 
 
 def _jacobian(placed: PlacedCamera, points: Floats) -> tuple[Floats, Floats]:
@@ -75,8 +77,11 @@ def _jacobian(placed: PlacedCamera, points: Floats) -> tuple[Floats, Floats]:
     camera, rotation = placed.camera, placed.venue_from_camera.rotation
     in_camera = rotation.T @ _offsets(placed, points)
     if camera.distorted:
-        by_point = camera.linearised(in_camera.T).by_point
-        return rotation @ by_point[:, 0].T, rotation @ by_point[:, 1].T
+        # Four projections take a fraction of the time of `Camera.linearised`, which derives by the lens's terms too.
+        step, pixels = STEP * (np.abs(in_camera).sum(0) + STEP), camera.project(in_camera.T).T
+        moved = [camera.project((in_camera + axis[:, None] * step).T).T - pixels for axis in rotation]
+        across, down = np.stack(moved, axis=1) / step
+        return across, down
     x, y, z = in_camera
     right, down, forward = rotation.T[..., None]
     return (right - forward * (x / z)) * (camera.fx / z), (down - forward * (y / z)) * (camera.fy / z)

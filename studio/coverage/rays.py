@@ -15,7 +15,8 @@ class Surface:
         # Robust, so that no ray slips between two triangles that share an edge.
         self._scene = EmbreeScene(robust=True)
         if len(triangles.faces):
-            TriangleMesh(self._scene, _single(triangles.vertices), np.asarray(triangles.faces, np.int32))
+            # embreex copies number by number, and triangles that share no corners have fewer without their indices.
+            TriangleMesh(self._scene, _single(triangles.vertices).take(triangles.faces, 0))
         # The first ray builds the tree, which two threads must not both do.
         self.blocks(np.zeros(3), np.ones((1, 3)))
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from studio.coverage.enclosure import filled
 from studio.coverage.space import Space
 from studio.geometry.arrays import Floats, Mask, Pixels, normalised
 
@@ -35,7 +36,7 @@ def shaded(space: Space, eye: Floats, rays: Floats, distances: Floats, normals: 
 
 def _on_floor(space: Space, points: Floats) -> Mask:
     x, y = ((points[..., axis] / space.size).astype(int).clip(0, space.floor.shape[axis] - 1) for axis in range(2))
-    return np.abs(points[..., 2] - (space.floor - space.origin[2])[x, y]) < 0.1 + space.clearance
+    return np.abs(points[..., 2] - (filled(space.floor) - space.origin[2])[x, y]) < 0.1 + space.clearance
 
 
 def _outlines(steps: Floats, distances: Floats, normals: Floats, roughness: float) -> Floats:

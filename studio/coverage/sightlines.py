@@ -18,7 +18,7 @@ from studio.coverage.standpoint import standpoint
 from studio.geometry.arrays import Floats, Indices, Mask, Pixels, normalised
 from studio.geometry.camera import Camera
 
-RINGS, RING_RATIO = 5, 1.6
+RINGS, RING_RATIO = 4, 2
 """Columns are traced in rings round the camera, each this many times as far as the next; near ones take fewer rays."""
 KEPT_BYTES = 2**28
 """The most memory that the sights of recent cameras take."""
@@ -133,4 +133,4 @@ def _pixel_rays(camera: Camera) -> tuple[Floats, Mask]:
     """The unit vectors (height, width, 3) of a camera's pixels, and which pixels the lens reaches at all."""
     pixels = camera.pixel_grid()
     directions = camera.directions(pixels)
-    return directions.astype(np.float32), (np.abs(camera.project(directions) - pixels) < 0.5).all(-1)
+    return directions.astype(np.float32), np.abs(camera.project(directions) - pixels).max(-1) < 0.5
