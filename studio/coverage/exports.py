@@ -2,14 +2,15 @@
 
 import csv
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from studio.coverage.coverage import Coverage
 from studio.coverage.export_gltf import write_coverage_gltf
-from studio.coverage.floors import enclosed
 from studio.coverage.space import Cell
 from studio.coverage.summary import floor_map
+from studio.coverage.zones import enclosed
 from studio.formats.suffixes import COVERAGE_SUFFIXES
 from studio.formats.tables import cell_text
 from studio.runtime.errors import StudioError
@@ -35,7 +36,8 @@ def export_coverage(coverage: Coverage, out: Path, progress: Progress = SILENT) 
 
 
 def _write_npz(path: Path, coverage: Coverage, progress: Progress) -> None:
-    space, plan, measures = coverage.space, floor_map(coverage), {}
+    space, plan = coverage.space, floor_map(coverage)
+    measures: dict[str, Any] = {}
     for index, metric in enumerate(("density", "angle", "error")):
         progress.report("Exporting", index / 4)
         measures[metric] = coverage.volume(metric)

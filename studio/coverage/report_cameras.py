@@ -8,12 +8,12 @@ from reportlab.platypus import HRFlowable, Spacer
 
 from studio.coverage.aiming import angles
 from studio.coverage.colours import BLIND, MET, UNKNOWN, UNVERIFIED
-from studio.coverage.floors import zone_floors
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.report_map import Ground, PlanMap
 from studio.coverage.sightlines import Sightlines
 from studio.coverage.space import Space
 from studio.coverage.summary import Loss, losses
+from studio.coverage.zones import zone_floors
 from studio.formats.document import RULE, SMALL, Heading, Picture, Style, Text, paint, side_by_side, table
 from studio.geometry.arrays import Pixels
 from studio.runtime.progress import Progress
@@ -36,7 +36,7 @@ def camera_pages(ground: Ground, progress: Progress) -> Iterator[Any]:
     coverage = ground.coverage
     sightlines, lost = Sightlines(coverage.space), losses(coverage)
     columns = [("No.", 3, 0), ("Camera", 14, 0), ("x", 8, 1), ("y", 8, 1), ("z", 6, 1), ("Above floor", 6, 1)]
-    columns += [("Pan", 6, 1), ("Tilt", 5, 1), ("Pixels", 9, 1), ("Field of view", 8.5, 1)]
+    columns += [("Pan", 6, 1), ("Tilt", 5, 1), ("Pixels", 9, 1), ("Field of view", 9, 1)]
     rows = []
     for number, placed in enumerate(coverage.cameras, 1):
         pan, tilt, _ = map(_degrees, angles(placed.venue_from_camera))

@@ -53,7 +53,8 @@ def gathered(chunks: Iterable[Chunk], most: int, progress: Progress, unit: str |
     """Without the points that are not finite. The chunks hold `most` points at most."""
     check_count(most)
     points, filled = np.empty((most, 3), np.float32), 0
-    offset, placed = np.zeros(3), False
+    offset: Floats = np.zeros(3)
+    placed = False
     colours: list[np.ndarray] = []
     for places, shades in chunks:
         progress.report("Reading points", filled / max(most, 1))
