@@ -25,7 +25,7 @@ class Metric(NamedTuple):
 
 METRICS = {
     "met": Metric("Requirement", ""),
-    "cameras": Metric("Cameras", ""),
+    "cameras": Metric("Number of cameras", ""),
     "density": Metric("Pixel density", "px/m"),
     "angle": Metric("Best angle between two cameras", "°"),
     "error": Metric("Triangulation error", "mm"),

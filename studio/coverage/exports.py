@@ -10,7 +10,7 @@ from studio.coverage.coverage import Coverage
 from studio.coverage.export_gltf import write_coverage_gltf
 from studio.coverage.space import Cell
 from studio.coverage.summary import floor_map
-from studio.coverage.zones import enclosed
+from studio.coverage.zones import within
 from studio.formats.suffixes import COVERAGE_SUFFIXES
 from studio.formats.tables import cell_text
 from studio.runtime.errors import StudioError
@@ -97,6 +97,6 @@ def _zone_names(coverage: Coverage) -> np.ndarray:
     x, y = (space.origin[axis] + (np.arange(space.floor.shape[axis]) + 0.5) * space.size for axis in (0, 1))
     names = np.full(space.floor.shape, "", object)
     for zone in coverage.goals.zones:
-        inside = enclosed(zone.outline, x, y)
+        inside = within(zone.outline, x, y)
         names[inside] = [f"{before} | {zone.name}" if before else cell_text(zone.name) for before in names[inside]]
     return names

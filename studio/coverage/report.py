@@ -12,6 +12,7 @@ from reportlab.platypus import Spacer
 from studio.coverage.colours import BLIND, MET, METRICS, UNVERIFIED
 from studio.coverage.coverage import Coverage
 from studio.coverage.floor_classes import floor_classes
+from studio.coverage.goals import Level
 from studio.coverage.report_cameras import camera_pages, square_metres
 from studio.coverage.report_map import Ground, PlanMap
 from studio.coverage.summary import Summary, floor_map, percent, summarise
@@ -69,9 +70,10 @@ def write_report(
         *_front(ground, summary, title, layout_name),
         *_zones(summary, coverage.space.unscanned is not None),
         *_blind_spots(summary),
+        *_levels(summary, coverage.goals.levels),
         *_compared([(layout_name, summary), *others] if others else []),
-        *_measures(ground, summary),
         *_assumptions(coverage, summary, unprintable("".join(names))),
+        *_measures(ground, summary),
         *(camera_pages(ground, progress) if coverage.cameras else ()),
     ]
     progress.report("Writing the report")
@@ -179,21 +181,20 @@ def _compared(layouts: Sequence[tuple[str, Summary]]) -> Iterator[Any]:
 
 
 def _measures(ground: Ground, summary: Summary) -> Iterator[Any]:
-    goals = ground.coverage.goals
     needs = [zone.requirement for zone in summary.zones]
     locating = any(need.cameras > 1 or need.angle is not None or need.error is not None for need in needs)
     for metric, meaning in MAPS.items():
         if not (summary.area and ground.coverage.cameras) or (metric in ("angle", "error") and not locating):
             continue
         yield Heading(METRICS[metric].title)
-        yield side_by_side([[[Text(meaning, SMALL), _map(ground, metric, 275)]]], (1,))
-        if metric == "density" and goals.levels:
-            columns = [
-                ("Share of floor seen at", 2, 0),
-                *((f"{name}, {px:g}\xa0px/m", 1.2, 1) for name, px in goals.levels),
-            ]
-            yield Spacer(0, 6)
-            yield table(columns, [[zone.name, *map(_share, zone.level_shares)] for zone in summary.zones])
+        yield side_by_side([[[Text(meaning, SMALL), _map(ground, metric, 268)]]], (1,))
+
+
+def _levels(summary: Summary, levels: Sequence[Level]) -> Iterator[Any]:
+    if levels and summary.area:
+        columns = [("Zone", 2, 0), *((f"{name}, {density:g}\xa0px/m", 1.3, 1) for name, density in levels)]
+        yield Heading("Share of floor at each level of detail")
+        yield table(columns, [[zone.name, *map(_share, zone.level_shares)] for zone in summary.zones])
 
 
 def _assumptions(coverage: Coverage, summary: Summary, codes: bool) -> Iterator[Any]:

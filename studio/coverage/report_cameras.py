@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from reportlab.platypus import HRFlowable, Spacer
+from reportlab.platypus import HRFlowable, KeepTogether, Spacer
 
 from studio.coverage.aiming import angles
 from studio.coverage.colours import BLIND, MET, UNKNOWN, UNVERIFIED
@@ -42,7 +42,7 @@ def camera_pages(ground: Ground, progress: Progress) -> Iterator[Any]:
         pan, tilt, _ = map(_degrees, angles(placed.venue_from_camera))
         height = _height(coverage.space, placed)
         rows.append([str(number), placed.name, *_position(placed), height, pan, tilt, *_lens(placed)])
-    yield from (Heading("Camera schedule"), Text(ANGLES, SMALL, after=4), table(columns, rows))
+    yield KeepTogether([Heading("Camera schedule"), Text(ANGLES, SMALL, after=4), table(columns, rows)])
     yield Heading("Camera by camera")
     for index, placed in enumerate(coverage.cameras):
         progress.report("Drawing the cameras' views", index / len(coverage.cameras))
