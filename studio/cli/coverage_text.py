@@ -89,7 +89,17 @@ def surveyed(found: "Survey | Drawing") -> tuple[dict[str, Any], str]:
             *(f"Layer {name}: {count} lines" for name, count in layers.items()),
         ]
         return {"bounds": found.bounds, "scale": found.scale, "pages": found.pages, "layers": layers}, "\n".join(lines)
-    return {}, ""
+    low, high = found.bounds
+    lines = [
+        f"Unit: {found.unit}{' (a guess)' * (not found.unit_sure)}",
+        f"Up: {found.up}{' (a guess)' * (not found.up_sure)}",
+        f"It then measures {' × '.join(f'{side:.2f}' for side in high - low)} m, from {_numbers(low)}",
+        f"Floors at z: {', '.join(f'{z:z.2f} m' for z in found.storeys) or 'none found'}",
+        f"Ceiling at z: {'none found' if found.ceiling is None else f'{found.ceiling:z.2f} m'}",
+    ]
+    if found.spacing:
+        lines.append(f"Its points are {found.spacing:.3f} m apart, and {found.strays:,} strays are left out")
+    return asdict(found) | {"bounds": found.bounds.tolist()}, "\n".join(lines)
 
 
 def _notes(site: Site, found: Coverage, summary: Summary) -> list[str]:

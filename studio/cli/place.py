@@ -83,9 +83,7 @@ def place(
     lines = [camera_table([placed]) + verdict_text(found.calibration)]
     lines += [f"Confidence {found.confidence:.2f}"] if found.confidence else []
     if found.position_sigma:
-        lines.append(
-            f"The fit misses by {found.rms_px:.2f} px; expect the place to be {found.position_sigma:.3f} m off."
-        )
+        lines.append(f"Give or take {found.position_sigma:.3f} m. The fit misses by {found.rms_px:.2f} px.")
     lines += [f"The check points miss by {', '.join(f'{miss:.1f}' for miss in misses)} px."] * bool(misses)
     lines += [f"Added it to {', '.join(written)}"] * bool(written)
     show(camera_json(placed) | figures | {"checks_px": misses, "written": written}, "\n".join(lines), as_json=as_json)

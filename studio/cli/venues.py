@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 import studio
 from studio.cli import venue_options as options
@@ -26,12 +26,18 @@ EXPORTS = (".npz", ".csv", ".glb", ".gltf")
 
 
 @commands.command()
-def survey(venue: options.VenueFile, as_json: Json = False) -> None:
+def survey(
+    venue: Annotated[Path, Argument(metavar="FILE", help="A mesh, a point cloud or a floor plan.")],
+    unit: Annotated[str | None, Option(help="By default the file's own, or the likeliest.")] = None,
+    up: Annotated[str | None, Option(metavar="AXIS", help="By default, the likeliest.")] = None,
+    page: Annotated[int, Option(min=1, metavar="N", help="Of a PDF.")] = 1,
+    as_json: Json = False,
+) -> None:
     """Say what a venue's file holds: its size, its likely unit and up axis, and its floors."""
     from studio.cli.coverage_text import surveyed
 
     with progress_bar() as progress:
-        found = studio.inspect_venue(venue, progress=progress)
+        found = studio.inspect_venue(venue, page - 1, unit=unit, up=up, progress=progress)
     show(*surveyed(found), as_json=as_json)
 
 
