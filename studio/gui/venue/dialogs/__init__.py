@@ -1,0 +1,1 @@
+"""The Venue workspace's dialogs. Each takes plain values and, once accepted, has one as its `value`."""
