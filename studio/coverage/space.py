@@ -24,6 +24,12 @@ class Triangles(NamedTuple):
     faces: NDArray[np.int32]
     """(m, 3)"""
 
+    @staticmethod
+    def of(corners: Floats) -> "Triangles":
+        """From each triangle's own corners, (m, 3, 3)."""
+        vertices = corners.reshape(-1, 3).astype(np.float32)
+        return Triangles(vertices, np.arange(len(vertices), dtype=np.int32).reshape(-1, 3))
+
 
 @dataclass(frozen=True, eq=False)
 class Space:

@@ -54,6 +54,11 @@ class Mesh:
     def vertices(self) -> Floats:
         return np.concatenate([part.vertices for part in self.parts])
 
+    @property
+    def corners(self) -> Floats:
+        """Of every triangle, (m, 3, 3)."""
+        return np.concatenate([part.vertices[part.faces] for part in self.parts]).astype(float)
+
     @cached_property
     def bounds(self) -> Floats:
         """The lowest and the highest corner, (2, 3)."""

@@ -1,0 +1,166 @@
+"""A scan's floor and ceiling as maps, and where the points vouch for the air between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from studio.coverage.block import Block
+from studio.coverage.enclosure import distance_to, enclosed, filled, indoors, large_parts, parts_with
+from studio.coverage.floors import HEADROOM, STEP, Surfaces, floor_heights, highest, neighbours
+from studio.geometry.arrays import Floats, Mask
+
+PITCH = 0.2
+"""Of the maps, in metres."""
+_LAYER = 0.05
+_LARGEST_SHADOW = 12.0
+"""In square metres: a hole in the floor up to this size lay under the scanner or behind furniture."""
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """Heights here are measured from the tilted plane through `pivot` (2,), so that they are z there."""
+
+    pivot: Floats
+    slope: Floats
+    storeys: list[float]
+    planes: list[float]
+    """All large level surfaces, ceilings too."""
+
+    def rise(self, places: Floats) -> Floats:
+        """Of the plane at places (..., 2 or 3)."""
+        return (places[..., :2] - self.pivot) @ self.slope
+
+    def ceiling(self, level: float) -> float | None:
+        above = neighbours(self.storeys, level)[1]
+        return min((z for z in self.planes if level + HEADROOM < z <= above), default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class FloorMaps:
+    """[x, y] of z, on the columns of `block`. NaN where the scan does not support one."""
+
+    block: Block
+    floor: Floats
+    air_from: Floats
+    """The floor, or the top of what hid it from the scanner."""
+    ceiling: Floats
+
+    def on(self, voxels: Block, values: Floats) -> Floats:
+        """One of the maps, at the voxels' columns."""
+        x, y = (((voxels.centres(axis) - self.block.origin[axis]) // PITCH).astype(int) + 1 for axis in (0, 1))
+        padded = np.pad(values, 1, constant_values=np.nan)
+        return padded[np.ix_(x.clip(0, padded.shape[0] - 1), y.clip(0, padded.shape[1] - 1))]
+
+
+def find_levels(points: Floats, areas: Floats) -> Levels:
+    """From points (n, 3) on surfaces that are about level, each standing for some area."""
+    pivot, slope = np.median(points[:, :2], axis=0), np.zeros(2)
+    few = slice(None, None, len(points) // 5000 + 1)
+    places, z = points[few, :2] - pivot, points[few, 2]
+
+    def sharpness(trial: Floats) -> float:
+        heights = z - places @ trial
+        counts = np.bincount(((heights - heights.min()) / (_LAYER / 3)).astype(int), areas[few])
+        return float((np.convolve(counts, [1, 2, 3, 2, 1]) ** 2).sum())
+
+    steps = np.array(sorted(np.ndindex(9, 9), key=lambda step: np.hypot(step[0] - 4, step[1] - 4))) - 4
+    for step in (0.02, 0.005, 0.001):
+        slope = max(slope + step * steps, key=sharpness)
+    if sharpness(slope) < 1.02 * sharpness(np.zeros(2)):
+        slope = np.zeros(2)
+
+    heights = points[:, 2] - (points[:, :2] - pivot) @ slope
+    order = np.argsort(heights)
+    heights, total = heights[order], np.r_[0, np.cumsum(areas[order])]
+    ends = np.searchsorted(heights, heights + 3 * _LAYER)
+    shares = total[ends] - total[:-1]
+    planes, least = [], shares.max() / 4
+    while shares.max() >= least:
+        start = shares.argmax()
+        planes.append(float(heights[(start + ends[start]) // 2]))
+        shares[np.abs(heights - planes[-1]) < STEP + _LAYER] = 0
+    planes.sort()
+    # A floor is the last plane before a person's height of air, unless it is only the tables on a lower one.
+    storeys = planes[:1]
+    for index, plane in enumerate(planes[1:-1], 1):
+        if plane > storeys[-1] + HEADROOM + STEP and planes[index + 1] > plane + 2 * STEP and planes[-1] > plane + 2.2:
+            storeys.append(plane)
+    return Levels(pivot, slope, storeys, planes)
+
+
+def floor_maps(points: Floats, spacing: float, levels: Levels, level: float) -> FloorMaps:
+    """Of the storey at `level`, from thinned points (n, 3)."""
+    block = Block.around(np.array([[axis.min() - PITCH, axis.max() + PITCH] for axis in points.T]).T, PITCH)
+    shape, (x, y) = block.shape[:2], block.local(points)[:, :2].astype(np.int64).T
+    columns, heights = x * shape[1] + y, points[:, 2] - levels.rise(points)
+
+    def top(chosen: Mask) -> Floats:
+        return highest(shape, columns[chosen], heights[chosen])
+
+    def mean(chosen: Mask) -> Floats:
+        sums, counts = (np.bincount(columns[chosen], of, shape[0] * shape[1]) for of in (heights[chosen], None))
+        return np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0).reshape(shape)
+
+    surfaces = _surfaces(shape, columns, heights)
+    seen = floor_heights(surfaces, levels.storeys, level, least_area=1.5)
+    ground = filled(seen) if np.isfinite(seen).any() else np.full(shape, level)
+    over = heights - ground.ravel()[columns]
+    seen = np.where(np.isnan(seen), mean(np.abs(over) < 0.08), seen)
+
+    own = heights < neighbours(levels.storeys, level)[1] - _LAYER
+    roof = top(own & (over > HEADROOM + STEP))
+    # The top of a wall is no ceiling.
+    bands = [np.isfinite(top((over > low) & (over <= low + 0.6))) for low in (STEP, STEP + 0.6, STEP + 1.2)]
+    walls = bands[0] & bands[1] & bands[2]
+    roof[walls | np.isfinite(top(np.abs(heights - roof.ravel()[columns] + 0.55) < 0.25)) & bands[2]] = np.nan
+    reach = max(0.45, 2 * spacing)
+    floored, roofed = (_closed(np.isfinite(z), reach) for z in (seen, roof))
+    has_roof = (floored & roofed).sum() > 0.3 * floored.sum()
+    roofed &= has_roof
+
+    # What lies behind a wall and shows neither floor nor ceiling was not seen, however narrow it is.
+    shown = np.isfinite(seen) | (np.isfinite(roof) & has_roof)
+    known = parts_with(_closed(shown | bands[0] & _near(shown, 1.0), reach) & ~walls, shown)
+    holes = ndimage.binary_fill_holes(known | walls) & ~known & ~walls
+    known = parts_with(known | holes & ~large_parts(holes, _LARGEST_SHADOW, PITCH), known)
+    rooms = enclosed(bands[0] | bands[1] | bands[2], PITCH)
+    if has_roof:
+        known &= rooms | ndimage.binary_dilation(roofed & known, iterations=3, mask=known)
+    else:
+        known &= indoors(known, rooms, roofed)
+    known = large_parts(ndimage.binary_opening(known, np.ones((2, 2))), 1.5, PITCH)
+    # The air beside a wall shares the wall's cells.
+    known |= (walls | bands[0]) & _near(known, 1.5 * PITCH)
+
+    hidden = top((over > STEP) & (over < HEADROOM + STEP))
+    sealed = ~walls & ~parts_with(~walls, np.isfinite(seen))
+    hidden = np.where(sealed, np.fmax(hidden, top(heights < roof.ravel()[columns] - 0.5)), hidden)
+    air_from = np.where(_near(floored, PITCH) & ~sealed | np.isnan(hidden) | walls, ground, hidden)
+    # A lamp hides the ceiling over it, and is not one.
+    ceiling = ndimage.grey_closing(filled(roof), 5) if has_roof else np.full(shape, np.nan)
+    ceiling[~_near(roofed, 3.0)] = levels.ceiling(level) or np.nan if has_roof else np.nan
+    rise = levels.rise(np.stack(np.meshgrid(block.centres(0), block.centres(1), indexing="ij"), -1))
+    rise[~known] = np.nan
+    return FloorMaps(block, ground + rise, air_from + rise, ceiling + rise)
+
+
+def _surfaces(shape: tuple[int, int], columns: Floats, heights: Floats) -> Surfaces:
+    """The thin layers of points in each column. A thick one is the side of something."""
+    low, span = heights.min(), np.ptp(heights) + 10
+    keys = np.sort(columns * span + (heights - low) + 1)
+    starts = np.flatnonzero(np.diff(keys, prepend=-1) > STEP)
+    ends = np.r_[starts[1:], len(keys)] - 1
+    column = (keys[starts] // span).astype(np.int64)
+    headroom = np.where(np.diff(column, append=-1) == 0, np.roll(keys[starts], -1) - keys[ends], np.inf)
+    z, thin = keys[(starts + ends) // 2] - column * span + low - 1, keys[ends] - keys[starts] < 1.5 * STEP
+    return Surfaces(shape, PITCH, column[thin], z[thin], headroom[thin])
+
+
+def _near(mask: Mask, reach: float) -> Mask:
+    return distance_to(mask, PITCH) <= reach + 1e-6
+
+
+def _closed(mask: Mask, reach: float) -> Mask:
+    margin = int(reach / PITCH) + 1
+    return ~_near(~_near(np.pad(mask, margin), reach), reach)[margin:-margin, margin:-margin]
