@@ -1,6 +1,7 @@
 """What a venue's file is, before the user has said anything about it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from studio.coverage.venue import Shape, Venue, VenueKind
 from studio.formats.cloud_chunks import Cloud
-from studio.formats.plan import Drawing
+from studio.formats.plan import Drawing, read_drawing
 from studio.formats.suffixes import CLOUD_SUFFIXES, MESH_SUFFIXES, PLAN_SUFFIXES
 from studio.formats.units import ALL_UNITS
 from studio.geometry.mesh import Mesh

@@ -16,7 +16,7 @@ ABOVE_ZERO = 1e-9
 
 
 class Number(QLineEdit):
-    """`scale` is the size of the unit on screen, and the limits are in that unit. An untouched value keeps its digits."""
+    """`scale` is the size of the unit on screen, which the limits are in. An untouched value keeps its digits."""
 
     def __init__(
         self,
