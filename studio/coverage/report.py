@@ -57,9 +57,13 @@ def write_report(
     layout_name: str,
     drawing: Drawing | None = None,
     others: Sequence[tuple[str, Summary]] = (),
+    notes: Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> None:
-    """`drawing` lies under the maps if it has a scale. `others` are named layouts to compare with this one."""
+    """`drawing` lies under the maps if it has a scale. `others` are named layouts to compare with this one.
+
+    `notes` are sentences to add to the assumptions.
+    """
     if out.suffix.lower() != ".pdf":
         raise StudioError(f"Cannot write {out}: a report is a PDF, so the name must end in .pdf.")
     progress.report("Drawing the maps")
@@ -72,7 +76,7 @@ def write_report(
         *_blind_spots(summary),
         *_levels(summary, coverage.goals.levels),
         *_compared([(layout_name, summary), *others] if others else []),
-        *_assumptions(coverage, summary, unprintable("".join(names))),
+        *_assumptions(coverage, summary, notes, unprintable("".join(names))),
         *_measures(ground, summary),
         *(camera_pages(ground, progress) if coverage.cameras else ()),
     ]
@@ -197,7 +201,7 @@ def _levels(summary: Summary, levels: Sequence[Level]) -> Iterator[Any]:
         yield table(columns, [[zone.name, *map(_share, zone.level_shares)] for zone in summary.zones])
 
 
-def _assumptions(coverage: Coverage, summary: Summary, codes: bool) -> Iterator[Any]:
+def _assumptions(coverage: Coverage, summary: Summary, given: Sequence[str], codes: bool) -> Iterator[Any]:
     space, goals = coverage.space, coverage.goals
     extent = " × ".join(f"{side:.4g}" for side in np.multiply(space.cells.shape, space.size))
     notes = [
@@ -210,6 +214,7 @@ def _assumptions(coverage: Coverage, summary: Summary, codes: bool) -> Iterator[
         f"At all heights together, cameras see {percent(summary.covered_fraction)} of the {summary.free_voxels:,} free "
         "cubes. That includes the air under the roof, so it is not the headline.",
         *[UNVERIFIED_MEANS] * (space.unscanned is not None),
+        *given,
         *space.notes,
         *summary.notes,
         *["Characters for which no font was installed are given by their Unicode numbers."] * codes,

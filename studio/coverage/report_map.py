@@ -22,6 +22,7 @@ from studio.formats.plan import Drawing
 from studio.geometry.arrays import Floats, Pixels
 
 NO_REQUIREMENT: Colour = (248, 244, 230)
+NO_FLOOR: Colour = (150, 156, 166)
 PIXELS_PER_POINT = 3.5
 TICKS, KEY, BADGE = Style(6, colour=MUTED), Style(7.5), Style(6.5, True, WHITE, 0.5)
 ROW = 12
@@ -49,6 +50,7 @@ class Ground:
         cells = np.take_along_axis(space.cells, level[..., None], 2)[..., 0]
         colours = np.full((*floored.shape, 3), 255, np.uint8)
         colours[floored] = UNKNOWN
+        colours[cells == Cell.FREE] = NO_FLOOR
         colours[floored & (cells == Cell.FREE)] = NO_REQUIREMENT
         colours[cells == Cell.OCCUPIED] = OCCUPIED
         colours[self.plan.zone >= 0] = WHITE
@@ -57,7 +59,8 @@ class Ground:
     @cached_property
     def key(self) -> list[tuple[str, Colour]]:
         """For those of the backdrop's colours that show."""
-        named = [("Walls and obstacles", OCCUPIED), ("Not scanned", UNKNOWN), ("No requirement", NO_REQUIREMENT)]
+        named = [("Walls and obstacles", OCCUPIED), ("Low obstacle or no floor", NO_FLOOR)]
+        named += [("Not scanned", UNKNOWN), ("No requirement", NO_REQUIREMENT)]
         return [(text, colour) for text, colour in named if (self.backdrop == colour).all(-1).any()]
 
     @cached_property
