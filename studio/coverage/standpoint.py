@@ -10,8 +10,10 @@ from studio.geometry.pose import sphere_points
 TOUCH = 1e-3
 """In metres: a camera this near a surface is on it."""
 DIRECTIONS = sphere_points(48)
-MOVES = np.array([0.3, 0.7, 1.15, 1.8])
-"""In clearances. The longest leads out of a corner."""
+MOVES = np.concatenate([sphere_points(count) * far for far, count in ((0.4, 24), (0.8, 48), (1.3, 96), (2, 128))])
+"""In clearances. The longest lead out of corners."""
+EITHER_SIDE = 0.6
+"""In clearances: by how much a thickened surface may stand out more on one side than on the other."""
 
 
 def standpoint(space: Space, solid: Surface, eye: Floats, facing: Floats | None) -> Floats:
@@ -21,8 +23,7 @@ def standpoint(space: Space, solid: Surface, eye: Floats, facing: Floats | None)
     The way through a wall would cross two, and is never taken.
     """
     start, thickness = eye - space.origin, space.clearance + TOUCH
-    lengths = np.repeat(MOVES, len(DIRECTIONS))
-    moves = np.tile(DIRECTIONS, (len(MOVES), 1)) * (lengths * thickness)[:, None]
+    moves = MOVES * thickness
     onward, back = solid.reach(start, moves, 1), solid.reach(start + moves, -moves, 1)
     touching = _touch(solid, start[None])[0]
     allowed = (back > 0.99) | (onward + back > 0.999) if touching else np.abs(onward + back - 1) < 1e-3
@@ -31,16 +32,21 @@ def standpoint(space: Space, solid: Surface, eye: Floats, facing: Floats | None)
     if not allowed.any():
         return eye
 
-    # The best place sees most of what lies round about, above all ahead and in free space.
+    # Each place is judged by what it sees of the points round about. The first is the eye itself.
     targets = eye + DIRECTIONS * max(2 * space.size, 8 * thickness)
-    weights = (space.cell_at(targets) == Cell.FREE) + 0.1
-    if facing is not None:
-        weights *= 0.05 + np.maximum(DIRECTIONS @ facing, 0)
     places = eye + np.vstack([np.zeros(3), moves[allowed]])
     origins = np.repeat(places - space.origin, len(targets), axis=0)
-    hidden = solid.blocks(origins, (targets - places[:, None]).reshape(-1, 3)).reshape(len(places), -1)
-    scores = ~hidden @ weights * np.append(0 if touching else 1.2, 1 - 0.1 * lengths[allowed])
-    return places[scores.argmax()]
+    seen = ~solid.blocks(origins, (targets - places[:, None]).reshape(-1, 3)).reshape(len(places), -1)
+    weights = (space.cell_at(targets) == Cell.FREE) + 0.01
+    room = seen @ weights
+    if not touching and room[0] >= room.max() / 2:
+        return eye
+    # If one room is much nearer than the other, the camera is on that side of the wall, whichever way it faces.
+    depths = (1 - back[allowed].clip(max=1)) * np.abs(MOVES[allowed]).max(1)
+    near = depths <= depths[room[1:] >= room[1:].max() / 8].min() + EITHER_SIDE
+    if facing is not None:
+        weights *= 0.05 + np.maximum(DIRECTIONS @ facing, 0)
+    return places[1:][(seen[1:] @ weights * near * (1 - 0.1 * np.linalg.norm(MOVES[allowed], axis=1))).argmax()]
 
 
 def _touch(solid: Surface, points: Floats) -> Mask:

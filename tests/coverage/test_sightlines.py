@@ -125,6 +125,11 @@ def test_a_camera_on_a_wall_sees_its_own_room_and_not_the_next(wall, x, clearanc
     assert not sightlines.of(placed((wall[1] + 0.01, 2, 2.4), np.pi)).verified.mask[:20].any()
 
 
+def test_a_camera_that_faces_the_scanned_wall_it_is_on_does_not_see_the_next_room():
+    sightlines = Sightlines(room([((4.92, -1, -1), (5.18, 7, 4))], (10, 6, 3), clearance=0.16))
+    assert not sightlines.of(placed((4.99, 3, 2.4))).verified.mask[20:].any()
+
+
 @pytest.mark.parametrize("position", [(5, 3, 3), (0, 0, 3), (0, 3, 2)])
 @pytest.mark.parametrize("tilt", [0, np.pi / 2])
 def test_a_camera_on_the_ceiling_in_a_corner_or_along_a_wall_sees_the_room(position, tilt):
