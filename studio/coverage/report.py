@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from reportlab.platypus import Spacer
 
+from studio.coverage.blind_spots import BlindSpot
 from studio.coverage.colours import BLIND, MET, METRICS, UNVERIFIED
 from studio.coverage.coverage import Coverage
 from studio.coverage.floor_classes import floor_classes
@@ -35,7 +36,8 @@ from studio.formats.plan import Drawing
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 
-MOST_SPOTS = 12
+FEWEST_SPOTS, MOST_SPOTS, SMALL_SPOT = 3, 12, 0.5
+"""Past the fewest, spots under so many square metres are not listed, since their letters would hide the map."""
 LAYOUTS_PER_TABLE = 4
 MAPS = {
     "density": "Pixels per metre in the sharpest camera, on a surface that faces it.",
@@ -88,6 +90,11 @@ def _share(share: float | None) -> str:
     return "–" if share is None else percent(share)
 
 
+def _lettered(summary: Summary) -> list[tuple[str, BlindSpot]]:
+    count = max(sum(spot.area >= SMALL_SPOT for spot in summary.blind_spots), FEWEST_SPOTS)
+    return list(zip(ascii_uppercase[:MOST_SPOTS], summary.blind_spots[:count], strict=False))
+
+
 def _largest_spot(summary: Summary) -> str:
     return square_metres(max((spot.area for spot in summary.blind_spots), default=0))
 
@@ -118,8 +125,7 @@ def _front(ground: Ground, summary: Summary, title: str, layout_name: str) -> It
     yield Spacer(0, 8)
     yield side_by_side([[[Text(value, Style(14, True)), Text(label, SMALL)] for value, label in figures]], [1] * 4)
     yield Spacer(0, 8)
-    spots = zip(ascii_uppercase, summary.blind_spots[:MOST_SPOTS], strict=False)
-    yield _map(ground, "met", 340, [(letter, spot.centre) for letter, spot in spots])
+    yield _map(ground, "met", 340, [(letter, spot.centre) for letter, spot in _lettered(summary)])
     yield Text(
         "Numbers are cameras, letters are the largest blind spots, and dashes outline zones. Axes are in metres.", SMALL
     )
@@ -159,10 +165,10 @@ def _blind_spots(summary: Summary) -> Iterator[Any]:
             *(Text(letter, STRONG), spot.zone, square_metres(spot.area), f"{spot.area / summary.area:.2%}"),
             *(f"{value:z.1f}" for value in spot.centre[:2]),
         ]
-        for letter, spot in zip(ascii_uppercase, spots[:MOST_SPOTS], strict=False)
+        for letter, spot in _lettered(summary)
     ]
     yield table(columns, rows)
-    rest = f" No other is larger than {square_metres(spots[MOST_SPOTS].area)}." if len(spots) > MOST_SPOTS else ""
+    rest = f" No other is larger than {square_metres(spots[len(rows)].area)}." if len(spots) > len(rows) else ""
     yield Spacer(0, 3)
     yield Text(f"A blind spot is a connected patch of floor that misses its zone's requirement.{rest}", SMALL)
 

@@ -14,14 +14,15 @@ from studio.coverage.sightlines import Sightlines
 from studio.coverage.space import Space
 from studio.coverage.summary import Loss, losses
 from studio.coverage.zones import zone_floors
-from studio.formats.document import RULE, SMALL, Heading, Picture, Style, Text, paint, side_by_side, table
+from studio.formats.document import RULE, SMALL, STRONG, Heading, Picture, Style, Text, paint, side_by_side, table
 from studio.geometry.arrays import Pixels
 from studio.runtime.progress import Progress
 
 VIEW_WIDTH = 640
 TALLEST = 142
 MOST_ZONES = 6
-KEY = [("Sees", MET), ("Lost without it", BLIND), ("Unverified", UNVERIFIED)]
+KEY = [("Seen, and lost without it", BLIND), ("Also seen", MET), ("Unverified", UNVERIFIED)]
+SEES_NOTHING = "It sees none of the floor that is counted. It may be blocked, or aimed the wrong way."
 ANGLES = (
     "Positions are in metres, in the venue's own coordinates, as on the maps' axes. Pan is 0° along +x (to the right) "
     "and 90° along +y (up the page). Tilt is downward from level."
@@ -56,6 +57,8 @@ def camera_pages(ground: Ground, progress: Progress) -> Iterator[Any]:
             [Text(label, SMALL), Text(text, most_lines=5)]
             for label, text in _facts(coverage.space, placed, lost[index])
         ]
+        if not (colours != UNKNOWN).any():
+            facts.append([Text("Check", SMALL), Text(SEES_NOTHING, STRONG)])
         card = [
             HRFlowable("100%", 0.5, color=paint(RULE), spaceAfter=5),
             Text(f"{index + 1} · {placed.name}", Style(10.5, True), after=4, most_lines=2),
