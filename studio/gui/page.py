@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 PAGES = {
     "Annotate": "studio.gui.annotate_page:AnnotatePage",
     "Calibrate": "studio.gui.calibrate.page:CalibratePage",
+    "Venue": "studio.gui.venue.page:VenuePage",
 }
 """Each workspace's class, which is imported and built when it is first shown. The nth has the key Ctrl+n."""
 

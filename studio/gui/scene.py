@@ -67,6 +67,11 @@ class Framing(NamedTuple):
         x, y, z = normalised(towards_camera)
         azimuth = np.arctan2(x, -y) - np.radians(40)
         elevation = np.clip(np.arcsin(z) - np.radians(35), *np.radians([18, 30]))
+        return Framing.towards(points, azimuth, elevation, aspect)
+
+    @staticmethod
+    def towards(points: Floats, azimuth: float, elevation: float, aspect: float) -> "Framing":
+        """Likewise, from the direction that these angles give in radians."""
         back = np.array([np.sin(azimuth), -np.cos(azimuth), np.tan(elevation)])
         eye_from_view = looking_along(-back, down=(0, 0, -1))
         seen = points @ eye_from_view.T

@@ -138,7 +138,7 @@ class Shape:
     def tinted(self, colour: Floats) -> Surface:
         """The coarse triangles, lit, in one colour (3,) from 0 to 1."""
         corners = self.coarse.corners
-        light = _light(Part(corners, np.arange(len(corners)).reshape(-1, 3)))
+        light = lighting(Part(corners, np.arange(len(corners)).reshape(-1, 3)))
         return Surface.plain(corners, np.column_stack([np.minimum(light * colour, 1), np.ones(len(corners))]))
 
 
@@ -171,13 +171,13 @@ def _surface(part: Part) -> Surface:
     index = part.faces.ravel()
     unpainted = PLAIN_COLOUR if part.texture is None else (255, 255, 255)
     colours = np.tile(unpainted, (len(index), 1)) if part.colours is None else part.colours[index]
-    lit = np.column_stack([np.minimum(colours / 255 * _light(part), 1), np.ones(len(index))])
+    lit = np.column_stack([np.minimum(colours / 255 * lighting(part), 1), np.ones(len(index))])
     if part.texture is None or part.uv is None:
         return Surface.plain(part.vertices[index], lit)
     return Surface(part.vertices[index], lit, part.uv[index] * [1, -1] + [0, 1], shrunk(part.texture, TEXTURE_SIDE))
 
 
-def _light(part: Part) -> Floats:
+def lighting(part: Part) -> Floats:
     """The brightness (3m, 1) at each corner of each triangle."""
     return (0.55 + np.abs(normalised(part.face_normals()) @ LIGHTS.T) @ [0.38, 0.24]).repeat(3)[:, None]
 

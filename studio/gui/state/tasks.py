@@ -9,6 +9,10 @@ from studio.runtime.worker import Job, Worker
 T = TypeVar("T")
 
 
+class QuietJob(Job[T]):
+    """Too brief and too frequent for the status bar."""
+
+
 class Tasks:
     """A task is what the user asked for. A chore is what the window does unasked, and it gives way to any task."""
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QS
 
 from studio.gui import theme
 from studio.gui.state.session import Session
+from studio.gui.state.tasks import QuietJob
 from studio.gui.state.workspace import Workspace
 from studio.gui.widgets import Line, Text, column, frame, plain_tip, push_button, row, tool_button
 from studio.runtime.worker import Job
@@ -97,5 +98,5 @@ class StatusBar(QStatusBar):
         self.hint.setText(hint)
         self._saved.setText("Saved, not yet named" if session.unnamed else "Saved")
         self._saved.setToolTip(plain_tip(f"Every edit is saved at once, in\n{session.project.path}"))
-        self.job.show_job(next(iter(workspace.worker.jobs), None))
+        self.job.show_job(next((job for job in workspace.worker.jobs if not isinstance(job, QuietJob)), None))
         self.task.show_job(workspace.tasks.running)

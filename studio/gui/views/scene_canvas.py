@@ -22,8 +22,8 @@ Lines = tuple[Floats, str, float]
 class SceneCanvas:
     """A drag turns it, and the wheel zooms it. What it draws is in the scene's frame, and the view's z is up."""
 
-    def __init__(self) -> None:
-        self.canvas = vispy_scene.SceneCanvas(app="pyside6", bgcolor=theme.CANVAS, config={"samples": 4})
+    def __init__(self, samples: int = 4) -> None:
+        self.canvas = vispy_scene.SceneCanvas(app="pyside6", bgcolor=theme.CANVAS, config={"samples": samples})
         self._camera = vispy_scene.TurntableCamera(fov=scene.FIELD_OF_VIEW, up="+z")
         self._root = vispy_scene.Node(parent=self.canvas.central_widget.add_view(camera=self._camera).scene)
         self._root.transform = MatrixTransform()

@@ -1,0 +1,119 @@
+"""Opens this workspace's dialogs, and stores their answers."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit
+
+from studio.coverage.goals import Mount, Zone
+from studio.coverage.layout import PlacedCamera
+from studio.coverage.venue import Shape, Venue
+from studio.formats.suffixes import CAMERA_LIST_SUFFIXES, CLOUD_SUFFIXES, MESH_SUFFIXES, PLAN_SUFFIXES
+from studio.gui.dialogs import files
+from studio.gui.dialogs.form import FormDialog
+from studio.gui.venue.dialogs.by_photo import PhotoPlacementDialog
+from studio.gui.venue.dialogs.camera import PlacedCameraDialog
+from studio.gui.venue.dialogs.compare import CompareDialog
+from studio.gui.venue.dialogs.goals import GoalsDialog, ZoneDialog
+from studio.gui.venue.dialogs.opening import VenueDialog
+from studio.gui.venue.dialogs.shape import MountDialog, ShapeDialog
+from studio.gui.venue.dialogs.suggest import SuggestDialog
+from studio.gui.venue.state.desk import Desk
+from studio.gui.venue.state.site import Setup
+from studio.gui.window import Window
+
+VENUE_SUFFIXES = {*MESH_SUFFIXES, *CLOUD_SUFFIXES, *PLAN_SUFFIXES}
+
+
+class RenameDialog(FormDialog):
+    def __init__(self, window: Window, name: str, rename: Callable[[str], None]) -> None:
+        super().__init__(window, "Rename layout", "The name appears in comparisons and in the report.", "Rename")
+        self.name, self._rename = QLineEdit(name), rename
+        self.name.selectAll()
+        self.form.addRow("Name", self.name)
+
+    def use(self) -> None:
+        self._rename(self.name.text().strip())
+
+
+class Asking:
+    def __init__(self, window: Window, desk: Desk) -> None:
+        self._window, self._desk, self._site, self._session = window, desk, desk.site, desk.session
+
+    @property
+    def _stored(self) -> Setup:
+        """The commands that come here are enabled only when there is a venue."""
+        stored = self._site.stored
+        assert stored
+        return stored
+
+    def choose_venue(self) -> None:
+        files.choose_one(self._window, self._session, "Open venue", VENUE_SUFFIXES, self.open_venue)
+
+    def open_venue(self, path: Path | None, cameras: Path | None = None) -> None:
+        """With no path, blank paper."""
+
+        def use(venue: Venue) -> None:
+            self._desk.set_venue(venue)
+            if cameras:
+                self._desk.import_cameras(cameras)
+
+        self._ask(VenueDialog(self._window, path, None), use)
+
+    def settings(self) -> None:
+        venue = self._stored.venue
+        self._ask(VenueDialog(self._window, venue.path, venue), self._desk.set_venue)
+
+    def find_venue(self) -> None:
+        if path := self._stored.venue.path:
+            files.choose_one(self._window, self._session, f"Find {path.name}", [path.suffix.lower()], self._desk.relink)
+
+    def import_cameras(self) -> None:
+        files.choose_one(self._window, self._session, "Import cameras", CAMERA_LIST_SUFFIXES, self._desk.import_cameras)
+
+    def name_file(self, title: str, ending: str, write: Callable[[Path], None]) -> None:
+        files.name_one(
+            self._window, self._session, title, (self._stored.venue.path or Path("plan")).stem + ending, write
+        )
+
+    def new_camera(self) -> None:
+        start = self._desk.sketching.new_camera(np.round(self._desk.covering.bounds.mean(0), 1))
+        self._ask(PlacedCameraDialog(self._window, None, start.venue_from_camera.translation.tolist()), self._site.add)
+
+    def camera_by_photo(self) -> None:
+        self._ask(PhotoPlacementDialog(self._window, self._stored.venue), self._site.add)
+
+    def edit(self) -> None:
+        window, put = self._window, partial(self._site.put, "edit")
+        match item := self._site.selected:
+            case PlacedCamera():
+                self._ask(PlacedCameraDialog(window, item), put)
+            case Zone():
+                self._ask(ZoneDialog(window, item, self._stored.goals), put)
+            case Mount():
+                self._ask(MountDialog(window, item), put)
+            case Shape():
+                self._ask(ShapeDialog(window, item), put)
+
+    def goals(self) -> None:
+        dialog = GoalsDialog(self._window, self._stored.goals)
+        self._ask(dialog, lambda goals: self._site.change("change the requirements", goals=goals))
+
+    def suggest(self) -> None:
+        """The suggestion is a new layout, so that it can be compared with the one before."""
+        stored = self._stored
+        self._ask(SuggestDialog(self._window, stored.venue, stored.goals, stored.layout), self._site.add_layout)
+
+    def compare(self) -> None:
+        layouts = [each.layout for each in self._site.layouts]
+        self._window.ask(CompareDialog(self._window, self._stored.venue, self._stored.goals, layouts))
+
+    def rename_layout(self) -> None:
+        self._window.ask(RenameDialog(self._window, self._stored.layout.name, self._site.rename_layout))
+
+    def _ask(self, dialog: Any, use: Callable[[Any], object]) -> None:
+        dialog.accepted.connect(self._session.reporting()(lambda: use(dialog.value)))
+        self._window.ask(dialog)

@@ -1,0 +1,111 @@
+"""What the worker runs for this workspace, under the rules of `studio.gui.jobs`."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from studio.coverage.goals import Goals
+from studio.coverage.layout import Layout, PlacedCamera
+from studio.coverage.venue import Venue
+from studio.geometry.arrays import Pixels
+from studio.gui.venue.display import Address, Display, Facts, Model, Paper, Picture
+from studio.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from studio.coverage.coverage import Coverage
+    from studio.coverage.sightlines import Sightlines
+    from studio.gui.venue.painting import Painter
+
+Version = tuple[int, int] | None
+"""Of the venue's file. It only makes a question a new one once the file has changed."""
+
+
+class Scene(NamedTuple):
+    venue: Venue
+    version: Version
+    cameras: tuple[PlacedCamera, ...]
+    goals: Goals
+
+
+def paper(path: Path, page: int, scale: float | None, version: Version, *, progress: Progress) -> Paper:
+    progress.report(f"Reading {path.name}")
+    from studio.formats.plan import read_drawing
+    from studio.gui.venue.scenery import paper_of
+
+    return paper_of(read_drawing(path, page), scale)
+
+
+def model(venue: Venue, version: Version, *, progress: Progress) -> Model:
+    progress.report("Building the voxels")
+    from studio.gui.venue.scenery import model_of
+    from studio.operations.coverage import preview_of, space_of
+
+    space = space_of(venue, progress)
+    return model_of(space, preview_of(venue, progress))
+
+
+def picture(scene: Scene, display: Display, *, progress: Progress) -> Picture:
+    return _painter(scene, progress).picture(display)
+
+
+def facts(scene: Scene, address: Address, *, progress: Progress) -> Facts | None:
+    return _painter(scene, progress).facts(address)
+
+
+def camera_view(venue: Venue, placed: PlacedCamera, width: int, *, progress: Progress) -> Pixels:
+    from studio.operations import coverage
+
+    return coverage.camera_view(venue, placed, width, progress=progress)
+
+
+def read_layout(path: Path, venue: Venue, *, progress: Progress) -> Layout:
+    progress.report(f"Reading {path.name}")
+    from studio.operations.coverage import load_layout
+
+    return load_layout(path, venue)
+
+
+def export(scene: Scene, out: Path, *, progress: Progress) -> None:
+    progress.report(f"Writing {out.name}")
+    from studio.operations.coverage import export_coverage
+
+    export_coverage(_coverage(scene, progress), out, progress)
+
+
+def report(
+    venue: Venue, goals: Goals, layout: Layout, others: Sequence[Layout], title: str, out: Path, *, progress: Progress
+) -> None:
+    progress.report(f"Writing {out.name}")
+    from studio.operations.coverage import coverage_report
+
+    coverage_report(venue, layout, out, goals=goals, others=others, title=title, progress=progress)
+
+
+def make_sample(folder: Path, *, progress: Progress) -> tuple[str, Venue, Goals, Layout]:
+    progress.report("Making the sample")
+    from studio.operations.sample import make_sample_venue
+
+    sample = make_sample_venue(folder)
+    return sample.name, sample.venue, sample.goals, sample.layout
+
+
+def _coverage(scene: Scene, progress: Progress) -> "Coverage":
+    from studio.operations.coverage import coverage
+
+    return coverage(scene.venue, scene.cameras, goals=scene.goals, progress=progress)
+
+
+def _painter(scene: Scene, progress: Progress) -> "Painter":
+    from studio.operations.coverage import sightlines_of
+
+    painter = _painter_of(sightlines_of(scene.venue, progress))
+    painter.follow(scene.cameras, scene.goals, progress)
+    return painter
+
+
+@lru_cache(maxsize=1)
+def _painter_of(sightlines: "Sightlines") -> "Painter":
+    from studio.gui.venue.painting import Painter
+
+    return Painter(sightlines)

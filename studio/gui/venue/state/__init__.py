@@ -1,0 +1,1 @@
+"""The state of the Venue workspace, with no Qt."""

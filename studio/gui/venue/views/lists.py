@@ -1,0 +1,107 @@
+"""The lists: the layouts with their cameras, what is drawn on the venue, and the blind spots."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from studio.coverage.colours import BLIND
+from studio.coverage.goals import Mount, Zone
+from studio.coverage.layout import PlacedCamera
+from studio.coverage.summary import requirement_words
+from studio.coverage.venue import Shape
+from studio.gui import theme, wording
+from studio.gui.venue.state.desk import Desk
+from studio.gui.venue.state.site import FIRST_LAYOUT, Item, Pick, noun_of
+from studio.gui.venue.views.overlay import LOOKS
+from studio.gui.views.lists import Entry, ListPanel
+from studio.gui.widgets import STRETCH, Remembered, column, header, row, tool_button
+
+
+class LayoutChooser(QWidget):
+    def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._site, self._shown = desk.site, Remembered()
+        self.box = QComboBox()
+        self.box.setToolTip("The layout of cameras on show (PgDown)")
+        self.box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.box.activated.connect(self._site.show_layout)
+        buttons = (tool_button(actions[f"{verb}_layout"]) for verb in ("new", "duplicate", "rename", "delete"))
+        self.setLayout(column(header("Layout", STRETCH, *buttons), row(self.box, margins=(10, 2)), spacing=0))
+
+    def refresh(self) -> None:
+        site = self._site
+        names = [each.layout.name for each in site.layouts] or [FIRST_LAYOUT.name]
+        if self._shown.changed("names", names):
+            self.box.clear()
+            self.box.addItems(names)
+        self.box.setCurrentIndex(site.layouts.index(site.layout) if site.layout else 0)
+        self.box.setEnabled(site.record is not None)
+
+
+class ItemList(ListPanel):
+    """The items of some kinds. A double click edits one."""
+
+    def __init__(
+        self, desk: Desk, title: str, empty: str, kinds: Sequence[type[Item]], buttons: Sequence[QAction], edit: QAction
+    ) -> None:
+        super().__init__(title, empty, buttons, lambda index: desk.site.select(self._picks[index]))
+        self._site, self._kinds = desk.site, kinds
+        self._picks: list[Pick] = []
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.doubleClicked.connect(edit.trigger)
+
+    def refresh(self) -> None:
+        stored, pick = self._site.stored, self._site.pick
+        if self._shown.changed("items", stored, pick):
+            items = {each: item for each, item in (stored.items if stored else {}).items() if each.kind in self._kinds}
+            self._picks, entries = list(items), [_entry(item) for item in items.values()]
+            self._show(len(entries), entries.__getitem__, self._picks.index(pick) if pick in items else -1)
+            self.note.setText(f"{len(items)}  " if items else "")
+
+
+class SpotList(ListPanel):
+    def __init__(self, desk: Desk, step: QAction) -> None:
+        covering, empty = desk.covering, "Floor that misses its requirement is listed here, the largest patch first."
+        super().__init__("Blind spots", empty, [step], lambda index: covering.show_spot(covering.spots[index]))
+        self._desk = desk
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def refresh(self) -> None:
+        spots, chosen = self._desk.covering.spots, self._desk.covering.spot
+        if not self._desk.site.dragging and self._shown.changed("spots", spots, chosen):
+            icon = theme.badge("eye-off-outline", "#{:02x}{:02x}{:02x}".format(*BLIND))
+            entries = [
+                Entry(spot.zone, icon, f"{spot.zone}, around {wording.numbers(spot.centre, 1)} m", area(spot.area))
+                for spot in spots
+            ]
+            self._show(len(entries), entries.__getitem__, spots.index(chosen) if chosen in spots else -1)
+
+
+def area(square_metres: float) -> str:
+    return f"{square_metres:,.{0 if square_metres >= 100 else 1 if square_metres >= 1 else 2}f} m²"
+
+
+def describe(item: Item) -> str:
+    match item:
+        case PlacedCamera(camera=camera):
+            return f"{camera.width} × {camera.height}, {math.degrees(camera.field_of_view[0]):.0f}° across"
+        case Zone():
+            return f"To be {requirement_words(item.requirement)}."
+        case Mount():
+            return f"Suggested cameras may hang here, at z = {wording.number(item.z, 2)} m."
+        case Shape():
+            return f"From z = {wording.number(item.bottom, 2)} to {wording.number(item.top, 2)} m."
+
+
+def _entry(item: Item) -> Entry:
+    noun = noun_of(item)
+    name, icon = item.name or noun.capitalize(), theme.badge(*LOOKS[noun])
+    if isinstance(item, PlacedCamera):
+        return Entry(
+            name, icon, f"{name}\n{describe(item)}\n{item.source}".strip(), "fixed" * item.fixed, theme.WARNING
+        )
+    return Entry(name, icon, f"{name}\n{describe(item)}", "" if name.lower().startswith(noun) else noun)

@@ -1,0 +1,178 @@
+"""What is painted over the plan and the 3D view at the screen's scale: outlines, cameras, handles and lengths."""
+
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from studio.coverage.aiming import angles
+from studio.coverage.layout import PlacedCamera
+from studio.geometry.arrays import Floats, Indices
+from studio.geometry.camera import Camera
+from studio.geometry.voxels import VoxelGrid
+from studio.gui import scene, theme
+from studio.gui.stage import UNMOVED
+from studio.gui.venue.state.desk import Desk
+from studio.gui.venue.state.eyes import Eye
+from studio.gui.venue.state.grips import Grip, Role, grips_of, lifted, on_show, path_of
+from studio.gui.venue.state.site import Drawn, is_closed, noun_of
+from studio.gui.venue.state.tools import CAMERA
+from studio.gui.views.marks import SHADOW, stroke
+
+LOOKS = {
+    "camera": ("cctv", theme.TEXT),
+    "zone": ("selection", theme.TEXT),
+    "mount": ("pin-outline", "#e08cff"),
+    "wall": ("wall", "#c9d1e2"),
+    "obstacle": ("cube-outline", theme.WARNING),
+    "erasure": ("eraser", theme.BAD),
+    "floor": ("texture-box", theme.GOOD),
+}
+"""The icon and the colour of each kind of item."""
+WEDGE, FRUSTUM = 30, 26
+"""Lengths in screen pixels. The selected camera's are twice these."""
+KNOBS = {Role.AIM: "crosshairs", Role.HEIGHT: "arrow-up-down"}
+LONGEST_TAG = 150
+FAR_OFF = 2e4
+"""In screen pixels. Qt takes long over a line that runs further."""
+
+
+def paint_overlay(painter: QPainter, desk: Desk, eye: Eye) -> None:
+    site, covering = desk.site, desk.covering
+    floor, selected, items = covering.storey().floor, site.selected, on_show(site.items, site.pick, eye)
+    for pick, item in sorted(items.items(), key=lambda each: (each[0] == site.pick, each[0].kind is PlacedCamera)):
+        if isinstance(item, PlacedCamera):
+            _camera(painter, eye, item, pick == site.pick)
+        else:
+            _outline(painter, eye, item, floor, pick == site.pick)
+    if spot := covering.spot:
+        _line(painter, eye.project(lifted(spot.outline + spot.outline[:1], spot.centre[2])), theme.TEXT, 2)
+    if covering.probe and (model := covering.model.value):
+        _voxel(painter, eye, VoxelGrid(model.space.size), np.array(covering.probe))
+    if selected:
+        _grips(painter, grips_of(selected, eye, floor))
+        if site.dragging and not isinstance(selected, PlacedCamera):
+            _lengths(painter, eye, path_of(selected, floor))
+    trail = desk.sketching.trail
+    _line(painter, eye.project(trail), theme.ACCENT, 2)
+    for pixel in eye.project(trail) if desk.sketching.tool is not CAMERA else ():
+        _dot(painter, pixel, 3, theme.TEXT)
+    _lengths(painter, eye, trail[-3:])
+
+
+def tag(painter: QPainter, pixel: Floats, text: str, colour: str = theme.TEXT) -> None:
+    """A short text on a dark plate, centred on the pixel."""
+    if _is_near(pixel):
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, LONGEST_TAG)
+        width = painter.fontMetrics().horizontalAdvance(text) + 8
+        plate = QRectF(pixel[0] - width / 2, pixel[1] - 8, width, 16)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(17, 19, 24, 205))
+        painter.drawRoundedRect(plate, 4, 4)
+        painter.setPen(QColor(colour))
+        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _outline(painter: QPainter, eye: Eye, item: Drawn, floor: float, selected: bool) -> None:
+    noun, pixels = noun_of(item), eye.project(path_of(item, floor))
+    colour = theme.ACCENT if selected else LOOKS[noun][1]
+    if not _is_near(pixels):
+        return
+    if is_closed(item) and selected:
+        _fill(painter, pixels, colour, 45)
+    _line(painter, pixels, colour, 2.5 if noun == "wall" else 2 if selected else 1.2)
+    if len(pixels) == 1:
+        _dot(painter, pixels[0], 4, colour)
+    if noun == "zone":
+        # In a corner, since a zone may have another in its middle.
+        width = min(painter.fontMetrics().horizontalAdvance(item.name), LONGEST_TAG)
+        tag(painter, pixels[pixels.sum(1).argmin()] + np.array([width / 2 + 8, 12]), item.name, colour)
+
+
+def _camera(painter: QPainter, eye: Eye, placed: PlacedCamera, selected: bool) -> None:
+    pose, colour = placed.venue_from_camera, theme.ACCENT if selected else theme.TEXT
+    body, scale = eye.project(pose.translation), eye.pixel_at(pose.translation) * (1 + selected)
+    if eye.is_plan:
+        pixels = eye.project(pose.translation + _fan(placed) * WEDGE * scale)
+    else:
+        pixels = eye.project(pose.apply(_pyramid(placed.camera) * FRUSTUM * scale))
+    if not _is_near(pixels):
+        return
+    _fill(painter, pixels if eye.is_plan else pixels[:4], colour, 70)
+    _line(painter, pixels if eye.is_plan else pixels[[4, 0, 1, 4, 2, 3, 4, 3, 0, 1, 2]], colour, 1)
+    _dot(painter, body, 5.5, theme.WARNING if placed.fixed and not selected else colour)
+    if selected:
+        tag(painter, body + np.array([0, 18]), placed.name)
+
+
+@lru_cache(maxsize=256)
+def _fan(placed: PlacedCamera) -> Floats:
+    """A closed outline (n, 3) within a unit circle, of the directions in which the camera looks as seen from above."""
+    pose, (across, down, _) = placed.venue_from_camera, placed.camera.field_of_view
+    pan, tilt, _ = angles(pose)
+    whole = abs(tilt) > np.pi / 2 - down / 4
+    turns = pan + np.linspace(-0.5, 0.5, 25) * (2 * np.pi if whole else across)
+    arc = np.column_stack([np.cos(turns), np.sin(turns), np.zeros_like(turns)])
+    return arc * 0.6 if whole else np.pad(arc, ((1, 1), (0, 0)))
+
+
+@lru_cache(maxsize=64)
+def _pyramid(camera: Camera) -> Floats:
+    return scene.frustum_corners(camera, UNMOVED, 1.0)
+
+
+def _voxel(painter: QPainter, eye: Eye, grid: VoxelGrid, address: Indices) -> None:
+    ends = eye.project(scene.voxel_lines(grid, address))
+    for edge in ends.reshape(-1, 2, 2):
+        _line(painter, edge, theme.TEXT, 1.2)
+    # A voxel may be too small to find.
+    turns = np.linspace(0, 2 * np.pi, 25)
+    ring = np.column_stack([np.cos(turns), np.sin(turns)]) * (np.ptp(ends, axis=0).max() * 0.7 + 7)
+    _line(painter, ends.mean(0) + ring, theme.TEXT, 1.5)
+
+
+def _grips(painter: QPainter, grips: list[Grip]) -> None:
+    for role, pixel, *_ in reversed(grips):
+        if role in KNOBS and _is_near(pixel):
+            _line(painter, np.array([grips[0].pixel, pixel]), theme.ACCENT, 1.2)
+            _dot(painter, pixel, 8, theme.TEXT)
+            theme.badge(KNOBS[role], theme.CANVAS).paint(painter, round(pixel[0]) - 6, round(pixel[1]) - 6, 12, 12)
+        else:
+            radius = {Role.BODY: 6.5, Role.MIDDLE: 2.5}.get(role, 4)
+            _dot(painter, pixel, radius, theme.TEXT if role is Role.CORNER else theme.ACCENT)
+
+
+def _lengths(painter: QPainter, eye: Eye, path: Floats) -> None:
+    for start, end in pairwise(path):
+        if (length := np.linalg.norm(end - start)) > 12 * eye.pixel_at(start):
+            tag(painter, eye.project((start + end) / 2), f"{length:.2f} m")
+
+
+def _line(painter: QPainter, pixels: Floats, colour: str, width: float) -> None:
+    if _is_near(pixels):
+        stroke(painter, _polygon(pixels), colour, width)
+
+
+def _fill(painter: QPainter, pixels: Floats, colour: str, alpha: int) -> None:
+    tint = QColor(colour)
+    tint.setAlpha(alpha)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(tint)
+    painter.drawPolygon(_polygon(pixels))
+
+
+def _dot(painter: QPainter, pixel: Floats, radius: float, colour: str) -> None:
+    if _is_near(pixel):
+        painter.setPen(QPen(SHADOW, 1.5))
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(QPointF(*pixel), radius, radius)
+
+
+def _polygon(pixels: Floats) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in pixels.tolist()])
+
+
+def _is_near(pixels: Floats) -> bool:
+    return bool((np.abs(pixels) < FAR_OFF).all())
