@@ -12,10 +12,10 @@ from studio.coverage.goals import Goals
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.suggest_aims import Aimer
 from studio.coverage.suggest_candidates import candidates
-from studio.coverage.suggest_places import LOWEST, STANDOFF, Place, mount_places, surface_places
-from studio.coverage.suggest_search import EFFORT, Search
+from studio.coverage.suggest_places import STANDOFF, Place, mount_places, surface_places
+from studio.coverage.suggest_search import Search
 from studio.coverage.suggest_tally import Samples, Tally, Worth
-from studio.coverage.summary import percent, requirement_words
+from studio.coverage.summary import losses, percent, requirement_words
 from studio.coverage.zones import ZoneFloor, zone_floors
 from studio.geometry.arrays import Floats, Indices
 from studio.geometry.camera import Camera
@@ -32,6 +32,8 @@ PLACES = 500
 USUAL_AREA = 1500
 SAMPLES = 3000
 AIMING_SAMPLES = 30_000
+SLIGHT = 3.0
+"""In square metres: a camera that adds less is pointed out."""
 ROUNDS = 5
 """Samples miss slivers of floor. Each round after the first is for what the cameras so far leave."""
 
@@ -54,9 +56,13 @@ def suggest(
     target: float = 0.95,
     keep: Sequence[PlacedCamera] = (),
     range: float | None = None,
+    effort: float = 1.0,
     progress: Progress = SILENT,
 ) -> Suggestion:
-    """The `count` more cameras that serve the most floor, or else the fewest that bring each zone to `target`."""
+    """The `count` more cameras that serve the most floor, or else the fewest that bring each zone to `target`.
+
+    `effort` scales how long it searches.
+    """
     lenses, every_floor = list(dict.fromkeys(lenses)), zone_floors(sightlines.space, goals)
     floors = [floor for floor in every_floor if len(floor.indices)]
     _check(lenses, count, target, range, floors)
@@ -80,7 +86,7 @@ def suggest(
         attainable = met + samples.by_zone(options.attainable(tally))
         # The last scraps of a zone that cannot reach its target would each take a camera.
         wanted = np.where(attainable < wanted - 1e-6, np.ceil((1 if count else target) * attainable - 1e-6), wanted)
-        search = Search(options, tally, Worth(weights, wanted - met), progress, EFFORT / (10 if turn else 1))
+        search = Search(options, tally, Worth(weights, wanted - met), progress, effort / (10 if turn else 1))
         chosen, fewer = (search.best(most - len(new)), None) if count else search.fewest(most - len(new))
         if not chosen:
             break
@@ -94,6 +100,14 @@ def suggest(
         missed = _missed(coverage, floors)
     shares = (sizes - [len(own) for own in missed]) / sizes
     notes = _notes(floors, shares, attainable / sizes, len(new), count, target, goals)
+    slight = sum(
+        all(lost.area < SLIGHT and (lost.share or 0) < 0.05 for lost in own) for own in losses(coverage)[len(keep) :]
+    )
+    if slight:
+        notes.append(
+            f"New cameras that add less than {SLIGHT:g} m² each: {slight} of {len(new)}. "
+            "Ask for less, or draw zones that leave out nooks and the ragged edges of a scan."
+        )
     notes += [f"{floor.name} has no floor to cover." for floor in every_floor if floor not in floors]
     by_floor = dict(zip(floors, shares.tolist(), strict=True))
     return Suggestion((*keep, *new), tuple(notes), tuple(map(by_floor.get, every_floor)))
@@ -117,7 +131,7 @@ def _check(
 def _places(sightlines: "Sightlines", goals: Goals, most: int) -> list[Place]:
     places = mount_places(goals.mounts, most) if goals.mounts else surface_places(sightlines, most)
     if not places:
-        raise StudioError(f"The venue has no wall or ceiling {LOWEST:g} m or more above its floor. Add a mount.")
+        raise StudioError("The venue has no wall or ceiling that is high enough for a camera. Add a mount.")
     return places
 
 

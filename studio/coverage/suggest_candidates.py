@@ -45,7 +45,7 @@ class LensTable:
         self._table = np.pad(self._tabulated(self._reach, TABLE), 1).ravel()
         self.sharpest = float(self._table.max())
 
-    def sharpness(self, pans: Floats, tilts: Floats, rays: Floats) -> Floats:
+    def sharpness(self, pans: Indices, tilts: Indices, rays: Floats) -> Floats:
         """(aims, n) for unit vectors (3, n) in the venue's frame. It is 0 outside the picture."""
         rotations = aimed(np.zeros(3), np.radians(pans), np.radians(tilts)).rotation.astype(np.float32)
         x, y, z = (rotations.transpose(2, 0, 1).reshape(-1, 3) @ rays).reshape(3, len(rotations), -1)
@@ -177,7 +177,7 @@ def _aims(table: LensTable, rays: Floats) -> tuple[Indices, Indices]:
 def _distinct(sets: Bits) -> Indices:
     """Of sets (m, words): the largest, then again and again the one that the kept ones replace worst."""
     sets = sets[:, sets.any(0)]
-    missing, kept = np.bitwise_count(sets).sum(1), []
+    missing, kept = np.bitwise_count(sets).sum(1), list[int]()
     while len(kept) < MOST_AIMS and missing.any():
         kept.append(int(missing.argmax()))
         missing = np.minimum(missing, np.bitwise_count(sets & ~sets[kept[-1]]).sum(1))

@@ -13,7 +13,8 @@ from studio.geometry.arrays import Floats, Indices, Mask
 if TYPE_CHECKING:
     from studio.coverage.sightlines import Sightlines
 
-LOWEST = 2.0
+LOWEST, ABOVE_HEADS = 1.9, 2.3
+"""Above the floor. Cameras go below the second only in a venue whose ceiling is too low for it."""
 WALL_HEIGHTS = (3.0, 5.5)
 """Above the floor: from a ladder, and from a lift. Under a lower ceiling, a camera goes as high as it fits."""
 HIGHEST_CEILING = 8.0
@@ -116,14 +117,23 @@ def _on_walls(sightlines: "Sightlines", height: float) -> tuple[Floats, Floats, 
     second = across.argmin(1)
     corner = np.isfinite(across[rows, second])
     wall, other = normals[rows, first], normals[rows, second] * corner[:, None]
-    standoff = STANDOFF + space.clearance
-    points = starts + wall * (standoff - gaps[rows, first])[:, None]
-    points += other * (standoff - np.where(corner, across[rows, second], 0))[:, None]
-    points[:, 2] -= np.maximum(standoff - _hits(sightlines, points, np.array([0, 0, 1.0]))[0], 0)
+    points = starts + wall * (STANDOFF - gaps[rows, first])[:, None]
+    points += other * (STANDOFF - np.where(corner, across[rows, second], 0))[:, None]
+    points[:, 2] -= np.maximum(STANDOFF - _hits(sightlines, points, np.array([0, 0, 1.0]))[0], 0)
     # Stepping off one surface must not pass through another.
     steps = points - starts + 1e-9
     open_way = _hits(sightlines, starts, steps)[0] > np.linalg.norm(steps, axis=1) + STANDOFF / 2
-    return points[open_way], (wall + other)[open_way], corner[open_way]
+    # A scan's surfaces are rough, so one normal says little. A corner's two walls go on, and a wall has some width.
+    corner &= _backed(sightlines, points + 0.6 * other, wall) & _backed(sightlines, points + 0.6 * wall, other)
+    along = np.cross(wall, [0, 0, STANDOFF])
+    good = open_way & (corner | _backed(sightlines, points + along, wall) & _backed(sightlines, points - along, wall))
+    return points[good], (wall + other * corner[:, None])[good], corner[good]
+
+
+def _backed(sightlines: "Sightlines", points: Floats, normals: Floats) -> Mask:
+    """Whether there is a surface close behind each of the points (n, 3)."""
+    gaps = _hits(sightlines, points, 1e-9 - normals)[0]
+    return (gaps > STANDOFF / 3) & (gaps < 2 * STANDOFF)
 
 
 def _under_ceilings(sightlines: "Sightlines") -> Floats:
@@ -133,8 +143,9 @@ def _under_ceilings(sightlines: "Sightlines") -> Floats:
     x, y = np.argwhere(usable[::stride, ::stride]).T * stride
     points = space.centre(np.stack([x, y, level[x, y]], axis=-1) + space.first)
     distances = _hits(sightlines, points, np.array([0, 0, 1.0]))[0]
-    near = distances < 2 * space.size + 0.25
-    points = points[near] + np.outer(distances[near] - STANDOFF - space.clearance, [0, 0, 1])
+    # What hangs well below the ceiling is a lamp or a sign.
+    near = (distances < 2 * space.size + 0.25) & ~(points[:, 2] + distances < space.ceiling[x, y] - 0.4)
+    points = points[near] + np.outer(distances[near] - STANDOFF, [0, 0, 1])
     for side in np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]]):
         points = points[_hits(sightlines, points, side)[0] > 2 * STANDOFF]
     return points
@@ -150,7 +161,9 @@ def _known(space: Space, points: Floats) -> Mask:
     """Which points are above heads and over floor, and not in unscanned space or outside the building."""
     addresses = space.address(points)
     x, y, z = (addresses - space.first).clip(0, np.array(space.cells.shape) - 1).T
-    low = points[:, 2] < space.floor[x, y] + LOWEST
+    heights = (space.ceiling - space.floor)[np.isfinite(space.ceiling - space.floor)]
+    lowest = np.clip(np.median(heights) - 0.4, LOWEST, ABOVE_HEADS) if len(heights) else ABOVE_HEADS
+    low = points[:, 2] < space.floor[x, y] + lowest
     return space.holds(addresses) & (space.cells[x, y, z] != Cell.UNKNOWN) & ~low
 
 

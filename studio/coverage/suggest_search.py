@@ -22,7 +22,7 @@ HEAT = 0.1
 class Search:
     """Adds candidates, by their indices, to the cameras that the tally already holds."""
 
-    def __init__(self, options: Candidates, tally: Tally, worth: Worth, progress: Progress, effort: float = EFFORT):
+    def __init__(self, options: Candidates, tally: Tally, worth: Worth, progress: Progress, effort: float = 1.0):
         self.options, self.tally, self.worth, self.progress = options, tally, worth, progress
         self.chosen: list[int] = []
         self._views: dict[int, View] = {}
@@ -34,7 +34,7 @@ class Search:
         self._generator = np.random.default_rng(0)
         self._zone_of_word = options.samples.zone[::WORD]
         # A small problem has few layouts, and is solved long before the effort is spent.
-        self._effort, self._spent = min(effort, 40 * STEP_EFFORT * options.aims.shape[1]), 0.0
+        self._effort, self._spent = effort * min(EFFORT, 40 * STEP_EFFORT * options.aims.shape[1]), 0.0
 
     def best(self, count: int) -> list[int]:
         """At most `count`: fewer if more would add nothing."""
