@@ -118,7 +118,7 @@ class ViewCue:
         last = np.arange(len(gradient) - len(modes), len(gradient))
         gradient[last] += modes
         hessian[last, last] += 1
-        return (cost + 0.5 * modes @ modes) / self.repeats, gradient / self.repeats, hessian / self.repeats
+        return (cost + 0.5 * float(modes @ modes)) / self.repeats, gradient / self.repeats, hessian / self.repeats
 
 
 @dataclass(frozen=True, eq=False)
