@@ -22,7 +22,7 @@ def edited(space: Space, shapes: Sequence[Shape], crop: tuple[Corner, Corner] | 
     parts = [space.solid.vertices[space.solid.faces] + space.origin]
     space = _enlarged(space, [shape for shape in shapes if shape.kind == "floor"], crop)
     block, cells, floor, ceiling = Block.of(space), space.cells, space.floor, space.ceiling
-    ground, roof = filled(floor), filled(ceiling)
+    ground, roof = filled(floor).copy(), filled(ceiling).copy()
     for shape in shapes:
         if shape.kind == "floor":
             _lay_floor(space, shape, ground)

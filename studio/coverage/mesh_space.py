@@ -82,8 +82,10 @@ def mesh_space(venue: Venue, mesh: Mesh, progress: Progress) -> Space:
     top = np.where(np.isnan(top) | (top < ground + HEADROOM), np.inf, top)
     air = block.between(ground, top) & ~occupied
     lowest = block.between(floor, floor + max(HEADROOM, block.size)) & air
-    rooms, cavities = _habitable(block, regions, lowest, floor, surfaces, columns.first_above(floor + 1e-3))
-    occupied |= cavities[regions]
+    habitable = _habitable(block, regions, surfaces, floor, columns.first_above(floor + 1e-3))
+    # Any other sealed region is a cavity in a wall or in furniture.
+    occupied |= ~(habitable | _unsealed(regions, cuts))[regions]
+    rooms = habitable & (np.bincount(regions[lowest], minlength=len(habitable)) > 0)
     free = air & rooms[regions] & (inside & _footprint(floor, surfaces))[..., None]
 
     floor = np.where((lowest & free).any(2), floor, np.nan)
@@ -132,17 +134,22 @@ def _rooms(block: Block, cuts: list[Mask], ground: Floats) -> Mask:
     return enclosed(walls, block.size / 2)[1::2, 1::2]
 
 
-def _habitable(
-    block: Block, regions: Indices, lowest: Mask, floor: Floats, surfaces: Surfaces, overhead: Floats
-) -> tuple[Mask, Mask]:
-    """For each region, whether it is a room of this storey, and whether it is a cavity in a wall or in furniture."""
-    count = int(regions.max()) + 1
-    region = np.where(lowest.any(2), np.take_along_axis(regions, lowest.argmax(2)[..., None], 2)[..., 0], -1)
-    standing = np.where(overhead - floor < HEADROOM, -1, region)
-    span = max(round(_NARROWEST_ROOM / block.size), 1)
-    wide = ndimage.minimum_filter(standing, span, mode="constant", cval=-1) == ndimage.maximum_filter(standing, span)
-    rooms = np.bincount(standing[wide & (standing >= 0)], minlength=count) > 0
-    under_sky = ~(surfaces.highest(np.ones(len(surfaces.z), bool)) > block.centres(2)[-1])
-    open_air = np.bincount(regions[..., -1][under_sky], minlength=count) > 0
-    floored = np.bincount(region[region >= 0], minlength=count) > 0
-    return (rooms, floored & ~rooms & ~open_air) if rooms.any() else (floored, rooms)
+def _habitable(block: Block, regions: Indices, surfaces: Surfaces, floor: Floats, overhead: Floats) -> Mask:
+    """For each region, whether there is a place to stand in it. `overhead` is the z of what is next over the floor."""
+    bottom, top = block.bounds[:, 2]
+    standing = (surfaces.headroom >= HEADROOM) & (surfaces.z < top) & (surfaces.z + surfaces.headroom > bottom)
+    floored = np.flatnonzero(np.isfinite(floor) & ~(overhead - floor < HEADROOM))
+    x, y = np.unravel_index(np.r_[surfaces.columns[standing], floored], floor.shape)
+    z = block.layers(np.r_[surfaces.z[standing], floor.ravel()[floored]] + HEADROOM / 2)
+    span = max(round(_NARROWEST_ROOM / block.size) - 1, 0)
+    fits = (x + span < block.shape[0]) & (y + span < block.shape[1])
+    x, y, z = x[fits], y[fits], z[fits]
+    region, steps = regions[x, y, z], (0, span // 2, span)
+    wide = np.all([regions[x + i, y + j, z] == region for i in steps for j in steps], 0)
+    return np.bincount(region[wide], minlength=regions.max() + 1) > 0
+
+
+def _unsealed(regions: Indices, cuts: list[Mask]) -> Mask:
+    """For each region, whether it leads out of the block."""
+    ends = [regions.take(end, axis)[~cuts[axis].take(end, axis)] for axis in range(3) for end in (0, -1)]
+    return np.bincount(np.concatenate(ends), minlength=regions.max() + 1) > 0

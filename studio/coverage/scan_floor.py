@@ -1,14 +1,16 @@
 """A scan's floor and ceiling as maps, and where the points vouch for the air between them."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from studio.coverage.block import Block
 from studio.coverage.enclosure import distance_to, enclosed, filled, indoors, large_parts, parts_with
 from studio.coverage.floors import HEADROOM, STEP, Surfaces, floor_heights, highest, neighbours
-from studio.geometry.arrays import Floats, Mask
+from studio.geometry.arrays import Floats, Indices, Mask
 
 PITCH = 0.2
 """Of the maps, in metres."""
@@ -41,10 +43,22 @@ class FloorMaps:
     """[x, y] of z, on the columns of `block`. NaN where the scan does not support one."""
 
     block: Block
+    walls: Mask
     floor: Floats
     air_from: Floats
     """The floor, or the top of what hid it from the scanner."""
     ceiling: Floats
+
+    def rim(self, voxels: Block) -> tuple[Indices, Floats]:
+        """The voxels' columns (n, 2) at the edge of the maps, and for each the nearest place (n, 2) well inside."""
+        known = np.isfinite(self.floor)
+        inner = ndimage.binary_erosion(known, np.ones((3, 3)), 2)
+        columns = np.argwhere(self.on(voxels, np.where(known & ~inner, 1.0, np.nan)) > 0)
+        cores = np.argwhere(inner & ~self.walls)
+        if not len(cores):
+            return columns[:0], np.zeros((0, 2))
+        places = (cores + 0.5) * PITCH + self.block.origin[:2]
+        return columns, places[KDTree(places).query((columns + 0.5) * voxels.size + voxels.origin[:2])[1]]
 
     def on(self, voxels: Block, values: Floats) -> Floats:
         """One of the maps, at the voxels' columns."""
@@ -75,18 +89,27 @@ def find_levels(points: Floats, areas: Floats) -> Levels:
     heights, total = heights[order], np.r_[0, np.cumsum(areas[order])]
     ends = np.searchsorted(heights, heights + 3 * _LAYER)
     shares = total[ends] - total[:-1]
-    planes, least = [], shares.max() / 4
-    while shares.max() >= least:
-        start = shares.argmax()
-        planes.append(float(heights[(start + ends[start]) // 2]))
-        shares[np.abs(heights - planes[-1]) < STEP + _LAYER] = 0
-    planes.sort()
-    # A floor is the last plane before a person's height of air, unless it is only the tables on a lower one.
-    storeys = planes[:1]
-    for index, plane in enumerate(planes[1:-1], 1):
-        if plane > storeys[-1] + HEADROOM + STEP and planes[index + 1] > plane + 2 * STEP and planes[-1] > plane + 2.2:
-            storeys.append(plane)
-    return Levels(pivot, slope, storeys, planes)
+    planes, largest = {}, shares.max()
+    while shares[start := shares.argmax()] >= largest / 30:
+        plane = float(heights[(start + ends[start]) // 2])
+        planes[plane] = shares[start] / largest
+        shares[np.abs(heights - plane) < STEP + _LAYER] = 0
+    large = sorted(z for z, share in planes.items() if share >= 0.25)
+    return Levels(pivot, slope, _storeys(planes, large), large)
+
+
+def _storeys(shares: dict[float, float], large: list[float]) -> list[float]:
+    """From each plane's z and its area as a share of the largest's, and the z of the large ones in order."""
+    room = HEADROOM + STEP
+    # A crowded room may show little of its floor beside its ceiling, and a window shows some of the street below.
+    under = [z for z in shares if z < large[-1] - room]
+    lowest = large[0] if large[0] in under or not under else max(under, key=shares.__getitem__)
+    better = [z for z in under if lowest < z < lowest + room and shares[z] > 2 * shares[lowest]]
+    storeys = [better[0] if better else lowest]
+    for z, following in pairwise(large):
+        if storeys[-1] + room < z < min(following - 2 * STEP, large[-1] - room) and shares[z] >= 0.4:
+            storeys.append(z)
+    return storeys
 
 
 def floor_maps(points: Floats, spacing: float, levels: Levels, level: float) -> FloorMaps:
@@ -105,10 +128,13 @@ def floor_maps(points: Floats, spacing: float, levels: Levels, level: float) -> 
     surfaces = _surfaces(shape, columns, heights)
     seen = floor_heights(surfaces, levels.storeys, level, least_area=1.5)
     ground = filled(seen) if np.isfinite(seen).any() else np.full(shape, level)
+    ground = ndimage.median_filter(ground, 5)
     over = heights - ground.ravel()[columns]
     seen = np.where(np.isnan(seen), mean(np.abs(over) < 0.08), seen)
 
-    own = heights < neighbours(levels.storeys, level)[1] - _LAYER
+    above = neighbours(levels.storeys, level)[1]
+    stacked = _closed(np.isfinite(top(np.abs(heights - above) < STEP)), 1.0)
+    own = (heights < above + _LAYER) | ~stacked.ravel()[columns]
     roof = top(own & (over > HEADROOM + STEP))
     # The top of a wall is no ceiling.
     bands = [np.isfinite(top((over > low) & (over <= low + 0.6))) for low in (STEP, STEP + 0.6, STEP + 1.2)]
@@ -142,10 +168,10 @@ def floor_maps(points: Floats, spacing: float, levels: Levels, level: float) -> 
     ceiling[~_near(roofed, 3.0)] = levels.ceiling(level) or np.nan if has_roof else np.nan
     rise = levels.rise(np.stack(np.meshgrid(block.centres(0), block.centres(1), indexing="ij"), -1))
     rise[~known] = np.nan
-    return FloorMaps(block, ground + rise, air_from + rise, ceiling + rise)
+    return FloorMaps(block, walls, ground + rise, air_from + rise, ceiling + rise)
 
 
-def _surfaces(shape: tuple[int, int], columns: Floats, heights: Floats) -> Surfaces:
+def _surfaces(shape: tuple[int, int], columns: Indices, heights: Floats) -> Surfaces:
     """The thin layers of points in each column. A thick one is the side of something."""
     low, span = heights.min(), np.ptp(heights) + 10
     keys = np.sort(columns * span + (heights - low) + 1)

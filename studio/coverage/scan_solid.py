@@ -33,10 +33,19 @@ class Solid:
 
     def at_centres(self, voxels: Block) -> Mask:
         """[x, y, z]: the voxels whose centres are inside."""
-        places = [(voxels.centres(axis) - self.block.origin[axis]) / self.block.size for axis in range(3)]
-        return self.cells[
-            np.ix_(*(at.astype(int).clip(0, n - 1) for at, n in zip(places, self.cells.shape, strict=True)))
-        ]
+        return self.cells[np.ix_(*(self._index(voxels.centres(axis), axis) for axis in range(3)))]
+
+    def parts(self, starts: Floats, ends: Floats, heights: Floats) -> Mask:
+        """(n, k): whether it lies on the level lines from `starts` to `ends` (n, 2), at each of the heights (k,)."""
+        steps = int(2 * min(np.abs(ends - starts).max(initial=0), 2) / self.block.size) + 2
+        layers, met = self._index(heights, 2), np.zeros((len(starts), len(heights)), bool)
+        for share in np.linspace(0, 1, steps):
+            x, y = (starts + share * (ends - starts)).T
+            met |= self.cells[self._index(x, 0), self._index(y, 1)][:, layers]
+        return met
+
+    def _index(self, places: Floats, axis: int) -> Indices:
+        return ((places - self.block.origin[axis]) / self.block.size).astype(int).clip(0, self.cells.shape[axis] - 1)
 
 
 def solid_of(tree: KDTree, spacing: float, finest: float) -> Solid:

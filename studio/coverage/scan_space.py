@@ -20,8 +20,18 @@ from studio.coverage.skin import unscanned_border
 from studio.coverage.space import Cell, Space
 from studio.coverage.venue import Venue
 from studio.formats.cloud import Cloud
+from studio.geometry.arrays import Floats
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
+
+LARGEST_AREA = 250_000
+LARGEST_VOLUME = 4_000_000
+
+
+def too_large(bounds: Floats) -> bool:
+    """Whether a scan between these corners (2, 3) is past the limits, which are in square and cubic metres."""
+    sides = np.maximum(bounds[1] - bounds[0], (10, 10, 1))
+    return bool(sides[:2].prod() > LARGEST_AREA or sides.prod() > LARGEST_VOLUME)
 
 
 def spacing_and_levels(tree: KDTree) -> tuple[float, Levels | None]:
@@ -37,6 +47,11 @@ def scan_space(venue: Venue, cloud: Cloud, progress: Progress) -> Space:
     """Without the venue's shapes."""
     name, bounds = venue.path or "the scan", scan_bounds(venue, cloud)
     block = checked_block(bounds, venue.voxel_size)
+    if too_large(bounds):
+        raise StudioError(
+            f"The scan measures {' × '.join(f'{side:,.0f}' for side in bounds[1] - bounds[0])} m, and the limit is "
+            f"{LARGEST_AREA:,} m² and {LARGEST_VOLUME:,} m³ at any voxel size. Check its unit, or crop it."
+        )
     progress.report("Thinning the points", 0.1)
     kept = thinned(cloud, bounds, finest_resolution(bounds))
     if len(kept.points) <= NEIGHBOURS:
@@ -63,6 +78,10 @@ def scan_space(venue: Venue, cloud: Cloud, progress: Progress) -> Space:
     solid = solid_of(tree, spacing, kept.resolution)
     progress.report("Filling the voxels", 0.9)
     cells = block.between(air_from, np.where(np.isnan(ceiling), np.inf, ceiling)).astype(np.uint8)
+    # The maps' cells straddle the outer walls, so air at their edge must be shown to lie on the inner side.
+    rim, inner = maps.rim(block)
+    column, z = np.nonzero(solid.parts((rim + 0.5) * block.size + block.origin[:2], inner, block.centres(2)))
+    cells[*rim[column].T, z] = Cell.UNKNOWN
     cells[solid.at_centres(block)] = Cell.OCCUPIED
     cells[tuple(block.local(kept.points).astype(np.int64).clip(0, np.subtract(block.shape, 1)).T)] = Cell.OCCUPIED
     floor[~(block.between(floor, floor + max(HEADROOM, 2 * block.size)) & (cells == Cell.FREE)).any(2)] = np.nan
@@ -78,6 +97,8 @@ def scan_space(venue: Venue, cloud: Cloud, progress: Progress) -> Space:
         f"To stop sight lines between points, surfaces are up to {100 * clearance:.0f} cm thicker than scanned, and "
         "narrow gaps are closed. Air counts as free where the scan shows the floor below it or the ceiling above it."
     )
+    if clearance > 0.3:
+        notes.append("The scan is so large that narrow doors may be closed too. Crop it to keep them open.")
     if spacing > 0.25:
         notes.append(f"The points are {100 * spacing:.0f} cm apart, too far to be sure that walls stop every line.")
     triangles, border = block.triangles(solid.corners), unscanned_border(block, cells)

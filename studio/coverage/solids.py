@@ -1,6 +1,7 @@
 """What vertical lines meet in a mesh: the insides of its closed bodies, and the surfaces with air above them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,48 +42,61 @@ class Columns:
         return -highest(heights.shape, self.columns[above], -self.bottoms[above])
 
 
+class _Bodies(NamedTuple):
+    of_triangle: Indices
+    closed: Mask
+    bounds: Floats
+    """(n, 2, 3)"""
+
+
 def columns_of(block: Block, corners: Floats) -> Columns:
     """Of triangles (m, 3, 3), over their whole height. Which way a face points plays no part."""
+    bodies = _bodies(corners)
+    columns, z, exits, body = _stretches(block, corners, bodies)
+    return _merged(columns, np.where(_rooms(corners, bodies)[body], z, exits), z) if len(z) else Columns(columns, z, z)
+
+
+def _stretches(block: Block, corners: Floats, bodies: _Bodies) -> tuple[Indices, Floats, Floats, Indices]:
+    """Each crossing's column and z, the z down to which it leads through a closed body, and its body."""
     x, y, places, faces = crossings(block, corners, 2)
-    if not len(x):
-        return Columns(x, places, places)
-    bodies, closed, bounds = _bodies(corners)
-    columns, z, body = x * block.shape[1] + y, places * block.size + block.origin[2], bodies[faces]
+    columns, z, body = x * block.shape[1] + y, places * block.size + block.origin[2], bodies.of_triangle[faces]
     order = np.lexsort((-z, body, columns))
     columns, z, body = columns[order], z[order], body[order]
     # From the top down, a closed body's crossings lead in and out by turns.
     starts = (np.diff(columns, prepend=-1) != 0) | (np.diff(body, prepend=-1) != 0)
-    entering = closed[body] & ((np.arange(len(z)) - np.flatnonzero(starts)[np.cumsum(starts) - 1]) % 2 == 0)
-    exits = np.where(entering, np.where(np.roll(starts, -1), bounds[body, 0, 2], np.roll(z, -1)), z)
-    solid = closed.copy()
+    entering = bodies.closed[body] & ((np.arange(len(z)) - np.flatnonzero(starts)[np.cumsum(starts) - 1]) % 2 == 0)
+    exits = np.where(np.roll(starts, -1), bodies.bounds[body, 0, 2], np.roll(z, -1))
+    return columns, z, np.where(entering, np.minimum(exits, z), z), body
+
+
+def _rooms(corners: Floats, bodies: _Bodies) -> Mask:
+    """Which closed bodies are a building's shell, and not a block that stands in it, whatever the crop and voxels."""
+    bounds, count = bodies.bounds, len(bodies.closed)
+    whole = np.array([bounds[:, 0].min(0), bounds[:, 1].max(0)])
+    block = Block.around(whole, max(0.25, float(np.ptp(whole[:, :2], axis=0).max()) / 600))
+    columns, z, exits, body = _stretches(block, corners, bodies)
     areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
-    volumes = np.bincount(body, z - exits, len(closed)) * block.size**2
-    roomy = (np.bincount(body, z - exits >= HEADROOM, len(closed)) * block.size**2 >= 3) & (
-        volumes > 0.3 * np.bincount(bodies, areas)
-    )
-    for candidate in np.flatnonzero(roomy):
-        solid[candidate] = not _is_room(candidate, bounds, columns, z, body)
-    return _merged(columns, np.where(solid[body], np.minimum(exits, z), z), z)
+    volumes, standing = (np.bincount(body, each, count) * block.size**2 for each in (z - exits, z - exits >= HEADROOM))
+    # Walls that are drawn as one body have much surface for their volume.
+    rooms = (standing >= 3) & (volumes > 0.3 * np.bincount(bodies.of_triangle, areas))
+    footprint, order = np.count_nonzero(np.diff(columns)), np.argsort(body, kind="stable")
+    ends = np.searchsorted(body[order], np.arange(count + 1))
+    for candidate in np.flatnonzero(rooms):
+        (low, high), own = bounds[candidate], np.unique(columns[order[ends[candidate] : ends[candidate + 1]]])
+        stretch = spread(np.searchsorted(columns, own), np.searchsorted(columns, own, "right") - 1)[1]
+        others = stretch[body[stretch] != candidate]
+        supported, covered = (
+            2 * len(np.unique(columns[others[beyond]])) > len(own)
+            for beyond in (z[others] <= low[2] + STEP, z[others] >= high[2] - STEP)
+        )
+        met = bounds[np.unique(body[others])]
+        furnished = ((met[:, 0] >= low - _WELD) & (met[:, 1] <= high + _WELD)).all(1).any()
+        rooms[candidate] = 2 * len(own) > footprint or not supported or (furnished and not covered)
+    return rooms
 
 
-def _is_room(candidate: int, bounds: Floats, columns: Indices, z: Floats, body: Indices) -> bool:
-    """Whether a closed body that people would fit in is the building's shell, and not a block that stands in it."""
-    low, high = bounds[candidate]
-    own = np.unique(columns[body == candidate])
-    if 2 * len(own) > np.count_nonzero(np.diff(columns)):
-        return True
-    stretch = spread(np.searchsorted(columns, own), np.searchsorted(columns, own, "right") - 1)[1]
-    others = stretch[body[stretch] != candidate]
-    supported, covered = (
-        2 * len(np.unique(columns[others[beyond]])) > len(own)
-        for beyond in (z[others] <= low[2] + STEP, z[others] >= high[2] - STEP)
-    )
-    furnished = ((bounds[:, 0] >= low - _WELD).all(1) & (bounds[:, 1] <= high + _WELD).all(1)).sum() > 1
-    return not supported or (furnished and not covered)
-
-
-def _bodies(corners: Floats) -> tuple[Indices, Mask, Floats]:
-    """The body of each triangle, and for each body whether it is closed, and its corners (n, 2, 3)."""
+def _bodies(corners: Floats) -> _Bodies:
+    """Triangles that share a corner are of one body."""
     points = corners.reshape(-1, 3)
     rounded = np.rint((points - points[0]) / _WELD).astype(np.int64)
     # Wrapping is harmless in a hash.
@@ -98,7 +112,7 @@ def _bodies(corners: Floats) -> tuple[Indices, Mask, Floats]:
     # What stands on the ground is often drawn without an underside.
     base = bounds[bodies[rim], 0, 2]
     leaking = rim[(points[rim, 2] > base + _WELD) | (base > points[:, 2].min() + 2 * STEP)]
-    return bodies[faces[:, 0]], np.bincount(bodies[leaking], minlength=shape[0]) == 0, bounds
+    return _Bodies(bodies[faces[:, 0]], np.bincount(bodies[leaking], minlength=shape[0]) == 0, bounds)
 
 
 def _merged(columns: Indices, bottoms: Floats, tops: Floats) -> Columns:

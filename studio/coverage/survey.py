@@ -117,10 +117,12 @@ def _mesh_levels(mesh: Mesh) -> tuple[list[float], float | None]:
     return storeys, float(np.median(roofed)) if len(roofed) > 0.15 * len(ceilings) else None
 
 
-def _scan_levels(cloud: Cloud, bounds: Floats) -> tuple[list[float], float | None, float, int]:
+def _scan_levels(cloud: Cloud, bounds: Floats) -> tuple[list[float], float | None, float | None, int]:
     from studio.coverage.scan_points import finest_resolution, thinned, tree_of
-    from studio.coverage.scan_space import spacing_and_levels
+    from studio.coverage.scan_space import spacing_and_levels, too_large
 
+    if too_large(bounds):
+        return [], None, None, 0
     kept = thinned(cloud, bounds, finest_resolution(bounds))
     spacing, levels = spacing_and_levels(tree_of(kept.points))
     if levels is None:
