@@ -19,7 +19,7 @@ from studio.geometry.arrays import Floats, Indices, Mask
 def edited(space: Space, shapes: Sequence[Shape], crop: tuple[Corner, Corner] | None) -> Space:
     if not shapes:
         return space
-    parts = [space.solid.vertices[space.solid.faces] + space.origin]
+    parts: list[Floats] = [space.solid.vertices[space.solid.faces] + space.origin]
     space = _enlarged(space, [shape for shape in shapes if shape.kind == "floor"], crop)
     block, cells, floor, ceiling = Block.of(space), space.cells, space.floor, space.ceiling
     ground, roof = filled(floor).copy(), filled(ceiling).copy()
@@ -82,7 +82,8 @@ def _erase(space: Space, shape: Shape, corners: Floats, ground: Floats, roof: Fl
     x, y = _touched_columns(block, shape)
     # An erasure from the floor to the ceiling is meant to leave both.
     under, over = ground[x, y], roof[x, y]
-    bottom = np.max(under[np.abs(under - shape.bottom) <= margin] + margin, initial=shape.bottom)
+    sunk = (under - shape.bottom > STEP + margin) & (under < shape.top)
+    bottom = np.max(under[under - shape.bottom <= STEP + margin] + margin, initial=shape.bottom)
     top = np.min(over[np.abs(over - shape.top) <= margin] - margin, initial=shape.top)
     if top <= bottom:
         return corners
@@ -105,6 +106,11 @@ def _erase(space: Space, shape: Shape, corners: Floats, ground: Floats, roof: Fl
     space.cells[x, y, layers] = column
     bare = np.isnan(space.floor[x, y]) & (bottom <= under + margin + STEP) & (column == Cell.FREE).any(1)
     space.floor[x[bare], y[bare]], space.ceiling[x[bare], y[bare]] = under[bare], over[bare]
+    opened = (bottom < over) & (over < top)
+    space.ceiling[x[opened], y[opened]] = np.nan
+    x, y = x[sunk], y[sunk]
+    space.floor[x, y] = np.nan
+    space.cells[x, y] = np.where(space.cells[x, y] == Cell.FREE, Cell.UNKNOWN, space.cells[x, y])
     return corners
 
 

@@ -139,7 +139,7 @@ def _habitable(block: Block, regions: Indices, surfaces: Surfaces, floor: Floats
     bottom, top = block.bounds[:, 2]
     standing = (surfaces.headroom >= HEADROOM) & (surfaces.z < top) & (surfaces.z + surfaces.headroom > bottom)
     floored = np.flatnonzero(np.isfinite(floor) & ~(overhead - floor < HEADROOM))
-    x, y = np.unravel_index(np.r_[surfaces.columns[standing], floored], floor.shape)
+    x, y = np.divmod(np.r_[surfaces.columns[standing], floored], floor.shape[1])
     z = block.layers(np.r_[surfaces.z[standing], floor.ravel()[floored]] + HEADROOM / 2)
     span = max(round(_NARROWEST_ROOM / block.size) - 1, 0)
     fits = (x + span < block.shape[0]) & (y + span < block.shape[1])
@@ -151,5 +151,6 @@ def _habitable(block: Block, regions: Indices, surfaces: Surfaces, floor: Floats
 
 def _unsealed(regions: Indices, cuts: list[Mask]) -> Mask:
     """For each region, whether it leads out of the block."""
-    ends = [regions.take(end, axis)[~cuts[axis].take(end, axis)] for axis in range(3) for end in (0, -1)]
+    sides = [(np.moveaxis(regions, axis, 0), np.moveaxis(cuts[axis], axis, 0)) for axis in range(3)]
+    ends = [region[end][~cut[end]] for region, cut in sides for end in (0, -1)]
     return np.bincount(np.concatenate(ends), minlength=regions.max() + 1) > 0

@@ -31,7 +31,8 @@ class Preview:
 
 def preview(venue: Venue, source: Mesh | Cloud | None) -> Preview:
     """With the crop and the shapes applied. `source` is in the venue's frame."""
-    points, colours, corners = np.zeros((0, 3)), None, NO_TRIANGLES
+    points: Floats = np.zeros((0, 3))
+    colours, corners = None, NO_TRIANGLES
     if isinstance(source, Cloud):
         points, colours = _thinned(venue, source)
     elif source is not None:

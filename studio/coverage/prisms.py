@@ -8,7 +8,7 @@ from studio.coverage.venue import Shape
 from studio.geometry.arrays import Floats, Indices, Mask, normalised
 from studio.runtime.errors import StudioError
 
-NO_TRIANGLES = np.zeros((0, 3, 3))
+NO_TRIANGLES: Floats = np.zeros((0, 3, 3))
 _ON = 1e-6
 """In metres: this near to a plane is on it."""
 

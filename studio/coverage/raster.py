@@ -65,7 +65,7 @@ def spread(first: Indices, last: Indices) -> tuple[Indices, Indices]:
 def _batches(local: Floats, shape: tuple[int, ...]) -> Iterator[tuple[int, Floats]]:
     """Runs of triangles, each with its start, that are small enough to keep the memory in bounds."""
     x, y = (np.minimum(high - low, shape[axis]) + 1 for axis in (0, 1) for low, high in [_span(local[..., axis])])
-    starts = np.flatnonzero(np.diff(np.cumsum(x * y) // 200_000, prepend=-1)).tolist()
+    starts = np.flatnonzero(np.diff(np.cumsum(x * y) // 50_000, prepend=-1)).tolist()
     for start, end in zip(starts, [*starts[1:], len(local)], strict=False):
         yield start, local[start:end]
 

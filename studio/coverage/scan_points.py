@@ -14,7 +14,7 @@ RESOLUTIONS = [
     step * 10.0**power for power in range(-1, 40) for step in (0.4, 0.5, 0.625, 0.8, 1, 1.25, 1.6, 2, 2.5, 3.2)
 ]
 """In metres. The finest is what a scan is thinned to."""
-MOST_CELLS = 40_000_000
+MOST_CELLS = 80_000_000
 NEIGHBOURS = 12
 _CHUNK = 250_000
 
@@ -96,6 +96,12 @@ def tree_of(points: Floats) -> KDTree:
 
 def neighbourhoods(tree: KDTree, points: Floats) -> tuple[Floats, Floats, Mask]:
     """About each of the points (n, 3): the spacing, the normal (n, 3), and whether it is a plane at all."""
+    batches = [_neighbourhoods(tree, batch) for batch in np.array_split(points, len(points) // _CHUNK + 1)]
+    spacings, normals, planar = map(np.concatenate, zip(*batches, strict=True))
+    return spacings, normals, planar
+
+
+def _neighbourhoods(tree: KDTree, points: Floats) -> tuple[Floats, Floats, Mask]:
     count = min(NEIGHBOURS + 1, tree.n)
     distances, nearest = tree.query(points, list(range(1, count + 1)), workers=-1)
     around = tree.data[nearest]
@@ -107,4 +113,4 @@ def neighbourhoods(tree: KDTree, points: Floats) -> tuple[Floats, Floats, Mask]:
 
 def _within(axes: Floats, bounds: Floats) -> Mask:
     """For points (3, n)."""
-    return ((axes >= bounds[0, :, None]) & (axes <= bounds[1, :, None])).all(0)
+    return np.logical_and.reduce((axes >= bounds[0, :, None]) & (axes <= bounds[1, :, None]))

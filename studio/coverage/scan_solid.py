@@ -119,7 +119,7 @@ def _fill_bodies(cells: Mask, size: float) -> None:
 
 
 def _stands_in_room(labels: Indices, x: slice, y: slice, z: slice) -> bool:
-    """Whether the air over a hollow is also beside it, and is either under a roof or all around it."""
+    """Whether the air over a hollow is also beside it, and is either under a roof or all around it on a floor."""
     i, j, k = ((side.start + side.stop) // 2 for side in (x, y, z))
     lines = [
         labels[x.stop :, j, k],
@@ -130,4 +130,6 @@ def _stands_in_room(labels: Indices, x: slice, y: slice, z: slice) -> bool:
     over = labels[i, j, z.stop :]
     above, *beside = (line[(line > 0).argmax()] for line in (over, *lines))
     roofed = (over[(over > 0).argmax() :] == 0).any()
-    return above in beside if roofed else all(label == above for label in beside)
+    around = tuple(slice(max(side.start - 10, 0), side.stop + 10) for side in (x, y))
+    on_floor = (labels[*around, max(z.start - 3, 0) : z.start + 3] == 0).any(2).mean() > 0.95
+    return above in beside if roofed else bool(on_floor) and all(label == above for label in beside)

@@ -73,7 +73,7 @@ def _rooms(corners: Floats, bodies: _Bodies) -> Mask:
     """Which closed bodies are a building's shell, and not a block that stands in it, whatever the crop and voxels."""
     bounds, count = bodies.bounds, len(bodies.closed)
     whole = np.array([bounds[:, 0].min(0), bounds[:, 1].max(0)])
-    block = Block.around(whole, max(0.25, float(np.ptp(whole[:, :2], axis=0).max()) / 600))
+    block = Block.around(whole, max(0.25, float(np.ptp(whole[:, :2], axis=0).max()) / 250))
     columns, z, exits, body = _stretches(block, corners, bodies)
     areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
     volumes, standing = (np.bincount(body, each, count) * block.size**2 for each in (z - exits, z - exits >= HEADROOM))

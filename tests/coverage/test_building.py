@@ -322,3 +322,19 @@ def test_a_file_is_turned_scaled_and_previewed_with_its_shapes(tmp_path):
     assert np.allclose(load_source(venue).bounds, [(0, 0, 0), (10, 8, 3)], atol=1e-4)
     shown = preview(venue, load_source(venue))
     assert 5 < (shown.points + shown.origin)[:, 0].min() < 5.3 and len(shown.triangles.faces) == 12
+
+
+def test_an_erasure_takes_the_floor_only_if_it_goes_well_below_it():
+    shallow, deep = (built(SHELL, shapes=(Shape("erase", rectangle(0, 0, 2, 8), z, 2),)) for z in (-0.1, -1))
+    assert area(shallow) == 80 and blocked(shallow, (1, 4, 1), (1, 4, -1)).all()
+    assert area(deep) == 64 and cell(deep, 1, 4, 1) == Cell.UNKNOWN and not blocked(deep, (1, 4, 1), (1, 4, -1)).any()
+
+
+def test_a_scanned_room_far_from_other_things_stays_a_room():
+    space = scanned(scan_of(box((0, 0, 0), (4, 4, 3)), wall(15, -6, 15, 10), spacing=0.1))
+    assert cell(space, 2, 2, 1.5) == Cell.FREE and 13 < area(space) <= 16
+
+
+def test_a_scan_too_large_for_any_voxel_size_is_refused():
+    with pytest.raises(StudioError, match="at any voxel size"):
+        scanned(scan_of(SHELL, spacing=0.2) * 100, voxel_size=10)
