@@ -63,8 +63,7 @@ def conclude(
     lines = [LineCue(line, LINE_NOISE) for scene in scenes for line in scene.lines]
     things = [subject.bounds.tolist() for subject in subjects]
     problem, best = solve([subject.sight for subject in subjects], things, lines, guess, choose_lens, progress)
-    progress.report("Finding the uncertainty")
-    posterior = Posterior(scan(problem, best), prior)
+    posterior = Posterior(scan(problem, best, progress), prior)
     final, bundle, measured = final_fit(problem, posterior)
     camera, draws = bundle.camera, posterior.draws(np.random.default_rng(0))
     parameters = _parameters(camera, draws.vectors, posterior, measured)

@@ -16,6 +16,7 @@ from studio.calibration.fitting import fit, lens_prior
 from studio.calibration.intrinsics import FOCAL, half_diagonal
 from studio.calibration.lenses import LensKind
 from studio.geometry.arrays import Floats
+from studio.runtime.progress import Progress
 
 FOCAL_RANGE = 0.25, 60.0
 """In half diagonals: from 152° to 2° across the diagonal."""
@@ -91,11 +92,12 @@ def sliced(problem: Problem, bundle: Bundle, here: Quadratic, least: float) -> S
     return Slice(bundle, least, cost, volumes, gradient[1:], hessian[1:, 1:], follow, slack)
 
 
-def scan(problem: Problem, best: Bundle) -> list[Slice]:
+def scan(problem: Problem, best: Bundle, progress: Progress) -> list[Slice]:
     """Slices by rising focal length, on both sides of the best fit until the photos rule out the rest."""
     lowest, highest = np.log(np.multiply(FOCAL_RANGE, half_diagonal(best.camera)))
 
     def at(bundle: Bundle, focal: float) -> tuple[Slice, Quadratic]:
+        progress.report("Finding the uncertainty")
         bundle, left = fit(problem, bundle, lens_prior(best.camera, (focal, 0)), steps=12)
         here = problem.evaluate(bundle)
         return sliced(problem, bundle, here, float(left.cost[0])), here

@@ -8,6 +8,8 @@ from studio.calibration.prior import FocalPrior
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 
+RIGHT_DISTANCE = 0.1
+"""The share by which a pose's distance may be off and still count as right."""
 Interval: TypeAlias = tuple[float, float]
 """Holds the true value with a chance of 95%."""
 Rows: TypeAlias = tuple[tuple[float, ...], ...]
@@ -107,7 +109,7 @@ class Calibration:
     def focal_interval_px(self) -> Interval:
         return self.parameters[0].interval
 
-    def chance_within(self, share: float) -> float:
+    def chance_within(self, share: float = RIGHT_DISTANCE) -> float:
         """That the focal length, and with it every distance, is off by less than this share."""
         low, high = self.focal_interval_px
         return math.erf(share / (math.log(high / low) / 3.92) / math.sqrt(2))

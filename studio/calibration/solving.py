@@ -49,8 +49,8 @@ def solve(
             if stages == 1:
                 start = _started(sights, start[0], progress)
             wide = settle(*_counted_once(*bundled(*start, seen, lines), things))
-            reach = half_diagonal(camera) / wide[1].camera.fx
-            if _noise(wide[0]) < _noise(problem) * (NO_WORSE if reach > FISHEYE_REACH else CLEARLY_BETTER):
+            very_wide = half_diagonal(camera) > FISHEYE_REACH * wide[1].camera.fx and bundle.camera.terms[0] < BARREL
+            if _noise(wide[0]) < _noise(problem) * (NO_WORSE if very_wide else CLEARLY_BETTER):
                 problem, bundle = wide
         camera, poses = bundle.camera, poses_of(problem, bundle)
     if not np.isfinite(bundle.poses.matrix).all():

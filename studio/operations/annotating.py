@@ -8,7 +8,7 @@ from typing import TypeVar
 from studio.geometry.box import Box
 from studio.geometry.symmetry import Symmetries
 from studio.operations import files, projects
-from studio.operations.estimate import RIGHT_DISTANCE, Estimate, estimate
+from studio.operations.estimate import Estimate, estimate
 from studio.operations.inputs import PathLike
 from studio.operations.instances import same_instance
 from studio.operations.symmetries import detect_symmetries
@@ -75,7 +75,7 @@ def label_object(
             camera = CameraRecord(found.camera, found.camera_source, found.calibration, (record.id,))
             put = projects.with_camera(document, [record.id], camera)
         elif camera.calibration and not camera.calibration.well_determined:
-            confidence = found.confidence * camera.calibration.chance_within(RIGHT_DISTANCE)
+            confidence = found.confidence * camera.calibration.chance_within()
             found = replace(found, confidence=confidence, calibration=camera.calibration)
         made = replace(projects.with_estimate(boxed, found), accepted=accept and found.confidence >= TRUSTED)
         replaced = [label for label in earlier if any(same_instance(document, label, new) for new in (boxed, made))]

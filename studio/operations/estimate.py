@@ -33,9 +33,6 @@ from studio.operations.targets import Shot, Target
 from studio.pose.result import Fit, Step
 from studio.runtime.progress import SILENT, Progress
 
-RIGHT_DISTANCE = 0.1
-"""The share by which a pose's distance may be off and still count as right."""
-
 
 @dataclass(frozen=True, eq=False)
 class Estimate(Fit):
@@ -52,7 +49,7 @@ class Estimate(Fit):
     """What gave the camera, if none was given."""
 
     def to_json(self) -> dict[str, Any]:
-        return _fit_json(self) | {
+        return fit_json(self) | {
             "camera_position": camera_centre(self.camera_from_object).tolist(),
             "K": self.camera.matrix.tolist(),
             "distortion": list(self.camera.distortion),
@@ -60,7 +57,7 @@ class Estimate(Fit):
             "camera_source": self.camera_source,
             "calibration": self.calibration and calibration_json(self.calibration),
             "started_from": self.started_from,
-            "alternatives": [_fit_json(fit) for fit in self.alternatives],
+            "alternatives": [fit_json(fit) for fit in self.alternatives],
         }
 
 
@@ -152,7 +149,7 @@ def estimate(
             sighting = sighting.behind(hidden)
             fits = search(sighting)
     if calibration:
-        fits = [replace(fit, confidence=fit.confidence * calibration.chance_within(RIGHT_DISTANCE)) for fit in fits]
+        fits = [replace(fit, confidence=fit.confidence * calibration.chance_within()) for fit in fits]
     origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"
     return Estimate(
         **vars(fits[0]),
@@ -180,7 +177,7 @@ def warm_up(
         segmenter_from(weights, progress)
 
 
-def _fit_json(fit: Fit) -> dict[str, Any]:
+def fit_json(fit: Fit) -> dict[str, Any]:
     return {
         "camera_from_object": fit.camera_from_object.matrix.tolist(),
         "confidence": fit.confidence,

@@ -193,3 +193,8 @@ def test_the_ground_grid_lies_in_the_world_s_floor(generator):
 def test_bad_input_is_explained(options, message):
     with pytest.raises(studio.StudioError, match=message):
         studio.calibrate(BLANK, **options)
+
+
+def test_a_wide_lens_that_keeps_lines_straight_is_no_fisheye(generator):
+    found = studio.calibrate(BLANK, pairs=surveyed(Camera.centred(370, 1280, 960), SITE, generator, 30))
+    assert not found.camera.fisheye and found.focal_px == pytest.approx(370, rel=0.01)
