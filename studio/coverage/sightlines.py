@@ -18,8 +18,8 @@ from studio.coverage.standpoint import standpoint
 from studio.geometry.arrays import Floats, Indices, Mask, Pixels, normalised
 from studio.geometry.camera import Camera
 
-RINGS, RING_RATIO = 4, 2
-"""Columns are traced in rings round the camera, each this many times as far as the next; near ones take fewer rays."""
+NEAREST_RING = 32
+"""Columns are traced in rings, each reaching half as far as the last, until one reaches this many voxels or fewer."""
 KEPT_BYTES = 2**28
 """The most memory that the sights of recent cameras take."""
 
@@ -91,8 +91,8 @@ class Sightlines:
                 sure = visible(self._unscanned, columns, seen & scanned)
                 unverified[flat, self._used_layers] = _transposed(seen ^ sure)
             verified[flat, self._used_layers] = _transposed(sure)
-        sets = [Voxels.of(mask.reshape(space.cells.shape)) for mask in (verified, unverified)]
-        return Sight(sets[0], sets[1] if sets[1].bits.any() else None)
+        shape, doubted = space.cells.shape, self._unscanned is not None and unverified.any()
+        return Sight(Voxels.of(verified.reshape(shape)), Voxels.of(unverified.reshape(shape)) if doubted else None)
 
     def _centres(self, point: Floats) -> tuple[Floats, Floats, Floats]:
         """The x, the y, and in the used layers the z, of voxel centres, counted from a point."""
@@ -110,9 +110,11 @@ class Sightlines:
         squared = np.where(crossed, x[:, None] ** 2 + y**2, -1)
         if not crossed.any():
             return
-        limits = [*(squared.max() / RING_RATIO ** (2 * np.arange(RINGS))), -1]
+        limits = [squared.max()]
+        while limits[-1] > (NEAREST_RING * self.space.size) ** 2:
+            limits.append(limits[-1] / 4)
         layers = np.arange(len(z), dtype=np.int32)[:, None]
-        for outer, inner in pairwise(limits):
+        for outer, inner in pairwise([*limits, -1]):
             if len(flat := np.flatnonzero((squared <= outer) & (squared > inner))):
                 asked = _transposed(self._free.take(flat, 0)[:, self._used_layers])
                 asked &= (layers >= lowest.take(flat)) & (layers <= highest.take(flat))
