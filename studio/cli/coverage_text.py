@@ -104,7 +104,12 @@ def surveyed(found: "Survey | Drawing") -> tuple[dict[str, Any], str]:
 
 
 def _notes(site: Site, found: Coverage, summary: Summary) -> list[str]:
-    return list(dict.fromkeys([*site.notes, *found.space.notes, *summary.notes]))
+    idle = [
+        f"{placed.name} sees no free voxel. It may be blocked, outside the venue, or placed in another frame."
+        for placed, sight in zip(found.cameras, found.sights, strict=True)
+        if not (sight.verified.bits.any() or sight.unverified)
+    ]
+    return list(dict.fromkeys([*idle, *site.notes, *found.space.notes, *summary.notes]))
 
 
 def _side_by_side(summaries: Mapping[str, Summary]) -> str:

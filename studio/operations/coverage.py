@@ -55,6 +55,7 @@ class Compared:
 class _Built:
     space: Space | None = None
     sightlines: "Sightlines | None" = None
+    preview: "Preview | None" = None
 
 
 def space_of(venue: VenueLike, progress: Progress = SILENT) -> Space:
@@ -81,8 +82,11 @@ def sightlines_of(venue: VenueLike, progress: Progress = SILENT) -> "Sightlines"
 def preview_of(venue: Venue, progress: Progress = SILENT) -> "Preview":
     from studio.coverage.building import load_source, preview
 
-    progress.report("Reading the venue")
-    return preview(venue, load_source(venue))
+    built = _built_for(open_site(venue))
+    if built.preview is None:
+        progress.report("Reading the venue")
+        built.preview = preview(venue, load_source(venue))
+    return built.preview
 
 
 def load_layout(cameras: CamerasLike, venue: VenueLike | None = None) -> Layout:

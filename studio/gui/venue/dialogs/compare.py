@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QDialog, QGridLayout
 
 from studio.coverage import colours
 from studio.coverage.goals import Goals
 from studio.coverage.layout import Layout
-from studio.coverage.summary import percent
+from studio.coverage.summary import percent, requirement_words
 from studio.coverage.venue import Venue
 from studio.gui import theme
 from studio.gui.dialogs.table import Table, close_button
@@ -42,7 +42,7 @@ class CompareDialog(QDialog):
             grid.addLayout(column(title, sheet, spacing=4), *divmod(index, across))
             grid.setColumnStretch(index % across, 1)
             sheet.view.sigRangeChangedManually.connect(partial(self._follow, sheet))
-        self.table = Table(["", *(layout.name for layout in layouts), "What is counted"])
+        self.table = Table(["", *(layout.name for layout in layouts), "Requirement"])
         self.table.setFixedHeight(190)
         self.definition, self.errand = Text(role="muted", wrap=True), Errand(window, self)
         key = row(*(_swatch(*entry) for entry in KEY.items()), Text("Grey floor is not counted.", "muted"), STRETCH)
@@ -66,7 +66,13 @@ class CompareDialog(QDialog):
         rows = [["Cameras", *(str(len(each.layout.cameras)) for each in compared), ""]]
         for zones in zip(*(summary.zones for summary in summaries), strict=True):
             name = f"{zones[0].name}, {zones[0].area:,.0f} m²"
-            rows.append([name, *(_share(zone.share) for zone in zones), zones[0].definition])
+            rows.append(
+                [
+                    name,
+                    *(_share(zone.share) for zone in zones),
+                    requirement_words(zones[0].requirement) + f", at {zones[0].height:g} m",
+                ]
+            )
         if len(rows) != 2:
             rows.append(["All zones", *(_share(summary.share) for summary in summaries), ""])
         largest = (f"{max((spot.area for spot in each.blind_spots), default=0):,.1f} m²" for each in summaries)
@@ -95,10 +101,11 @@ class CompareDialog(QDialog):
             painter.drawEllipse(sheet.position_of(place), 4.5, 4.5)
 
 
-def _swatch(text: str, colour: colours.Colour) -> QWidget:
-    label = Text(text)
-    label.setStyleSheet(f"border-left: 14px solid {QColor(*colour).name()}; padding: 0 8px 0 2px;")
-    return label
+def _swatch(text: str, colour: colours.Colour) -> QBoxLayout:
+    patch = Text()
+    patch.setFixedSize(13, 13)
+    patch.setStyleSheet(f"background: {QColor(*colour).name()}; border-radius: 3px;")
+    return row(patch, Text(text), spacing=5, margins=(3, 0))
 
 
 def _share(share: float | None) -> str:

@@ -15,6 +15,7 @@ from studio.runtime.progress import Progress
 
 POINTS = 600_000
 LONGEST_SIDE = 700
+FAINTEST = 0.3
 DARK, LIGHT = np.array([[17, 19, 24], [232, 238, 250]])
 
 
@@ -94,5 +95,7 @@ def _shadow(points: Floats, bounds: Floats) -> Shadow:
     bounds = bounds + np.array([[-2], [2]]) * cell
     counts = np.histogram2d(*points.T, np.ceil(extent / cell).astype(int) + 4, bounds.T)[0].T[::-1]
     amount = np.sqrt(cv2.GaussianBlur(counts, (0, 0), 0.6))
-    brightness = (amount / max(np.quantile(amount, 0.99), 1e-9)).clip(0, 1)[..., None]
+    full = np.quantile(amount[counts > 0], 0.97) if counts.any() else 1
+    # A lone point must show too, since it may be a stray that stretches the grid.
+    brightness = np.maximum(amount / full, FAINTEST * (counts > 0)).clip(0, 1)[..., None]
     return Shadow((DARK + brightness * (LIGHT - DARK)).astype(np.uint8), bounds)

@@ -20,6 +20,7 @@ from studio.gui.venue.dialogs.errand import Errand
 from studio.gui.venue.display import Model
 from studio.gui.venue.state.eyes import OrbitEye
 from studio.gui.venue.views.cutaway import VenueCanvas
+from studio.gui.venue.views.scene_view import POINT_SIZES
 from studio.gui.views.marks import PAIR_COLOUR, Glass, paint_marker, stroke
 from studio.gui.views.scene_canvas import NO_OPENGL
 from studio.gui.widgets import Text, column, placeholder, row
@@ -86,8 +87,8 @@ class Picker(QWidget):
 
     def _draw(self) -> None:
         if self._scene and (model := self.model):
-            size = model.spacing and float(np.clip(model.spacing / self._scene.span, 1.5, 5)) * self.devicePixelRatioF()
-            self._scene.scenery.show(model.scenery, self._cut_at - model.origin[2], size)
+            size = float(np.clip(model.spacing / self._scene.span, *POINT_SIZES)) * self.devicePixelRatioF()
+            self._scene.show_venue(model, self._cut_at - model.origin[2], size, False)
             self._scene.canvas.update()
             self._glass.refresh()
 

@@ -24,6 +24,7 @@ from studio.runtime.errors import StudioError
 
 RULER = "By two points"
 MOST_SHOWN = 3000
+MOST_LISTED = 6
 
 
 class PlanForm:
@@ -39,7 +40,6 @@ class PlanForm:
         self.distance = Number("The distance", None, ABOVE_ZERO)
         self.ceiling = Number("The ceiling height", venue.plan_height, 1, 200)
         self._ruler = phrase(self.distance, "m from A to B")
-        self.layers.setMaximumHeight(150)
         for name, field in (("Page", self.page), ("Scale", self.scale), ("Walls from", self.layers)):
             form.addRow(name, field)
             form.setRowVisible(field, False)
@@ -83,6 +83,7 @@ class PlanForm:
             item = QListWidgetItem(name)
             item.setCheckState(Qt.CheckState.Unchecked)
             self.layers.addItem(item)
+        self.layers.setFixedHeight(min(len(drawing.lines), MOST_LISTED) * self.layers.sizeHintForRow(0) + 4)
         for field, shown in ((self.page, drawing.pages > 1), (self.scale, True), (self.layers, bool(drawing.lines))):
             self._form.setRowVisible(field, shown)
         self._form.setRowVisible(self._ruler, True)

@@ -25,7 +25,7 @@ KINDS = {
 class ShapeDialog(FormDialog):
     def __init__(self, window: "Window", shape: Shape) -> None:
         title, advice = KINDS[shape.kind]
-        super().__init__(window, title, f"{advice} Heights are the venue's z.", "Apply")
+        super().__init__(window, title, advice, "Apply")
         self.value: Shape | None = None
         self._shape = shape
         self.name, self.corners = QLineEdit(shape.name), Corners(shape.outline)

@@ -79,8 +79,8 @@ class SuggestDialog(FormDialog):
 
     def _take(self, result: tuple[Layout, Summary, tuple[str, ...]]) -> None:
         self._found, summary, notes = result
-        shares = [f"{zone.name}: {percent(zone.share)}" for zone in summary.zones if zone.share is not None]
-        self.outcome.setText(" · ".join([counted(len(self._found.cameras), "camera"), *shares]))
+        cameras = counted(len(self._found.cameras), "camera")
+        self.outcome.setText(f"{cameras}: {percent(summary.share or 0)} of the floor meets its requirement")
         self.notes.setText("\n".join(notes))
 
     def _outdated(self) -> None:
