@@ -7,8 +7,10 @@ from scipy import ndimage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from studio.coverage.block import Block, checked_block
 from studio.coverage.enclosure import distance_to, large_parts, parts_with
 from studio.coverage.raster import spread
+from studio.coverage.venue import Venue
 from studio.geometry.arrays import Floats, Indices, Mask
 from studio.runtime.errors import StudioError
 
@@ -91,6 +93,13 @@ def storey_notes(levels: list[float], level: float) -> list[str]:
     if len(levels) < 2:
         return []
     return [f"There are floors at z = {listed(levels)} m. Only the one at {listed([level])} m is to be covered."]
+
+
+def with_open_air(venue: Venue, bounds: Floats, level: float) -> Block:
+    """The block around a roofless venue's corners (2, 3), heightened within its crop if all in it is low."""
+    top = bounds[1, 2] if bounds[1, 2] >= level + HEADROOM + STEP else level + OPEN_AIR
+    top = top if venue.crop is None else min(top, venue.crop[1][2])
+    return checked_block(np.array([bounds[0], [*bounds[1, :2], top]]), venue.voxel_size)
 
 
 def neighbours(levels: list[float], level: float) -> tuple[float, float]:

@@ -7,7 +7,6 @@ from studio.coverage.block import Block, checked_block
 from studio.coverage.enclosure import enclosed, filled, indoors
 from studio.coverage.floors import (
     HEADROOM,
-    OPEN_AIR,
     STEP,
     Surfaces,
     chosen_level,
@@ -17,6 +16,7 @@ from studio.coverage.floors import (
     neighbours,
     storey_notes,
     storeys,
+    with_open_air,
 )
 from studio.coverage.prisms import cropped
 from studio.coverage.raster import crossings, touched
@@ -40,7 +40,7 @@ def mesh_storeys(surfaces: Surfaces, bounds: Floats) -> list[float]:
 
 def mesh_space(venue: Venue, mesh: Mesh, progress: Progress) -> Space:
     """Without the venue's shapes."""
-    bounds = mesh.bounds.copy() if venue.crop is None else mesh.bounds.clip(*np.array(venue.crop))
+    bounds = mesh.bounds if venue.crop is None else mesh.bounds.clip(*np.array(venue.crop))
     block = checked_block(bounds, venue.voxel_size)
     whole = mesh.corners
     kept = whole if venue.crop is None else cropped(whole, np.array(venue.crop))
@@ -62,9 +62,7 @@ def mesh_space(venue: Venue, mesh: Mesh, progress: Progress) -> Space:
     roofed = columns.first_above(filled(floor) + HEADROOM) > -np.inf
     has_roof = roofed[np.isfinite(floor)].sum() > np.isfinite(floor).sum() / 2
     if not has_roof:
-        if bounds[1, 2] < level + HEADROOM + STEP:
-            bounds[1, 2] = level + OPEN_AIR
-            block = checked_block(bounds, venue.voxel_size)
+        block = with_open_air(venue, bounds, level)
         notes.append(f"The mesh has no roof, so air is counted up to {listed([block.bounds[1, 2] - level])} m high.")
 
     progress.report("Filling the voxels", 0.4)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from studio.coverage.block import checked_block
-from studio.coverage.floors import HEADROOM, OPEN_AIR, STEP, listed, storey_notes
+from studio.coverage.floors import HEADROOM, STEP, listed, storey_notes, with_open_air
 from studio.coverage.scan_floor import Levels, find_levels, floor_maps
 from studio.coverage.scan_points import (
     NEIGHBOURS,
@@ -69,9 +69,7 @@ def scan_space(venue: Venue, cloud: Cloud, progress: Progress) -> Space:
     maps = floor_maps(kept.points, spacing, levels, level)
     floor, air_from, ceiling = (maps.on(block, z) for z in (maps.floor, maps.air_from, maps.ceiling))
     if np.isnan(ceiling).all():
-        if bounds[1, 2] < level + HEADROOM + STEP:
-            bounds[1, 2] = level + OPEN_AIR
-            block = checked_block(bounds, venue.voxel_size)
+        block = with_open_air(venue, bounds, level)
         notes.append(f"The scan has no ceiling, so air is counted up to {listed([block.bounds[1, 2] - level])} m high.")
 
     progress.report("Closing the surfaces", 0.5)

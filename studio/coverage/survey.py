@@ -77,11 +77,11 @@ def _likely_up(source: Mesh | Cloud, bounds: Floats) -> tuple[str, bool]:
     planes = np.array([np.convolve(profile, [1, 1]).max() for profile in profiles])
     axis = int(planes.argmax()) if planes.max() > 1.6 * planes[2] else 2
     clear = planes[axis] > 1.2 * np.delete(planes, axis).max()
-    lower, upper = (profiles[axis][part].sum() for part in (slice(3, 10), slice(10, 17)))
+    lower, upper = (areas[np.abs(places[:, axis] - middle) < 0.18].sum() for middle in (0.32, 0.68))
     bottom, top = profiles[axis][:3].sum(), profiles[axis][-3:].sum()
     # Nothing is built without a floor, while a ceiling's lamps and beams can outweigh the furniture.
-    flipped = bottom < 0.1 * top and upper >= lower
-    doubtful = flipped or (upper > 2 * lower + 0.02 * planes[axis] and top > 0.5 * bottom)
+    flipped = bottom < 0.1 * top and upper >= 0.95 * lower
+    doubtful = flipped or (upper > 1.2 * lower and top > 0.25 * bottom)
     return "-" * bool(flipped) + "xyz"[axis], bool(clear and not doubtful)
 
 
@@ -97,7 +97,7 @@ def _patches(source: Mesh | Cloud, bounds: Floats) -> tuple[Floats, Floats, Floa
     points = thinned(Cloud(sample(source.points, 500_000), source.offset), bounds, side).points
     places = sample(points, 10_000)
     spacings, normals, planar = neighbourhoods(tree_of(points), places)
-    return places, normals, planar * np.minimum(spacings, 2 * np.median(spacings)) ** 2
+    return places, normals * planar[:, None], np.minimum(spacings, 2 * np.median(spacings)) ** 2
 
 
 def _mesh_levels(mesh: Mesh) -> tuple[list[float], float | None]:

@@ -338,3 +338,12 @@ def test_a_scanned_room_far_from_other_things_stays_a_room():
 def test_a_scan_too_large_for_any_voxel_size_is_refused():
     with pytest.raises(StudioError, match="at any voxel size"):
         scanned(scan_of(SHELL, spacing=0.2) * 100, voxel_size=10)
+
+
+def test_a_scan_that_is_upside_down_is_doubted():
+    points = scan_of(SHELL, *(box((x, 2, 0), (x + 1, 6, 1.2)) for x in (2, 5, 8)), spacing=0.15).astype(np.float32)
+    assert [survey(Cloud(points * sign, np.zeros(3))).up_sure for sign in (1, -1)] == [True, False]
+
+
+def test_no_air_is_added_above_a_crop():
+    assert scanned(scan_of(SHELL, spacing=0.15), crop=((0, 0, -1), (10, 8, 2))).cells.shape[2] == 8
