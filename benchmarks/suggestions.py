@@ -38,9 +38,12 @@ HALL_CASES = {
     "fewest, 30 mm error": (Goals(requirement=Requirement(2, 25, error=0.03)), STANDARD, None),
     "fewest, two zones, three lenses": (Goals((STAGE,), Requirement(1, 62.5)), THREE_LENSES, None),
 }
-SMALL_CASES = [(1, 125, 4, None), (1, 200, 8, None), (2, 62.5, 4, None), (2, 125, 6, None)]
-SMALL_CASES += [(1, 62.5, None, 0.95), (1, 175, None, 0.85), (2, 62.5, None, 0.9), (2, 125, None, 0.75)]
-"""Cameras per voxel, pixels per metre, and a count or a target."""
+SMALL_CASES = [(24, 1, 125, 4, None), (24, 1, 200, 8, None), (24, 2, 62.5, 4, None), (12, 2, 125, 6, None)]
+SMALL_CASES += [(24, 1, 62.5, None, 0.95), (24, 1, 175, None, 0.85), (24, 2, 62.5, None, 0.9), (12, 2, 100, None, 0.65)]
+"""Places, cameras per voxel, pixels per metre, and a count or a target.
+
+With two cameras at a high density, the program needs few places to prove its optimum within minutes.
+"""
 
 
 def time_hall():
@@ -76,13 +79,6 @@ def optimum(options, cameras, count, voxels, seconds):
         LinearConstraint(sparse.hstack([at_place, sparse.csr_array((len(options.places), len(sizes)))]), ub=1),
         LinearConstraint(chosen, ub=count) if count else LinearConstraint(served, voxels),
     ]
-    if cameras > 1:
-        # Implied, but it tightens the bound: a served voxel keeps all but one of its cameras when any place is left out.
-        for elsewhere in place != np.arange(len(options.places))[:, None]:
-            rows = groups[:, ~elsewhere].any(1)
-            others = sparse.csr_array(groups[rows] & elsewhere).astype(float)
-            needs = (1 - cameras) * sparse.eye_array(len(sizes), format="csr")[rows]
-            rules.append(LinearConstraint(sparse.hstack([others, needs]), 0))
     whole = np.maximum(chosen, cameras > 1)
     costs, limits = -served if count else chosen, {"time_limit": seconds}
     found = milp(costs, constraints=rules, integrality=whole, bounds=Bounds(0, 1), options=limits)
@@ -91,10 +87,10 @@ def optimum(options, cameras, count, voxels, seconds):
     return round(abs(found.fun)), int(abs(np.ceil(found.mip_dual_bound - 1e-6)))
 
 
-def compare(seeds, places, seconds):
+def compare(seeds, seconds):
     gaps = []
     for seed in seeds:
-        for cameras, density, count, target in SMALL_CASES:
+        for places, cameras, density, count, target in SMALL_CASES:
             options = small_case(seed, Requirement(cameras, density), places)
             voxels = np.ceil((target or 1) * options.samples.real.sum())
             search = Search(options, Tally(options.samples), Worth(np.ones(1), np.array([voxels])), SILENT)
@@ -115,21 +111,20 @@ def compare(seeds, places, seconds):
             # Against the bound, so that a program that ran out of time cannot flatter the search.
             gaps.append(abs(ours - bound) / bound)
             proof = f"optimum {best}" if best == bound else f"optimum between {min(best, bound)} and {max(best, bound)}"
-            print(f"{line} {'voxels' if count else 'cameras'}, {proof}, gap {gaps[-1]:.1%}", flush=True)
-    print(f"{len(gaps)} cases: {gaps.count(0)} optimal, worst gap {max(gaps):.1%}")
+            print(f"{line} {'voxels' if count else 'cameras'}, {proof}, gap ≤ {gaps[-1]:.1%}", flush=True)
+    print(f"{len(gaps)} cases: {gaps.count(0)} proven optimal, worst gap ≤ {max(gaps):.1%}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=["hall", "optimum"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="of the small halls")
-    parser.add_argument("--places", type=int, default=24, help="for cameras in a small hall, at most")
     parser.add_argument("--seconds", type=float, default=120, help="for each integer program")
     options = parser.parse_args()
     if options.part != "optimum":
         time_hall()
     if options.part != "hall":
-        compare(options.seeds, options.places, options.seconds)
+        compare(options.seeds, options.seconds)
 
 
 if __name__ == "__main__":

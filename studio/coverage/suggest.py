@@ -69,7 +69,7 @@ def suggest(
     sizes = np.array([len(floor.indices) for floor in floors])
     scale = float(np.clip(np.sqrt(sizes.sum() * sightlines.space.size**2 / USUAL_AREA), 1, 3))
     progress.report("Finding places for cameras")
-    places = _places(sightlines, goals, int(PLACES * scale))
+    places = _places(sightlines, goals, int(PLACES * scale * min(1, 3 / len(lenses))))
     coverage = kept = cover(sightlines, keep, goals, progress)
     dense = _samples(kept, floors, [floor.indices for floor in floors], int(AIMING_SAMPLES * scale))
     aimer, new = Aimer(sightlines, _tally(kept, dense), progress), list[PlacedCamera]()
@@ -90,14 +90,17 @@ def suggest(
         chosen, fewer = (search.best(most - len(new)), None) if count else search.fewest(most - len(new))
         if not chosen:
             break
+        full = len(new) + len(chosen) >= MOST_CAMERAS
         # The aimer's goals allow for what its samples get wrong about the cameras so far.
         worth = Worth(weights, wanted + (aimer.met() - met if turn else 0))
         if not (fewer is not None and aimer.aim(new + [options.placed(index) for index in fewer], worth)):
             aimer.aim(new + [options.placed(index) for index in chosen], worth)
         aimer.thin(worth)
-        new = _named(aimer.cameras, keep)
+        new = aimer.cameras
         coverage = cover(sightlines, [*keep, *new], goals, progress)
         missed = _missed(coverage, floors)
+        if full:
+            break
     shares = (sizes - [len(own) for own in missed]) / sizes
     notes = _notes(floors, shares, attainable / sizes, len(new), count, target, goals)
     slight = sum(
@@ -110,7 +113,7 @@ def suggest(
         )
     notes += [f"{floor.name} has no floor to cover." for floor in every_floor if floor not in floors]
     by_floor = dict(zip(floors, shares.tolist(), strict=True))
-    return Suggestion((*keep, *new), tuple(notes), tuple(map(by_floor.get, every_floor)))
+    return Suggestion((*keep, *_named(new, keep)), tuple(notes), tuple(map(by_floor.get, every_floor)))
 
 
 def _check(
@@ -175,19 +178,21 @@ def _notes(
     target: float,
     goals: Goals,
 ) -> list[str]:
+    # Fine aiming may have removed a few.
+    capped = new > 0.9 * MOST_CAMERAS
     notes, where = [], "on the mounts" if goals.mounts else "on walls and ceilings"
     for floor, share, limit in zip(floors, shares, np.maximum(attainable, shares), strict=True):
         note = f"{floor.name}: {percent(share)} of the floor is {requirement_words(floor.requirement)}."
         if count is None and share < target - 1e-9:
             note += f" The target of {percent(target)} was not reached"
-            if limit < target:
+            if limit < target and not capped:
                 note += (
                     f": with these lenses, cameras in every place {where} would serve about {limit:.0%}. The rest is "
                     "hidden, too far away, or seen only through unscanned space. Try a narrower or sharper lens, "
                     "mounts nearer to it, or a lower requirement."
                 )
-            elif new >= MOST_CAMERAS:
-                note += f", because at most {MOST_CAMERAS} cameras are suggested at a time."
+            elif capped:
+                note += f", because a search adds at most {MOST_CAMERAS} cameras. Try a sharper or wider lens."
             else:
                 note += f": the places {where} that see the rest are taken. Add mounts, or try a wider lens."
         notes.append(note)

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from studio.coverage.sightlines import Sightlines
 
 PASSES = 3
+NEIGHBOURS = 12
+"""How many cameras turn to make up for one that is removed."""
+MOST_TURNS = 500
+"""In all, with other work counted as turns. It bounds the time that very large layouts take."""
 TIE_BREAK = 1e-4
 """Between aims that serve alike, the one wins that has more floor nearer the middle of its picture."""
 
@@ -26,12 +30,12 @@ class Aimer:
 
     def __init__(self, sightlines: "Sightlines", tally: Tally, progress: Progress) -> None:
         self.sightlines, self.tally, self.progress = sightlines, tally, progress
-        self._first = len(tally.views)
+        self._first, self._turns = len(tally.views), 0
         self._clear: dict[bytes, Mask] = {}
 
     @property
     def cameras(self) -> list[PlacedCamera]:
-        return [view.placed for view in self.tally.views[self._first :]]
+        return [view.placed for view in self._own]
 
     def met(self) -> Floats:
         """For each zone, in voxels."""
@@ -40,29 +44,44 @@ class Aimer:
     def aim(self, cameras: Sequence[PlacedCamera], worth: Worth) -> bool:
         """Takes these in place of its cameras, turns each while that helps, and says whether they reach the goals."""
         self._hold(cameras)
-        for turn in range(PASSES):
-            before = worth.of(self.met())
-            for index, view in enumerate(self.tally.views[self._first :]):
-                self.progress.report("Aiming the cameras", (turn + index / len(cameras)) / PASSES)
-                self._turn(view, worth)
-            if worth.of(self.met()) <= before * 1.0005:
-                break
-        return worth.reached(self.met())
+        return self._turn_all(self._own, worth)
 
     def thin(self, worth: Worth) -> None:
         """Removes cameras for as long as the others, turned to make up for it, do as well or reach the goals."""
-        while cameras := self.cameras:
-            value = worth.of(self.met())
-            least = int(self.tally.losses(self.tally.views[self._first :], worth).argmin())
-            if not self.aim(cameras[:least] + cameras[least + 1 :], worth) and worth.of(self.met()) < value:
+        while (cameras := self.cameras) and self._turns < MOST_TURNS:
+            self._turns += len(cameras) // 4
+            met, value = self.tally.met(), worth.of(self.met())
+            self.tally.remove(self._own[int(self.tally.losses(self._own, worth).argmin())])
+            lost = met & ~self.tally.met()
+            helpers = sorted(self._own, key=lambda view: -np.count_nonzero(self._clear_from(view.placed) & lost))
+            if not self._turn_all(helpers[:NEIGHBOURS], worth) and worth.of(self.met()) < value:
                 self._hold(cameras)
                 return
 
+    @property
+    def _own(self) -> list[View]:
+        return self.tally.views[self._first :]
+
     def _hold(self, cameras: Sequence[PlacedCamera]) -> None:
-        for view in self.tally.views[self._first :]:
-            self.tally.remove(view)
-        for placed in cameras:
+        wanted = list(cameras)
+        for view in self._own:
+            if view.placed in wanted:
+                wanted.remove(view.placed)
+            else:
+                self.tally.remove(view)
+        for placed in wanted:
             self.tally.add(self.tally.view(placed, self._clear_from(placed)))
+
+    def _turn_all(self, views: list[View], worth: Worth) -> bool:
+        for turn in range(PASSES):
+            before = worth.of(self.met())
+            for index, view in enumerate(views):
+                if self._turns < MOST_TURNS:
+                    self.progress.report("Aiming the cameras", (turn + index / len(views)) / PASSES)
+                    views[index] = self._turn(view, worth)
+            if worth.of(self.met()) <= before * 1.0005:
+                break
+        return worth.reached(self.met())
 
     def _clear_from(self, placed: PlacedCamera) -> Mask:
         position = placed.venue_from_camera.translation
@@ -70,14 +89,17 @@ class Aimer:
             self._clear[key] = lines_from(self.sightlines, position, self.tally.samples, placed.range or np.inf)[0]
         return self._clear[key]
 
-    def _turn(self, view: View, worth: Worth) -> None:
+    def _turn(self, view: View, worth: Worth) -> View:
         tally, value = self.tally, worth.of(self.met())
+        self._turns += 2 if tally.has_errors or tally.has_angles else 1
         tally.remove(view)
         turned = tally.view(self._best_aim(view.placed, worth), self._clear_from(view.placed))
         tally.add(turned)
-        if worth.of(self.met()) < value:
-            tally.remove(turned)
-            tally.add(view)
+        if worth.of(self.met()) >= value:
+            return turned
+        tally.remove(turned)
+        tally.add(view)
+        return view
 
     def _best_aim(self, placed: PlacedCamera, worth: Worth) -> PlacedCamera:
         """For a camera that is not in the tally."""

@@ -166,7 +166,7 @@ def candidates(
 
 def _aims(table: LensTable, rays: Floats) -> tuple[Indices, Indices]:
     """Pans towards the rays (3, n), and tilts that put the far, the middle or the near ones at the picture's top."""
-    step = int(np.clip(table.across / 6, 2, 30))
+    step = int(np.interp(table.across, [6, 30, 90, 180], [2, 10, 15, 30]))
     pans = np.unique(np.round(np.degrees(np.arctan2(rays[1], rays[0])) / step) * step)
     far, some, middle, near = np.quantile(np.degrees(np.arcsin(-rays[2].clip(-1, 1))), [0, 0.25, 0.6, 0.95])
     tilts = np.array([far + 0.4 * table.down, some + 0.5 * table.down, middle + 0.5 * table.down, middle, near])

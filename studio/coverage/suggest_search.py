@@ -63,7 +63,10 @@ class Search:
     def _fill(self, count: int) -> None:
         while len(self.chosen) < count and not self.worth.reached(self._met()):
             self.progress.report("Choosing cameras", min(self._spent / self._effort, 1) if self._effort else None)
-            if not self._add_best(0.5):
+            # A layout of very many cameras uses up the effort. From then on, a few places are tried first.
+            hurried = self._spent > EFFORT / 2
+            some = self._generator.random(len(self._room)) < 0.1 if hurried else None
+            if not (self._add_best(0.5, None, some) or (hurried and self._add_best(0.5))):
                 break
 
     def _trimmed(self) -> list[int]:
