@@ -57,7 +57,7 @@ def site_from(
         needs["level"] = density
     given = {"height": height, "requirement": {key: value for key, value in needs.items() if value is not None} or None}
     flags = {key: value for key, value in given.items() if value is not None}
-    layers = [flags] if settings is None else [settings, flags]
+    layers: list[Any] = [flags] if settings is None else [settings, flags]
     return open_site(venue, unit=unit, up=up, voxel=voxel, settings=layers, progress=progress)
 
 

@@ -21,7 +21,7 @@ Name = Annotated[str, Field(min_length=1)]
 Spot = tuple[Number, Number]
 
 
-class _Entry(BaseModel, extra="forbid", frozen=True, strict=True):
+class _Entry(BaseModel, extra="forbid", strict=True):
     def given(self, *names: str) -> dict[str, Any]:
         """Those of these fields that the file has."""
         return {name: getattr(self, name) for name in names if name in self.model_fields_set}

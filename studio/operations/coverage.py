@@ -98,9 +98,10 @@ def load_layout(cameras: CamerasLike, venue: VenueLike | None = None) -> Layout:
         return Layout(Path(cameras).stem, tuple(read_cameras(Path(cameras), floor_at)))
     if isinstance(cameras, Layout):
         return cameras
-    if not isinstance(cameras, Sequence) or not all(isinstance(each, PlacedCamera) for each in cameras):
+    listed: tuple[Any, ...] = tuple(cameras) if isinstance(cameras, Sequence) else (None,)
+    if not all(isinstance(each, PlacedCamera) for each in listed):
         raise StudioError("Cameras must be a path, a Layout or a list of PlacedCamera.")
-    return Layout("Layout", tuple(cameras))
+    return Layout("Layout", listed)
 
 
 def save_cameras(path: PathLike, cameras: CamerasLike) -> None:

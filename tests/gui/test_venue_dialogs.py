@@ -35,7 +35,8 @@ studio.camera_view(made.venue, made.layout.cameras[1], 1920, out=folder / "east.
 points = np.vstack([sampled(museum(), 0.09), [[80, 60, 1], [-70, 3, 40]]])
 write_cloud(folder / "scan.ply", points[:, [0, 2, 1]] * [1000, 1000, -1000])
 plan = ezdxf.new(units=4)
-plan.modelspace().add_lwpolyline([(0, 0), (8000, 0), (8000, 5000), (0, 5000)], close=True, dxfattribs={"layer": "WALLS"})
+room = [(0, 0), (8000, 0), (8000, 5000), (0, 5000)]
+plan.modelspace().add_lwpolyline(room, close=True, dxfattribs={"layer": "WALLS"})
 plan.modelspace().add_circle((2000, 2000), 400, dxfattribs={"layer": "TABLES"})
 plan.saveas(folder / "plan.dxf")
 """

@@ -144,7 +144,7 @@ class PhotoPlacementDialog(QDialog):
             placement = replace(placement, placed=replace(placement.placed, source=source))
         self.placement = placement
         self.method.value.show_placement(placement)
-        self.picker.show_camera(placement and placement.placed)
+        self.picker.show_camera(placement.placed if placement else None)
         self.outcome.setText(_described(placement) if placement else "")
         self.outcome.set_role("good" if placement else "")
         if placement and not self.name.text():

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox
-
 from studio.coverage.aiming import aimed, angles
 from studio.coverage.layout import PlacedCamera
 from studio.gui.dialogs.form import FormDialog
-from studio.gui.venue.dialogs.fields import ABOVE_ZERO, DEGREE, Name, Number, phrase
+from studio.gui.venue.dialogs.fields import ABOVE_ZERO, DEGREE, Name, Number, phrase, tick_box
 from studio.gui.venue.dialogs.lens import LensFields
 
 if TYPE_CHECKING:
@@ -29,14 +27,15 @@ class PlacedCameraDialog(FormDialog):
         self._before = [*pose.translation.tolist(), *angles(pose)]
         self.name = Name(placed.name if placed else "Camera")
         self.form.addRow("Name", self.name)
-        self.lens = LensFields(self.form, window.workspace.session.document, placed and (placed.camera, placed.source))
+        current = (placed.camera, placed.source) if placed else None
+        self.lens = LensFields(self.form, window.workspace.session.document, current)
         self.position = [Number(axis, value) for axis, value in zip("xyz", self._before, strict=False)]
         self.aim = [
             Number(name, value, -limit, limit, scale=DEGREE)
             for name, value, limit in zip(("Pan", "Tilt", "Roll"), self._before[3:], (360, 90, 360), strict=True)
         ]
-        self.range = Number("The range", placed and placed.range, ABOVE_ZERO, blank="no limit")
-        self.fixed = QCheckBox("Keep it when cameras are suggested", checked=bool(placed and placed.fixed))
+        self.range = Number("The range", placed.range if placed else None, ABOVE_ZERO, blank="no limit")
+        self.fixed = tick_box("Keep it when cameras are suggested", bool(placed and placed.fixed))
         self.form.addRow("Position x, y, z", phrase(*self.position, "m"))
         self.form.addRow("Pan, tilt, roll", phrase(*self.aim, "degrees"))
         self.form.addRow("Range", phrase(self.range, "m"))

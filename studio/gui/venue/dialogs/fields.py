@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QComboBox, QLineEdit, QPlainTextEdit
 
 from studio.coverage.venue import Outline
 from studio.gui.widgets import STRETCH, Text, row
@@ -28,7 +28,8 @@ class Number(QLineEdit):
         scale: float = 1,
         blank: str = "",
     ) -> None:
-        super().__init__(placeholderText=blank, accessibleName=name)
+        super().__init__(placeholderText=blank)
+        self.setAccessibleName(name)
         self._name, self._low, self._high, self._scale = name, low, high, scale
         self.setFixedWidth(96)
         self.put(value)
@@ -100,7 +101,8 @@ class Corners(QPlainTextEdit):
 
     def __init__(self, outline: Outline) -> None:
         self._given, self._shown = outline, "\n".join(f"{_short(x)}   {_short(y)}" for x, y in outline)
-        super().__init__(self._shown, tabChangesFocus=True, toolTip="One corner on each line: x and y, in metres")
+        super().__init__(self._shown, tabChangesFocus=True)
+        self.setToolTip("One corner on each line: x and y, in metres")
         self.setFixedHeight(84)
 
     def outline(self, fewest: int) -> Outline:
@@ -110,6 +112,12 @@ class Corners(QPlainTextEdit):
         if len(lines) < fewest or any(len(words) != 2 for words in lines):
             raise StudioError(f"Give {fewest} or more corners, each on a line as x and y with a space between.")
         return tuple((typed_number(x), typed_number(y)) for x, y in lines)
+
+
+def tick_box(text: str, ticked: bool) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(ticked)
+    return box
 
 
 def phrase(*parts: str | QLineEdit | QComboBox) -> QBoxLayout:

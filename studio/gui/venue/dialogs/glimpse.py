@@ -93,7 +93,7 @@ def _shadow(points: Floats, bounds: Floats) -> Shadow:
     extent = np.ptp(bounds, axis=0) + 1e-6
     cell = max(extent.max() / LONGEST_SIDE, 2 * np.sqrt(extent.prod() / max(len(points), 1)))
     bounds = bounds + np.array([[-2], [2]]) * cell
-    counts = np.histogram2d(*points.T, np.ceil(extent / cell).astype(int) + 4, bounds.T)[0].T[::-1]
+    counts = np.histogramdd(points, (np.ceil(extent / cell).astype(int) + 4).tolist(), bounds.T.tolist())[0].T[::-1]
     amount = np.sqrt(cv2.GaussianBlur(counts, (0, 0), 0.6))
     full = np.quantile(amount[counts > 0], 0.97) if counts.any() else 1
     # A lone point must show too, since it may be a stray that stretches the grid.

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit
+from PySide6.QtWidgets import QFormLayout, QLineEdit
 
 from studio.coverage.goals import Goals, Level, Requirement, Zone
 from studio.gui.dialogs.form import FormDialog
-from studio.gui.venue.dialogs.fields import ABOVE_ZERO, DEGREE, Choice, Corners, Name, Number, phrase
+from studio.gui.venue.dialogs.fields import ABOVE_ZERO, DEGREE, Choice, Corners, Name, Number, phrase, tick_box
 from studio.runtime.errors import StudioError
 
 if TYPE_CHECKING:
@@ -30,8 +30,12 @@ class RequirementFields:
         form.addRow("Triangulation error", phrase(self.error, "mm or less"))
         self.level.choose(None)
         self.level.choose(requirement.density)
-        self.level.activated.connect(lambda: self.level.value and self.density.put(self.level.value))
+        self.level.activated.connect(self._take_level)
         self.density.textEdited.connect(lambda: self.level.choose(None))
+
+    def _take_level(self) -> None:
+        if self.level.value:
+            self.density.put(self.level.value)
 
     @property
     def value(self) -> Requirement:
@@ -62,7 +66,7 @@ class GoalsDialog(FormDialog):
         self.value: Goals | None = None
         self._goals = goals
         self.level_height = Number("The height", goals.height, 0)
-        self.everywhere = QCheckBox("Cover the floor that lies in no zone", checked=True)
+        self.everywhere = tick_box("Cover the floor that lies in no zone", True)
         self.form.addRow("Height", phrase(self.level_height, "m above the floor"))
         self.form.addRow("", self.everywhere)
         self.requirement = RequirementFields(self.form, goals.requirement or Requirement(), goals.levels)

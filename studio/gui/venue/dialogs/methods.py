@@ -1,5 +1,6 @@
 """The ways to place a camera by a photo. Each is a panel that keeps what was marked for it."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,8 @@ from studio.gui.venue.dialogs import jobs
 from studio.gui.venue.dialogs.fields import Choice, Number, phrase
 from studio.gui.widgets import STRETCH, Text, column, dialog_button, row
 from studio.gui.wording import numbers, pixels
-from studio.operations.placing import FEWEST_PAIRS, Placement, place_by_pairs
+from studio.operations.placing import Placement, place_by_pairs
+from studio.pose.pnp import FEWEST_PAIRS
 from studio.project.document import Document
 
 Placing: TypeAlias = Callable[..., Placement]
@@ -87,7 +89,7 @@ class ByPairs(Method):
 
     def show_placement(self, placement: Placement | None) -> None:
         self._residuals = np.array(placement.residuals) if placement else None
-        misses = [pixels(np.hypot(*each)) for each in placement.residuals] if placement else [""] * len(self.pairs)
+        misses = [pixels(math.hypot(*each)) for each in placement.residuals] if placement else [""] * len(self.pairs)
         cells = zip(self.pairs, misses, strict=True)
         self.table.show_rows(
             [(str(n), numbers(pair[0], 2), numbers(pair[1]), miss) for n, (pair, miss) in enumerate(cells, 1)]

@@ -69,6 +69,7 @@ class VenueDialog(QDialog):
         self._refresh()
 
     def _read(self) -> None:
+        assert self._path
         if isinstance(self.fields, PlanForm):
             self.fields.drawing = None
             self.errand.start(partial(jobs.drawing, self._path, self.fields.page_index), self.fields.show)

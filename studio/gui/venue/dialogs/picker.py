@@ -48,7 +48,9 @@ class Picker(QWidget):
         self._scene = VenueCanvas() if QOpenGLContext().create() else None
         self.canvas = self._scene.canvas.native if self._scene else placeholder(NO_OPENGL)
         self._glass, self.errand = Glass(self.canvas, self._paint), Errand(window, dialog)
-        self.cut = QSlider(Qt.Orientation.Horizontal, minimum=5, maximum=110, value=85)
+        self.cut = QSlider(Qt.Orientation.Horizontal)
+        self.cut.setRange(5, 110)
+        self.cut.setValue(85)
         self.cut.setToolTip("Cuts away what is above this height")
         self.cut.setFixedWidth(140)
         layout = column(self.canvas, foot := row(Text("Cut away", "muted"), self.cut, self.errand), spacing=4)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from studio.coverage.goals import Mount
 from studio.coverage.venue import Shape
 from studio.gui.dialogs.form import FormDialog
-from studio.gui.venue.dialogs.fields import ABOVE_ZERO, Corners, Name, Number, phrase
+from studio.gui.venue.dialogs.fields import ABOVE_ZERO, Corners, Name, Number, phrase, tick_box
 from studio.runtime.errors import StudioError
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class MountDialog(FormDialog):
         super().__init__(window, "Mount", advice, "Apply")
         self.value: Mount | None = None
         self.name, self.z, self.corners = Name(mount.name), Number("The height", mount.z), Corners(mount.outline)
-        self.area = QCheckBox("Anywhere inside the outline", checked=mount.closed)
+        self.area = tick_box("Anywhere inside the outline", mount.closed)
         self.form.addRow("Name", self.name)
         self.form.addRow("At z", phrase(self.z, "m"))
         self.form.addRow("Corners x, y", self.corners)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QRadioButton
+from PySide6.QtWidgets import QRadioButton
 
 from studio.coverage.goals import Goals
 from studio.coverage.layout import Layout
@@ -12,7 +12,7 @@ from studio.coverage.venue import Venue
 from studio.gui.dialogs.form import FormDialog
 from studio.gui.venue.dialogs import jobs
 from studio.gui.venue.dialogs.errand import Errand
-from studio.gui.venue.dialogs.fields import ABOVE_ZERO, Name, Number, phrase
+from studio.gui.venue.dialogs.fields import ABOVE_ZERO, Name, Number, phrase, tick_box
 from studio.gui.venue.dialogs.lens import LensFields
 from studio.gui.widgets import Text, row
 from studio.gui.wording import counted
@@ -36,11 +36,12 @@ class SuggestDialog(FormDialog):
         document = window.workspace.session.document
         self._taken = [record.layout.name for record in layouts_of(document)]
         self.name = Name(unused_name("Suggested", self._taken))
-        self.fewest, self.best = QRadioButton("The fewest for", checked=True), QRadioButton("The best")
+        self.fewest, self.best = QRadioButton("The fewest for"), QRadioButton("The best")
+        self.fewest.setChecked(True)
         self.target = Number("The share", 0.95, 1, 100, scale=0.01)
         self.count = Number("The number of cameras", max(len(layout.cameras) if layout else 0, 4), 1, 200)
         self.range = Number("The range", None, ABOVE_ZERO, blank="no limit")
-        self.keep = QCheckBox(f"Keep {counted(len(self._fixed), 'fixed camera')}", checked=True)
+        self.keep = tick_box(f"Keep {counted(len(self._fixed), 'fixed camera')}", True)
         self.outcome, self.notes = Text(role="good", wrap=True), Text(role="muted", wrap=True)
         self.errand = Errand(window, self, self._refresh)
         self.best.setFixedWidth(self.fewest.sizeHint().width())
