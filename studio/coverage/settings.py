@@ -117,7 +117,7 @@ class PlanEntry(_Entry):
 class Settings(_Entry):
     """What the file leaves out stays as it is."""
 
-    unit: Literal["mm", "cm", "m", "in", "ft"] | None = None
+    unit: Literal["mm", "cm", "m", "in", "ft", "us-ft"] | None = None
     up: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None
     voxel: Positive | None = None
     crop: tuple[tuple[Number, Number, Number], tuple[Number, Number, Number]] | None = None

@@ -78,6 +78,7 @@ def open_site(
     that is an error.
     """
     given = [settings] if isinstance(settings, str | os.PathLike | Mapping) else list(settings or ())
+    up = up and up.lower().removeprefix("+")
     given.append({key: value for key, value in {"unit": unit, "up": up, "voxel": voxel}.items() if value is not None})
     layers = [settings_of(each) if isinstance(each, Mapping) else read_settings(Path(each)) for each in given]
     site = _found(venue)
