@@ -60,10 +60,8 @@ def mesh_space(venue: Venue, mesh: Mesh, progress: Progress) -> Space:
         floor = np.full(surfaces.shape, level)
         notes = [f"The mesh has no floor, so one is assumed at z = {listed([level])} m."]
     roofed = columns.first_above(filled(floor) + HEADROOM) > -np.inf
-    has_roof = roofed[np.isfinite(floor)].sum() > np.isfinite(floor).sum() / 2
-    if not has_roof:
+    if roofed[np.isfinite(floor)].sum() <= np.isfinite(floor).sum() / 2:
         block = with_open_air(venue, bounds, level)
-        notes.append(f"The mesh has no roof, so air is counted up to {listed([block.bounds[1, 2] - level])} m high.")
 
     progress.report("Filling the voxels", 0.4)
     occupied = touched(block, kept) | columns.inside(block)
@@ -73,6 +71,9 @@ def mesh_space(venue: Venue, mesh: Mesh, progress: Progress) -> Space:
     inside = indoors(np.isfinite(floor), _rooms(block, cuts, ground), roofed)
     if (np.isfinite(floor) & ~inside).sum() > 0.05 * np.isfinite(floor).sum():
         notes.append("Ground outside the walls is left out. Draw a floor shape to cover it.")
+    has_roof = roofed[np.isfinite(floor) & inside].sum() > (np.isfinite(floor) & inside).sum() / 2
+    if not has_roof:
+        notes.append(f"The mesh has no roof, so air is counted up to {listed([block.bounds[1, 2] - level])} m high.")
 
     roof = surfaces.highest(surfaces.z > ground.ravel()[surfaces.columns] + HEADROOM)
     above = neighbours(levels, level)[1]

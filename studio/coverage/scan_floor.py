@@ -135,14 +135,16 @@ def floor_maps(points: Floats, spacing: float, levels: Levels, level: float) -> 
     above = neighbours(levels.storeys, level)[1]
     stacked = _closed(np.isfinite(top(np.abs(heights - above) < STEP)), 1.0)
     own = (heights < above + _LAYER) | ~stacked.ravel()[columns]
-    roof = top(own & (over > HEADROOM + STEP))
+    roof = top(own & (over > HEADROOM + 2 * _LAYER))
     # The top of a wall is no ceiling.
-    bands = [np.isfinite(top((over > low) & (over <= low + 0.6))) for low in (STEP, STEP + 0.6, STEP + 1.2)]
+    bands = [np.isfinite(top((over > low) & (over <= low + 0.5))) for low in (STEP, STEP + 0.5, STEP + 1)]
     walls = bands[0] & bands[1] & bands[2]
     roof[walls | np.isfinite(top(np.abs(heights - roof.ravel()[columns] + 0.55) < 0.25)) & bands[2]] = np.nan
     reach = max(0.45, 2 * spacing)
     floored, roofed = (_closed(np.isfinite(z), reach) for z in (seen, roof))
-    has_roof = (floored & roofed).sum() > 0.3 * floored.sum()
+    rooms = enclosed(bands[0] | bands[1] | bands[2], PITCH)
+    housed = floored & indoors(floored, rooms, roofed)
+    has_roof = (housed & roofed).sum() > 0.3 * housed.sum()
     roofed &= has_roof
 
     # What lies behind a wall and shows neither floor nor ceiling was not seen, however narrow it is.
@@ -150,7 +152,6 @@ def floor_maps(points: Floats, spacing: float, levels: Levels, level: float) -> 
     known = parts_with(_closed(shown | bands[0] & _near(shown, 1.0), reach) & ~walls, shown)
     holes = ndimage.binary_fill_holes(known | walls) & ~known & ~walls
     known = parts_with(known | holes & ~large_parts(holes, _LARGEST_SHADOW, PITCH), known)
-    rooms = enclosed(bands[0] | bands[1] | bands[2], PITCH)
     if has_roof:
         known &= rooms | ndimage.binary_dilation(roofed & known, iterations=3, mask=known)
     else:

@@ -14,7 +14,7 @@ RESOLUTIONS = [
     step * 10.0**power for power in range(-1, 40) for step in (0.4, 0.5, 0.625, 0.8, 1, 1.25, 1.6, 2, 2.5, 3.2)
 ]
 """In metres. The finest is what a scan is thinned to."""
-MOST_CELLS = 80_000_000
+MOST_CELLS = 50_000_000
 NEIGHBOURS = 12
 _CHUNK = 250_000
 

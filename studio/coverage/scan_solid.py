@@ -130,6 +130,7 @@ def _stands_in_room(labels: Indices, x: slice, y: slice, z: slice) -> bool:
     over = labels[i, j, z.stop :]
     above, *beside = (line[(line > 0).argmax()] for line in (over, *lines))
     roofed = (over[(over > 0).argmax() :] == 0).any()
+    small = 20 * labels[x, y, 0].size < labels[..., 0].size
     around = tuple(slice(max(side.start - 10, 0), side.stop + 10) for side in (x, y))
     on_floor = (labels[*around, max(z.start - 3, 0) : z.start + 3] == 0).any(2).mean() > 0.95
-    return above in beside if roofed else bool(on_floor) and all(label == above for label in beside)
+    return above in beside if roofed else bool(small and on_floor) and all(label == above for label in beside)

@@ -347,3 +347,12 @@ def test_a_scan_that_is_upside_down_is_doubted():
 
 def test_no_air_is_added_above_a_crop():
     assert scanned(scan_of(SHELL, spacing=0.15), crop=((0, 0, -1), (10, 8, 2))).cells.shape[2] == 8
+
+
+@pytest.mark.parametrize("height", [2, 3])
+def test_a_house_on_wide_ground_has_air_only_inside(height):
+    parts = level(-4, -4, 10, 9), box((0, 0, 0), (6, 5, height), ("-z", "+x")), wall(9, 8, 9, 8.5, top=5)
+    parts += wall(6, 0, 6, 2, top=height), wall(6, 3, 6, 5, top=height)
+    for space in (built(*parts), scanned(scan_of(*parts, spacing=0.1))):
+        assert 26 < area(space) < 32
+        assert [cell(space, 3, 2, 1), cell(space, 3, 2, 4), cell(space, -2, 2, 1)] == [1, 0, 0]
