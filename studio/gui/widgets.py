@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio.project.document import Document, Table
+from studio.gui.remembered import Remembered as Remembered
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 HEADER_HEIGHT = 34
@@ -73,19 +73,6 @@ class Field(QLineEdit):
             event.accept()
             return True
         return super().event(event)
-
-
-class Remembered:
-    """Tells a view whether what it shows is still the same, so that it redraws only what is not."""
-
-    def __init__(self) -> None:
-        self._values: dict[str, tuple[object, ...]] = {}
-
-    def changed(self, name: str, *values: object) -> bool:
-        before, self._values[name] = self._values.get(name), values
-        # Comparing documents by value would decode every record in them.
-        pairs = zip(before or (), values, strict=False)
-        return any(isinstance(new, Document | Table) and new is not old for old, new in pairs) or before != values
 
 
 def plain_tip(text: str) -> str:

@@ -70,8 +70,8 @@ class Model:
 class Paper:
     """A plan's drawing."""
 
-    ink: Pixels
-    """RGBA, with the bottom row first."""
+    inks: list[Pixels]
+    """RGBA, with the bottom row first. Each is half as wide as the one before, as thin lines need averaging."""
     bounds: Floats
     """(2, 2): its lowest and highest x and y in the venue's frame."""
 
@@ -80,6 +80,7 @@ class Paper:
 class Picture:
     """The coverage, as a `Display` asks for it."""
 
+    mode: Mode
     bounds: Floats
     """(2, 2): the lowest and highest x and y of `plan`."""
     plan: Pixels
@@ -95,6 +96,8 @@ class Picture:
     counts: list[int]
     """Of the voxels in each class of the legend."""
     summary: Summary
+    idle: frozenset[str]
+    """The names of the cameras that see no voxel."""
 
 
 class Facts(NamedTuple):

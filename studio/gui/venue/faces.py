@@ -24,10 +24,11 @@ class Painted(NamedTuple):
         return Painted(self.vertices[rows], self.colours[rows])
 
 
-def exposed_faces(colours: Pixels, corner: Floats, size: float) -> Painted:
+def exposed_faces(colours: Pixels, corner: Floats, size: float, overlap: float = 0) -> Painted:
     """Of the voxels [x, y, z, RGBA] that have an alpha, the lowest of which begins at `corner` (3,).
 
-    Faces of one colour in a row are joined. All wind anticlockwise as seen from outside.
+    Faces of one colour in a row are joined. All wind anticlockwise as seen from outside. Rows `overlap` by that share
+    of a voxel, for otherwise pinholes open where a short face meets a long one.
     """
     packed = np.where(colours[..., 3] > 0, np.ascontiguousarray(colours).view(np.uint32)[..., 0], 0)
     parts = []
@@ -42,7 +43,7 @@ def exposed_faces(colours: Pixels, corner: Floats, size: float) -> Painted:
             across, along = SQUARE[QUAD[:: 1 if is_even == side else -1]].T
             vertices = np.empty((len(runs), 6, 3), np.float32)
             vertices[..., axes[0]] = slab[runs, None] + side
-            vertices[..., axes[1]] = row[runs, None] + across
+            vertices[..., axes[1]] = row[runs, None] + (across * (1 + 2 * overlap) - overlap)
             vertices[..., axes[2]] = start[runs[:, None] + along]
             lit = colour[runs].view(np.uint8).reshape(-1, 4)[:, :3] * LIGHT[axes[0]]
             parts.append((vertices.reshape(-1, 3), lit.astype(np.uint8).repeat(6, axis=0)))

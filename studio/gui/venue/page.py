@@ -75,7 +75,7 @@ class VenuePage(Page):
 
     def refresh(self) -> None:
         covering = self.desk.covering
-        covering.update()
+        self.desk.update()
         self._middle.setCurrentIndex(1 + covering.missing if self.desk.site.record else 0)
         for name, panel in self._panels.items():
             panel.setVisible(self.enlarged in ("", name) or (covering.looking and name == "3D"))

@@ -18,7 +18,8 @@ from studio.gui.venue.faces import exposed_faces
 from studio.gui.venue.scenery import origin_of, storey_of
 from studio.runtime.progress import Progress
 
-NO_CLASS = 255
+SOLID, NO_CLASS = 254, 255
+OVERLAP = 0.01
 
 
 class Painter:
@@ -44,12 +45,14 @@ class Painter:
         space, legend = self._space, legend_of(display.metric, self._coverage.goals)
         palette = np.zeros((NO_CLASS + 1, 4), np.uint8)
         palette[: len(legend)] = [(*colour, 255) for _, colour in legend]
+        palette[SOLID:] = (*OCCUPIED, 255), (*UNKNOWN, 255)
         levels, cells = self._sheet(display)
         x, y = np.nonzero(cells == Cell.FREE)
         classes = self._classes(display.metric, np.column_stack([x, y, levels[x, y]]))
-        plan = np.where((cells == Cell.OCCUPIED)[..., None], (*OCCUPIED, 255), (*UNKNOWN, 255)).astype(np.uint8)
-        plan[x, y] = palette[classes]
-        plan[x, y, :3] = np.where((classes == NO_CLASS)[:, None], UNKNOWN, plan[x, y, :3])
+        sheet = np.where(cells == Cell.OCCUPIED, SOLID, NO_CLASS)
+        sheet[x, y] = classes
+        plan = palette.take(sheet.T, axis=0)
+        palette[[NO_CLASS, *display.hidden]] = 0
         if display.mode == "volume":
             lowest, block = 0, self._volume(display.metric)[..., : max(self._level(display.cut or 0) + 1, 1)]
             classes = block[block != NO_CLASS]
@@ -57,19 +60,20 @@ class Painter:
             lowest, highest = (int(levels[x, y].min()), int(levels[x, y].max())) if len(x) else (0, 0)
             block = np.full((*levels.shape, highest - lowest + 1), NO_CLASS, np.uint8)
             block[x, y, levels[x, y] - lowest] = classes
-        palette[list(display.hidden)] = 0
         painted = palette.view(np.uint32)[:, 0][block][..., None].view(np.uint8)
         corner = space.origin - origin_of(space) + [0, 0, lowest * space.size]
         return Picture(
+            mode=display.mode,
             bounds=space.origin[:2] + np.outer([0, space.size], levels.shape),
-            plan=np.ascontiguousarray(plan.swapaxes(0, 1)),
+            plan=plan,
             levels=levels.astype(np.int32),
-            faces=exposed_faces(painted, corner, space.size),
+            faces=exposed_faces(painted, corner, space.size, OVERLAP),
             shown=painted[..., 3] > 0,
             lowest=lowest,
             legend=legend,
             counts=np.bincount(classes, minlength=len(legend))[: len(legend)].tolist(),
             summary=self._summary,
+            idle=self._idle,
         )
 
     def facts(self, address: Address) -> Facts | None:
@@ -92,7 +96,10 @@ class Painter:
 
     def _adopt(self, coverage: Coverage) -> None:
         self._summary, self._map = summarise(coverage), floor_map(coverage)
-        self._coverage = coverage
+        self._coverage, pairs = coverage, zip(coverage.cameras, coverage.sights, strict=True)
+        self._idle = frozenset(
+            placed.name for placed, sight in pairs if not (sight.unverified or sight.verified.bits.any())
+        )
         self._volumes: dict[str, NDArray[np.uint8]] = {}
 
     def _level(self, height: float) -> int:

@@ -19,8 +19,8 @@ MOVING_POINTS = 40_000
 MOVING_TRIANGLES = 30_000
 LOW, HIGH = np.array([[72, 80, 98], [196, 203, 218]])
 """A venue with no colours of its own goes from one to the other with height."""
-INK, INK_OPACITY = (240, 244, 252), 0.75
-PAPER_SIDE = 4096
+INK, INK_OPACITY = (240, 244, 252), 0.9
+PAPER_SIDE, HALVINGS = 4096, 4
 USUAL_HEIGHT = 3.0
 
 
@@ -64,6 +64,7 @@ def model_of(space: Space, preview: Preview) -> Model:
 def paper_of(drawing: Drawing, scale: float | None) -> Paper:
     """What differs from the paper is light ink, which shows on the dark plan and over its colours."""
     grey = cv2.cvtColor(shrunk(drawing.pixels, PAPER_SIDE), cv2.COLOR_RGB2GRAY)[::-1]
-    ink = np.full((*grey.shape, 4), (*INK, 0), np.uint8)
-    ink[..., 3] = np.abs(grey - np.float32(np.median(grey))) * INK_OPACITY
-    return Paper(ink, np.array(drawing.bounds) * (scale or drawing.scale or 1.0))
+    opacity = (np.abs(grey - np.float32(np.median(grey))) * INK_OPACITY).astype(np.uint8)
+    levels = (shrunk(opacity, max(max(grey.shape) >> halvings, 1)) for halvings in range(HALVINGS + 1))
+    inks = [np.dstack([np.full((*level.shape, 3), INK, np.uint8), level]) for level in levels]
+    return Paper(inks, np.array(drawing.bounds) * (scale or drawing.scale or 1.0))

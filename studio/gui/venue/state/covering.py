@@ -10,6 +10,7 @@ from studio.coverage.blind_spots import BlindSpot
 from studio.coverage.space import Cell
 from studio.coverage.venue import Venue
 from studio.geometry.arrays import Floats
+from studio.gui.remembered import Remembered
 from studio.gui.stage import Point
 from studio.gui.state.session import Notice
 from studio.gui.state.workspace import Workspace
@@ -18,7 +19,6 @@ from studio.gui.venue.display import Address, Display, Storey
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.latest import Latest
 from studio.gui.venue.state.site import Site
-from studio.gui.widgets import Remembered
 from studio.runtime.errors import StudioError
 
 BLANK_PAPER = np.array([[0.0, 0.0], [30.0, 20.0]])
@@ -106,8 +106,11 @@ class Covering:
                 self.picture.clear()
             return
         scene = jobs.Scene(venue, version, site.cameras, stored.goals)
-        cut = self.cut if self.display.mode == "volume" else None
-        self.current = self.picture.want(scene, replace(self.display, cut=cut), quiet=site.dragging)
+        # The volume takes too long to follow a camera in the hand, and would hide where it is going.
+        whole = self.display.mode == "volume" and site.cameras == stored.layout.cameras
+        mode = "layer" if self.display.mode == "volume" and not whole else self.display.mode
+        display = replace(self.display, mode=mode, cut=self.cut if whole else None)
+        self.current = self.picture.want(scene, display, quiet=site.dragging)
         if self.looking and site.camera:
             self.view.want(venue, site.camera, VIEW_WIDTH, quiet=True)
         else:
@@ -198,7 +201,7 @@ class Covering:
     def _start_afresh(self, venue: Venue | None) -> None:
         for each in self._all:
             each.clear()
-        self.subject += 1
+        self.subject, self.looking = self.subject + 1, False
         self.display, self.probe, self.spot, self.focus = Display(self.display.metric), None, None, None
         if venue and self.missing:
             self._session.tell(Notice(f"{venue.path} cannot be found.", "find_venue"))

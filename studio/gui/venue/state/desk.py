@@ -12,6 +12,7 @@ from studio.coverage.camera_list import write_cameras
 from studio.coverage.goals import Goals
 from studio.coverage.layout import Layout
 from studio.coverage.venue import Venue
+from studio.gui.remembered import Remembered
 from studio.gui.state.session import Notice
 from studio.gui.state.workspace import Workspace
 from studio.gui.venue import jobs
@@ -34,6 +35,7 @@ class Desk:
         self.site = Site(self.session)
         self.covering = Covering(workspace, self.site)
         self.sketching = Sketching(self.session, self.site, self.covering)
+        self._known = Remembered()
 
     @property
     def marks(self) -> object:
@@ -41,6 +43,11 @@ class Desk:
         site, covering = self.site, self.covering
         trail = self.sketching.trail.tolist()
         return site.setup, site.pick, site.dragging, covering.probe, covering.spot, covering.model.value, trail
+
+    @property
+    def in_hand(self) -> bool:
+        """Whether the marks follow the pointer."""
+        return self.site.dragging or len(self.sketching.trail) > 0
 
     @property
     def hint(self) -> str:
@@ -59,6 +66,12 @@ class Desk:
         if covering.model.problem and site.record.venue.kind == "plan":
             return "Press W and draw the walls, or F and draw the floor."
         return SELECT.hint if site.cameras else "Press C and click to add a camera, or Ctrl+G to have some suggested."
+
+    def update(self) -> None:
+        if self._known.changed("project", self.session.project):
+            self.site.pick = None
+            self.sketching.choose(SELECT)
+        self.covering.update()
 
     def set_venue(self, venue: Venue) -> None:
         """A plan with nothing on it yet starts with the wall tool."""
@@ -82,7 +95,6 @@ class Desk:
             self.session.project.apply(Edit("add the sample", put=[record, LayoutRecord(record.id, sample[3])]))
 
         self.workspace.new_project("Venue sample")
-        self.sketching.choose(SELECT)
         self.workspace.worker.submit(
             Job(partial(jobs.make_sample, data_folder() / "sample"), made, self.session.report)
         )

@@ -20,8 +20,8 @@ class Eye(Protocol):
     def ray(self, pixel: Point) -> tuple[Floats, Floats]:
         """A point (3,) in the venue's frame, and a unit direction."""
 
-    def pixel_at(self, point: Floats) -> float:
-        """The size of a screen pixel there, in metres."""
+    def pixel_at(self, points: Floats) -> Floats | float:
+        """The size (...) of a screen pixel at points (..., 3), in metres."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class PlanEye:
         place = np.multiply(pixel, [self.pixel, -self.pixel]) + self.corner
         return np.append(place, FAR_ABOVE), np.array([0, 0, -1.0])
 
-    def pixel_at(self, point: Floats) -> float:
+    def pixel_at(self, points: Floats) -> float:
         return self.pixel
 
 
@@ -57,8 +57,8 @@ class OrbitEye:
         direction = scene_from_eye.rotation @ self.viewpoint.camera.rays(np.array(pixel, float))
         return scene_from_eye.translation + self.origin, normalised(direction)
 
-    def pixel_at(self, point: Floats) -> float:
-        return abs(float(self.viewpoint.eye_from_camera.apply(point - self.origin)[2])) / self.viewpoint.camera.fy
+    def pixel_at(self, points: Floats) -> Floats:
+        return np.abs(self.viewpoint.eye_from_camera.apply(points - self.origin)[..., 2]) / self.viewpoint.camera.fy
 
 
 def on_level(eye: Eye, pixel: Point, z: float) -> Floats | None:

@@ -33,7 +33,7 @@ class Latest(Generic[T]):
 
     def want(self, *question: Any, quiet: bool = False) -> bool:
         """Whether `value` answers it. A `quiet` question is quick, and waits for the job under way to end."""
-        if question != self._asked and not (quiet and self.busy):
+        if (question != self._asked or (quiet and self.stopped)) and not (quiet and self.busy):
             self._worker.cancel(self._job)
             self._asked, self._answered = question, False
             kind = QuietJob if quiet else Job

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
 from studio.coverage.goals import Goals, Mount, Zone
 from studio.coverage.layout import Layout, PlacedCamera
 from studio.coverage.venue import Shape, Venue
+from studio.gui.remembered import Remembered
 from studio.gui.state.session import Session
 from studio.operations.venues import layouts_of, venue_of
 from studio.project.project import Edit
@@ -50,7 +52,7 @@ class Setup:
         items = self.all_of(pick.kind)
         return self.with_all(pick.kind, (*items[: pick.place], *([item] if item else []), *items[pick.place + 1 :]))
 
-    @property
+    @cached_property
     def items(self) -> dict[Pick, Item]:
         return {Pick(kind, place): item for kind in HOMES for place, item in enumerate(self.all_of(kind))}
 
@@ -59,6 +61,8 @@ class Site:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._layout_id = ""
+        self._known = Remembered()
+        self._stored: Setup | None = None
         self._draft: Setup | None = None
         self.pick: Pick | None = None
 
@@ -76,8 +80,10 @@ class Site:
 
     @property
     def stored(self) -> Setup | None:
-        record, layout = self.record, self.layout
-        return Setup(record.venue, record.goals, layout.layout if layout else FIRST_LAYOUT) if record else None
+        if self._known.changed("stored", self._session.document, self._layout_id):
+            record, layout = self.record, self.layout.layout if self.layout else FIRST_LAYOUT
+            self._stored = Setup(record.venue, record.goals, layout) if record else None
+        return self._stored
 
     @property
     def setup(self) -> Setup | None:
@@ -129,10 +135,11 @@ class Site:
             self.change(title, venue=replace(stored.venue, **fields))
 
     def add(self, item: Item) -> None:
-        """It is selected, and numbered if it has no name or one that is taken."""
+        """It is selected, and numbered if it has no name of its own."""
         if stored := self.stored:
             others = stored.all_of(type(item))
-            named = replace(item, name=free_name(item.name or noun_of(item).capitalize(), others, not item.name))
+            plain = noun_of(item).capitalize()
+            named = replace(item, name=free_name(item.name or plain, others, item.name in ("", plain)))
             self._commit(f"add {named.name}", stored.with_all(type(item), (*others, named)))
             self.select(Pick(type(item), len(others)))
 

@@ -42,7 +42,7 @@ class Sketching:
         if self._dragged and start is not None and end is not None and not self.corners:
             box = [start, [end[0], *start[1:]], end, [start[0], *end[1:]], start]
             return np.array(box if self.tool.fewest > 2 else [start, end])
-        return np.reshape([*self.corners, *([] if end is None else [end])], (-1, 3))
+        return np.reshape([*self.corners, *([end] if end is not None and self.corners else [])], (-1, 3))
 
     def choose(self, tool: Tool) -> None:
         self._drop_gesture()
@@ -77,7 +77,7 @@ class Sketching:
             if self._dragged and (target := held.target(eye, pixel)) is not None:
                 reshaping = held.grip.role in (Role.CORNER, Role.MIDDLE)
                 self._site.preview(held.moved_to(self._snapped(eye, target) if reshaping else target))
-        elif self.tool is not SELECT:
+        elif self.corners or self._anchor is not None:
             self._pointer = self._place(eye, pixel)
             self._session.changed()
 
@@ -94,12 +94,12 @@ class Sketching:
                 self._site.select(None)
                 self._covering.probe_along(eye, pixel)
         elif self.tool is CAMERA:
-            self._site.add(self.new_camera(anchor, trail[-1] if dragged else None))
-        elif dragged:
+            self._site.add(self.new_camera(anchor, trail[-1] if dragged and len(trail) else None))
+        elif dragged and len(trail):
             self.corners = list(trail[:4])
             self.finish()
         elif self.tool is not CROP:
-            self._add_corner(trail[-1])
+            self._add_corner(trail[-1] if self.corners else anchor)
 
     def take_back(self, eye: Eye, pixel: Point) -> None:
         """Removes the last clicked corner, or the selected outline's corner under the pointer."""

@@ -11,7 +11,7 @@ from studio.gui.venue.state.site import Drawn
 BOOTH_HEIGHT = 2.5
 SKIN = 0.15
 """In metres: an erasure leaves this much of the floor and the ceiling alone."""
-HIGHEST_MOUNT = 4.0
+UNDER_LAMPS, HIGHEST_MOUNT = 0.6, 4.0
 
 
 class Tool(NamedTuple):
@@ -28,7 +28,7 @@ class Tool(NamedTuple):
 
 def mounting(storey: Storey) -> float:
     """The z at which a new camera hangs."""
-    return round(min(storey.ceiling - 0.3, storey.floor + HIGHEST_MOUNT), 2)
+    return round(min(storey.ceiling - UNDER_LAMPS, storey.floor + HIGHEST_MOUNT), 2)
 
 
 def _wall(outline: Outline, closed: bool, storey: Storey) -> Shape:

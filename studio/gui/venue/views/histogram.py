@@ -70,7 +70,7 @@ class Histogram(QWidget):
     def refresh(self) -> None:
         picture, display = self._covering.picture.value, self._covering.display
         if self._shown.changed("picture", picture, display.hidden):
-            where = "under the cut" if display.mode == "volume" else f"in the {display.mode}"
+            where = picture and ("under the cut" if picture.mode == "volume" else f"in the {picture.mode}")
             self._count.setText(f"{wording.counted(sum(picture.counts), 'voxel')} {where}" if picture else "")
             self._pages.setCurrentIndex(picture is not None)
             self.bars.update()

@@ -49,16 +49,17 @@ class ItemList(ListPanel):
         self, desk: Desk, title: str, empty: str, kinds: Sequence[type[Item]], buttons: Sequence[QAction], edit: QAction
     ) -> None:
         super().__init__(title, empty, buttons, lambda index: desk.site.select(self._picks[index]))
-        self._site, self._kinds = desk.site, kinds
+        self._site, self._covering, self._kinds = desk.site, desk.covering, kinds
         self._picks: list[Pick] = []
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.doubleClicked.connect(edit.trigger)
 
     def refresh(self) -> None:
         stored, pick = self._site.stored, self._site.pick
-        if self._shown.changed("items", stored, pick):
+        idle = picture.idle if (picture := self._covering.picture.value) else frozenset()
+        if self._shown.changed("items", stored, pick, idle):
             items = {each: item for each, item in (stored.items if stored else {}).items() if each.kind in self._kinds}
-            self._picks, entries = list(items), [_entry(item) for item in items.values()]
+            self._picks, entries = list(items), [_entry(item, idle) for item in items.values()]
             self._show(len(entries), entries.__getitem__, self._picks.index(pick) if pick in items else -1)
             self.note.setText(f"{len(items)}  " if items else "")
 
@@ -75,8 +76,8 @@ class SpotList(ListPanel):
         if not self._desk.site.dragging and self._shown.changed("spots", spots, chosen):
             icon = theme.badge("eye-off-outline", "#{:02x}{:02x}{:02x}".format(*BLIND))
             entries = [
-                Entry(spot.zone, icon, f"{spot.zone}, around {wording.numbers(spot.centre, 1)} m", area(spot.area))
-                for spot in spots
+                Entry(f"{number}. {spot.zone}", icon, f"Around {wording.numbers(spot.centre, 1)} m", area(spot.area))
+                for number, spot in enumerate(spots, 1)
             ]
             self._show(len(entries), entries.__getitem__, spots.index(chosen) if chosen in spots else -1)
 
@@ -97,9 +98,13 @@ def describe(item: Item) -> str:
             return f"From z = {wording.number(item.bottom, 2)} to {wording.number(item.top, 2)} m."
 
 
-def _entry(item: Item) -> Entry:
+def _entry(item: Item, idle: frozenset[str]) -> Entry:
     noun = noun_of(item)
     name, icon = item.name or noun.capitalize(), theme.badge(*LOOKS[noun])
+    if isinstance(item, PlacedCamera) and item.name in idle:
+        return Entry(
+            name, icon, f"{name} is inside something, or faces away from the venue.", "sees nothing", theme.BAD
+        )
     if isinstance(item, PlacedCamera):
         return Entry(
             name, icon, f"{name}\n{describe(item)}\n{item.source}".strip(), "fixed" * item.fixed, theme.WARNING

@@ -10,16 +10,15 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from studio.coverage.aiming import angles
 from studio.coverage.layout import PlacedCamera
 from studio.geometry.arrays import Floats, Indices
-from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose
 from studio.geometry.voxels import VoxelGrid
 from studio.gui import scene, theme
-from studio.gui.stage import UNMOVED
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.grips import Grip, Role, grips_of, lifted, on_show, path_of
 from studio.gui.venue.state.site import Drawn, is_closed, noun_of
 from studio.gui.venue.state.tools import CAMERA
-from studio.gui.views.marks import SHADOW, stroke
+from studio.gui.views.marks import stroke
 
 LOOKS = {
     "camera": ("cctv", theme.TEXT),
@@ -33,6 +32,7 @@ LOOKS = {
 """The icon and the colour of each kind of item."""
 WEDGE, FRUSTUM = 30, 26
 """Lengths in screen pixels. The selected camera's are twice these."""
+SHADE, LIT = QColor(17, 19, 24, 95), QColor(40, 100, 220, 120)
 KNOBS = {Role.AIM: "crosshairs", Role.HEIGHT: "arrow-up-down"}
 LONGEST_TAG = 150
 FAR_OFF = 2e4
@@ -42,11 +42,10 @@ FAR_OFF = 2e4
 def paint_overlay(painter: QPainter, desk: Desk, eye: Eye) -> None:
     site, covering = desk.site, desk.covering
     floor, selected, items = covering.storey().floor, site.selected, on_show(site.items, site.pick, eye)
-    for pick, item in sorted(items.items(), key=lambda each: (each[0] == site.pick, each[0].kind is PlacedCamera)):
-        if isinstance(item, PlacedCamera):
-            _camera(painter, eye, item, pick == site.pick)
-        else:
+    for pick, item in sorted(items.items(), key=lambda each: each[0] == site.pick):
+        if not isinstance(item, PlacedCamera):
             _outline(painter, eye, item, floor, pick == site.pick)
+    _cameras(painter, eye, [placed for placed in site.cameras if placed is not selected], False)
     if spot := covering.spot:
         _line(painter, eye.project(lifted(spot.outline + spot.outline[:1], spot.centre[2])), theme.TEXT, 2)
     if covering.probe and (model := covering.model.value):
@@ -55,6 +54,7 @@ def paint_overlay(painter: QPainter, desk: Desk, eye: Eye) -> None:
         _grips(painter, grips_of(selected, eye, floor))
         if site.dragging and not isinstance(selected, PlacedCamera):
             _lengths(painter, eye, path_of(selected, floor))
+    _cameras(painter, eye, [site.camera] if site.camera else [], True)
     trail = desk.sketching.trail
     _line(painter, eye.project(trail), theme.ACCENT, 2)
     for pixel in eye.project(trail) if desk.sketching.tool is not CAMERA else ():
@@ -91,42 +91,48 @@ def _outline(painter: QPainter, eye: Eye, item: Drawn, floor: float, selected: b
         tag(painter, pixels[pixels.sum(1).argmin()] + np.array([width / 2 + 8, 12]), item.name, colour)
 
 
-def _camera(painter: QPainter, eye: Eye, placed: PlacedCamera, selected: bool) -> None:
-    pose, colour = placed.venue_from_camera, theme.ACCENT if selected else theme.TEXT
-    body, scale = eye.project(pose.translation), eye.pixel_at(pose.translation) * (1 + selected)
-    if eye.is_plan:
-        pixels = eye.project(pose.translation + _fan(placed) * WEDGE * scale)
-    else:
-        pixels = eye.project(pose.apply(_pyramid(placed.camera) * FRUSTUM * scale))
-    if not _is_near(pixels):
+def _cameras(painter: QPainter, eye: Eye, cameras: list[PlacedCamera], selected: bool) -> None:
+    """They are projected together and drawn with hairlines, since this runs for every frame of an orbit."""
+    if not cameras:
         return
-    _fill(painter, pixels if eye.is_plan else pixels[:4], colour, 70)
-    _line(painter, pixels if eye.is_plan else pixels[[4, 0, 1, 4, 2, 3, 4, 3, 0, 1, 2]], colour, 1)
-    _dot(painter, body, 5.5, theme.WARNING if placed.fixed and not selected else colour)
-    if selected:
-        tag(painter, body + np.array([0, 18]), placed.name)
+    places = np.array([placed.venue_from_camera.translation for placed in cameras])[:, None]
+    shapes = np.array([_fan(placed) if eye.is_plan else _pyramid(placed) for placed in cameras])
+    sizes = np.reshape(eye.pixel_at(places), (-1, 1, 1)) * (1 + selected)
+    bodies, outlines = eye.project(places)[:, 0], eye.project(places + shapes * sizes)
+    colour, near = theme.ACCENT if selected else theme.TEXT, (np.abs(outlines) < FAR_OFF).all((1, 2))
+    painter.setPen(QPen(QColor(colour), 0))
+    painter.setBrush(LIT if selected else SHADE)
+    for pixels in outlines[near]:
+        painter.drawPolygon(_polygon(pixels if eye.is_plan else pixels[:4]))
+        if not eye.is_plan:
+            painter.drawPolyline(_polygon(pixels[[0, 4, 1, 2, 4, 3]]))
+    for placed, body in zip(cameras, bodies, strict=True):
+        _dot(painter, body, 5, theme.WARNING if placed.fixed else colour)
+        if selected:
+            tag(painter, body + np.array([0, 18]), placed.name)
 
 
 @lru_cache(maxsize=256)
 def _fan(placed: PlacedCamera) -> Floats:
-    """A closed outline (n, 3) within a unit circle, of the directions in which the camera looks as seen from above."""
+    """An outline (n, 3), in screen pixels from the camera, of where it looks as seen from above."""
     pose, (across, down, _) = placed.venue_from_camera, placed.camera.field_of_view
     pan, tilt, _ = angles(pose)
     whole = abs(tilt) > np.pi / 2 - down / 4
-    turns = pan + np.linspace(-0.5, 0.5, 25) * (2 * np.pi if whole else across)
+    turns = pan + np.linspace(-0.5, 0.5, 13) * (2 * np.pi if whole else across)
     arc = np.column_stack([np.cos(turns), np.sin(turns), np.zeros_like(turns)])
-    return arc * 0.6 if whole else np.pad(arc, ((1, 1), (0, 0)))
+    return WEDGE * (np.vstack([arc, arc[:1]]) * 0.6 if whole else np.vstack([arc, np.zeros(3)]))
 
 
-@lru_cache(maxsize=64)
-def _pyramid(camera: Camera) -> Floats:
-    return scene.frustum_corners(camera, UNMOVED, 1.0)
+@lru_cache(maxsize=256)
+def _pyramid(placed: PlacedCamera) -> Floats:
+    """The picture's corners and the camera (5, 3), likewise."""
+    return scene.frustum_corners(placed.camera, Pose.from_rotation(placed.venue_from_camera.rotation.T), FRUSTUM)
 
 
 def _voxel(painter: QPainter, eye: Eye, grid: VoxelGrid, address: Indices) -> None:
     ends = eye.project(scene.voxel_lines(grid, address))
-    for edge in ends.reshape(-1, 2, 2):
-        _line(painter, edge, theme.TEXT, 1.2)
+    for edge in ends.reshape(-1, 2, 2) if np.ptp(ends, axis=0).max() > 8 else ():
+        _line(painter, edge, theme.TEXT, 1)
     # A voxel may be too small to find.
     turns = np.linspace(0, 2 * np.pi, 25)
     ring = np.column_stack([np.cos(turns), np.sin(turns)]) * (np.ptp(ends, axis=0).max() * 0.7 + 7)
@@ -139,8 +145,8 @@ def _grips(painter: QPainter, grips: list[Grip]) -> None:
             _line(painter, np.array([grips[0].pixel, pixel]), theme.ACCENT, 1.2)
             _dot(painter, pixel, 8, theme.TEXT)
             theme.badge(KNOBS[role], theme.CANVAS).paint(painter, round(pixel[0]) - 6, round(pixel[1]) - 6, 12, 12)
-        else:
-            radius = {Role.BODY: 6.5, Role.MIDDLE: 2.5}.get(role, 4)
+        elif role is not Role.BODY:
+            radius = 4 if role is Role.CORNER else 3
             _dot(painter, pixel, radius, theme.TEXT if role is Role.CORNER else theme.ACCENT)
 
 
@@ -165,7 +171,7 @@ def _fill(painter: QPainter, pixels: Floats, colour: str, alpha: int) -> None:
 
 def _dot(painter: QPainter, pixel: Floats, radius: float, colour: str) -> None:
     if _is_near(pixel):
-        painter.setPen(QPen(SHADOW, 1.5))
+        painter.setPen(QPen(QColor(theme.CANVAS), 0))
         painter.setBrush(QColor(colour))
         painter.drawEllipse(QPointF(*pixel), radius, radius)
 

@@ -18,6 +18,12 @@ STEPS = np.outer(10.0 ** np.arange(-2, 6), [1, 2, 5]).ravel()
 """The lengths that the scale and the grid may have, in metres."""
 
 
+class _SmoothImage(pg.ImageItem):
+    def paint(self, painter: QPainter, *details: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        super().paint(painter, *details)
+
+
 class PlanView(pg.GraphicsView):
     """A drag that no tool takes pans it, and the wheel zooms it."""
 
@@ -30,12 +36,12 @@ class PlanView(pg.GraphicsView):
         self._view.disableAutoRange()
         self._view.setLimits(minXRange=0.2, maxXRange=1e5)
         self.setCentralItem(self._view)
-        self._map, self._ink = (pg.ImageItem(axisOrder="row-major") for _ in range(2))
+        self._map, self._ink = pg.ImageItem(axisOrder="row-major"), _SmoothImage(axisOrder="row-major")
         for item in (self._map, self._ink):
             self._view.addItem(item)
         self._glass = Glass(self.viewport(), self._paint)
         self._pointing = Pointing(desk, self.viewport(), self.eye)
-        self._view.sigTransformChanged.connect(lambda: self._glass.refresh())
+        self._view.sigTransformChanged.connect(self._follow)
         self._view.sigRangeChangedManually.connect(lambda: setattr(self, "_moved", True))
         self._view.sigResized.connect(lambda: None if self._moved else self.show_all())
 
@@ -46,8 +52,7 @@ class PlanView(pg.GraphicsView):
     def refresh(self) -> None:
         covering, stored = self._desk.covering, self._desk.site.stored
         paper, picture = covering.paper.value, covering.picture.value
-        if self._shown.changed("paper", paper):
-            _place(self._ink, (paper.ink, paper.bounds) if paper else None)
+        self._show_ink()
         if self._shown.changed("picture", picture):
             _place(self._map, (picture.plan, picture.bounds) if picture else None)
         # A plan that is being drawn grows with every wall, and the view must not.
@@ -80,6 +85,18 @@ class PlanView(pg.GraphicsView):
         )
         painter.setPen(QColor(theme.PANEL))
         painter.drawLines([QLineF(x, 0, x, size[1]) for x in across] + [QLineF(0, y, size[0], y) for y in down])
+
+    def _follow(self) -> None:
+        self._show_ink()
+        self._glass.refresh()
+
+    def _show_ink(self) -> None:
+        content = None
+        if paper := self._desk.covering.paper.value:
+            width = np.ptp(paper.bounds[:, 0]) / abs(self.eye().pixel) * self.devicePixelRatioF()
+            content = next((ink for ink in paper.inks[::-1] if ink.shape[1] >= width), paper.inks[0]), paper.bounds
+        if self._shown.changed("ink", paper, content and content[0].shape):
+            _place(self._ink, content)
 
     def _bring_into_sight(self, point: Floats) -> None:
         seen = self._view.viewRect()

@@ -78,7 +78,8 @@ class SceneView(QStackedWidget):
             self._moved = False
         if self._shown.changed("extent", covering.subject, covering.bounds.tolist()) and not self._moved:
             self.show_all()
-        if self._shown.changed("drawn", covering.model.value, covering.picture.value, covering.cut):
+        drawn = covering.model.value, covering.picture.value, covering.cut, self._desk.in_hand
+        if self._shown.changed("drawn", drawn):
             self._moving.start()
             self._draw()
         if self._shown.changed("focus", id(covering.focus)) and covering.focus is not None:
@@ -111,10 +112,17 @@ class SceneView(QStackedWidget):
         cut = covering.storey().floor + covering.cut - self._origin[2]
         size = float(np.clip(model.spacing / scene.span if model else 0, *POINT_SIZES)) * self.devicePixelRatioF()
         scene.voxels.show(picture.faces if picture else None)
-        scene.show_venue(model, cut, size, self._moving.isActive())
+        scene.show_venue(model, cut, size, self._moving.isActive() or self._desk.in_hand)
         scene.canvas.update()
         self._glass.refresh()
 
     def _paint(self, painter: QPainter) -> None:
-        if self._scene:
+        if self._desk.covering.model.value is None:
+            painter.setPen(QColor(theme.MUTED))
+            painter.drawText(
+                self.canvas.rect(),
+                Qt.AlignmentFlag.AlignCenter,
+                "The venue appears here once it is built." * bool(self._scene),
+            )
+        elif self._scene:
             paint_overlay(painter, self._desk, self.eye())
