@@ -38,12 +38,10 @@ HALL_CASES = {
     "fewest, 30 mm error": (Goals(requirement=Requirement(2, 25, error=0.03)), STANDARD, None),
     "fewest, two zones, three lenses": (Goals((STAGE,), Requirement(1, 62.5)), THREE_LENSES, None),
 }
-SMALL_CASES = [(24, 1, 125, 4, None), (24, 1, 200, 8, None), (24, 2, 62.5, 4, None), (12, 2, 125, 6, None)]
-SMALL_CASES += [(24, 1, 62.5, None, 0.95), (24, 1, 175, None, 0.85), (24, 2, 62.5, None, 0.9), (12, 2, 100, None, 0.65)]
-"""Places, cameras per voxel, pixels per metre, and a count or a target.
-
-With two cameras at a high density, the program needs few places to prove its optimum within minutes.
-"""
+SMALL_CASES = [(1, 125, 4, None), (1, 200, 8, None), (2, 62.5, 4, None), (2, 125, 6, None)]
+SMALL_CASES += [(1, 62.5, None, 0.95), (1, 175, None, 0.85), (2, 25, None, 0.9), (2, 62.5, None, 0.9)]
+"""Cameras per voxel, pixels per metre, and a count or a target. The program may not finish the fourth."""
+SMALL_PLACES = 24
 
 
 def time_hall():
@@ -56,13 +54,13 @@ def time_hall():
         print(f"{name:42} {seconds}, {len(made.cameras)} cameras: {shares}", flush=True)
 
 
-def small_case(seed, requirement, places):
+def small_case(seed, requirement):
     generator = np.random.default_rng(seed)
     mesh = hall(generator.uniform(24, 28), generator.uniform(14, 16), 4, generator)
     sightlines = Sightlines(build_space(Venue("mesh", None, voxel_size=1.0), mesh))
     (floor,) = zone_floors(sightlines.space, Goals(requirement=requirement))
     samples = Samples.drawn(sightlines.space, [floor.indices], [requirement], 1, len(floor.indices))
-    return candidates(sightlines, samples, surface_places(sightlines, places), STANDARD, None, SILENT)
+    return candidates(sightlines, samples, surface_places(sightlines, SMALL_PLACES), STANDARD, None, SILENT)
 
 
 def optimum(options, cameras, count, voxels, seconds):
@@ -88,10 +86,10 @@ def optimum(options, cameras, count, voxels, seconds):
 
 
 def compare(seeds, seconds):
-    gaps = []
+    gaps, open_gaps = [], []
     for seed in seeds:
-        for places, cameras, density, count, target in SMALL_CASES:
-            options = small_case(seed, Requirement(cameras, density), places)
+        for cameras, density, count, target in SMALL_CASES:
+            options = small_case(seed, Requirement(cameras, density))
             voxels = np.ceil((target or 1) * options.samples.real.sum())
             search = Search(options, Tally(options.samples), Worth(np.ones(1), np.array([voxels])), SILENT)
             if count:
@@ -108,18 +106,20 @@ def compare(seeds, seconds):
             if best is None:
                 print(f"{line}; the program found no layout", flush=True)
                 continue
-            # Against the bound, so that a program that ran out of time cannot flatter the search.
-            gaps.append(abs(ours - bound) / bound)
-            proof = f"optimum {best}" if best == bound else f"optimum between {min(best, bound)} and {max(best, bound)}"
-            print(f"{line} {'voxels' if count else 'cameras'}, {proof}, gap ≤ {gaps[-1]:.1%}", flush=True)
-    print(f"{len(gaps)} cases: {gaps.count(0)} proven optimal, worst gap ≤ {max(gaps):.1%}")
+            behind = (best - ours if count else ours - best) / best
+            (gaps if best == bound else open_gaps).append(behind)
+            proof = f"optimum {best}" if best == bound else f"out of time at {best}, with a bound of {bound}"
+            print(f"{line} {'voxels' if count else 'cameras'}; program: {proof}; behind by {behind:.1%}", flush=True)
+    for name, own in (("with a proven optimum", gaps), ("where the program ran out of time", open_gaps)):
+        if own:
+            print(f"{len(own)} cases {name}: the search is behind by {max(own):.1%} at worst")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=["hall", "optimum"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="of the small halls")
-    parser.add_argument("--seconds", type=float, default=120, help="for each integer program")
+    parser.add_argument("--seconds", type=float, default=60, help="for each integer program")
     options = parser.parse_args()
     if options.part != "optimum":
         time_hall()
