@@ -102,8 +102,8 @@ def museum() -> Mesh:
         parts.append(block((left, front, 0), (left + 0.5, front + 0.5, 1.0), WHITE))
         parts.append(vase((left + 0.25, front + 0.25, 1.0), 0.7, ACCENTS[index + 1], 16))
     for index, left in enumerate((1.4, 3.4, 7.2)):
-        parts.append(block((left, 6.96, 1.2), (left + 1.3, 7, 2.2), ACCENTS[index + 2]))
-        parts.append(block((left, 0, 1.2), (left + 1.3, 0.04, 2.2), ACCENTS[index]))
+        parts.append(block((left, 6.94, 1.2), (left + 1.3, 6.98, 2.2), ACCENTS[index + 2]))
+        parts.append(block((left, 0.02, 1.2), (left + 1.3, 0.06, 2.2), ACCENTS[index]))
     return Mesh((joined(parts, "museum"),))
 
 

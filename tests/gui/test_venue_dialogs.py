@@ -11,7 +11,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import studio
-from studio.calibration.result import Calibration
+from studio.calibration.result import Calibration, Parameter, PhotoFit, Residuals, Stance, TargetFit
 from studio.coverage.goals import Goals, Mount, Requirement, Zone
 from studio.coverage.venue import Shape
 from studio.gui.venue.dialogs.by_photo import PhotoPlacementDialog
@@ -189,6 +189,25 @@ def test_clicked_pairs_place_a_camera(user, ask, site, folder):
     assert dialog.pairs.table.topLevelItem(4).text(3).endswith("px")
     user.push(dialog.use_button)
     assert dialog.value.venue_from_camera.translation == pytest.approx(truth.venue_from_camera.translation, abs=0.15)
+
+
+def test_only_a_determined_calibration_with_a_world_frame_places_a_camera(user, ask, site):
+    truth, nothing = site.layouts[0].cameras[1], Residuals()
+    stance = Stance(truth.venue_from_camera.inverse(), (), (), ((1e-4, 0, 0), (0, 0, 0), (0, 0, 0)))
+    board = TargetFit("the board", stance, nothing, nothing, (), world_from_object=truth.venue_from_camera)
+    photos = PhotoFit("lost.png", (board,)), PhotoFit("door.png", (board,), world=stance)
+    made = [
+        Calibration(truth.camera, (Parameter("fx", 1, (1, 2), sure),), sure, "", photos, 1, (), ())
+        for sure in (False, True)
+    ]
+    user.session.project.apply(Edit("calibrate", put=[CameraRecord(each.camera, each.source, each) for each in made]))
+    dialog = ask(PhotoPlacementDialog, site.venue)
+    choose(dialog.method, dialog.calibration)
+    user.settle()
+    assert dialog.calibration.choice.count() == 1 and "give or take 10.0 mm" in dialog.outcome.text()
+    user.push(dialog.use_button)
+    user.session.project.undo()
+    assert dialog.value.venue_from_camera.matrix == pytest.approx(truth.venue_from_camera.matrix)
 
 
 def test_a_suggestion_can_be_cancelled_and_keeps_fixed_cameras(user, ask, site):

@@ -27,7 +27,7 @@ from studio.gui.venue.dialogs.picker import Picker
 from studio.gui.venue.dialogs.sheet import Sheet
 from studio.gui.views.marks import PAIR_COLOUR, paint_marker
 from studio.gui.widgets import Text, answer_buttons, column, dialog_button, row
-from studio.gui.wording import lengths, numbers, pixels
+from studio.gui.wording import confidence, lengths, numbers, pixels
 from studio.operations.placing import Placement
 from studio.runtime.errors import StudioError
 
@@ -179,5 +179,6 @@ def _described(placement: Placement) -> str:
     pose, sigma = placement.placed.venue_from_camera, placement.position_sigma
     pan, tilt, _ = np.degrees(angles(pose))
     place = f"At {numbers(pose.translation, 2)} m" + (f", give or take {lengths([sigma])}" if sigma else "")
-    fit = f"misses by {pixels(placement.rms_px)}" if placement.rms_px is not None else "fits"
-    return f"{place}\nPan {numbers([pan])}°, tilt {numbers([tilt])}°; it {fit}"
+    rms, sure = placement.rms_px, placement.confidence
+    fit = f"confidence {confidence(sure)}" if sure else f"the fit misses by {pixels(rms or 0)}"
+    return f"{place}\nPan {numbers([pan])}°, tilt {numbers([tilt])}°; {fit}"
