@@ -112,9 +112,10 @@ class Sighting:
         cx, cy = (np.array([width, height]) - 1 - (low + high) * focal) / 2
         return Camera(focal, focal, cx, cy, int(width), int(height))
 
-    def seen_by(self, camera: Camera) -> View:
-        """The view of a pinhole camera that is turned to the object."""
-        sources = self.camera.warp_from(camera, self.view_from_camera.inverse().rotation)
+    def seen_by(self, camera: Camera, view_from_camera: Pose | None = None) -> View:
+        """The view of a pinhole camera that is turned to the object, or as given."""
+        view_from_camera = view_from_camera or self.view_from_camera
+        sources = self.camera.warp_from(camera, view_from_camera.inverse().rotation)
         size = np.array([self.camera.width, self.camera.height])
         flat = sources.reshape(-1, 2)
         low = np.clip(np.floor([flat[:, 0].min(), flat[:, 1].min()]) - 2, 0, size - 1).astype(int)
@@ -134,7 +135,7 @@ class Sighting:
             in_frame *= cv2.dilate(resampled(self.hidden[region].astype(np.float32)), np.ones((3, 3))) < 0.5
         return View(
             camera,
-            self.view_from_camera,
+            view_from_camera,
             np.sqrt(resampled(cv2.LUT(self.pixels[region], _LINEAR_LIGHT))),
             resampled(self.mask[region].astype(np.float32)),
             in_frame,

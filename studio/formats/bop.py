@@ -105,6 +105,11 @@ def mesh_path(dataset: Path, object_id: int) -> Path:
     return dataset / "models" / f"obj_{object_id:06d}.ply"
 
 
+def object_ids(dataset: Path) -> list[int]:
+    """Of the meshes that the dataset has."""
+    return sorted(int(path.stem[4:]) for path in (dataset / "models").glob(f"obj_{'[0-9]' * 6}.ply"))
+
+
 def read_detections(path: Path) -> list[Detection]:
     with reading(path):
         entries = TypeAdapter(list[_DetectionEntry]).validate_python(json.loads(path.read_bytes()))

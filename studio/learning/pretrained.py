@@ -22,7 +22,9 @@ class ModelUnavailable(StudioError):
     """A pretrained model is not on this computer, and the hub is out of reach or refuses it."""
 
 
-def model_folder(repo: str, folder: Path | None = None, progress: Progress = SILENT) -> Path:
+def model_folder(
+    repo: str, folder: Path | None = None, progress: Progress = SILENT, *, meanwhile: str = STILL_WORKS
+) -> Path:
     """A folder with the model's configuration and weights: `folder`, else the cached copy, else a download."""
     if folder is not None:
         for name in (CONFIG, WEIGHTS):
@@ -40,7 +42,7 @@ def model_folder(repo: str, folder: Path | None = None, progress: Progress = SIL
     except Exception as error:
         raise ModelUnavailable(
             f"Cannot download the model {repo}: {_cause(error)}. Try again later, or give a folder that holds its "
-            f"{CONFIG} and {WEIGHTS}. {STILL_WORKS}"
+            f"{CONFIG} and {WEIGHTS}. {meanwhile}"
         ) from error
 
 

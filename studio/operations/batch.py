@@ -2,7 +2,9 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,11 @@ from studio.formats.bop_truth import read_model_infos
 from studio.geometry.box import Box
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
+from studio.geometry.symmetry import Symmetries
 from studio.operations.estimate import estimate
+from studio.operations.find import Findings, detector_files, find_objects
 from studio.operations.inputs import PathLike, load_mesh
-from studio.operations.loaded import check_networks, network_path, segmenter_from
+from studio.operations.loaded import check_networks, network_path, networks_folder, segmenter_from
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 from studio.runtime.progress import SILENT, Progress, Share
@@ -47,19 +51,25 @@ def batch(
     networks: PathLike | None = None,
     weights: PathLike | None = None,
     refine: bool = True,
+    segmenter: bool = True,
     progress: Progress = SILENT,
 ) -> BatchReport:
     """Write BOP results for the boxes in `detections`, or refine the poses in `starts`.
 
     With both, each start takes its mask from the nearest box of its object; with starts alone, from a box around
-    itself. Ground truth and masks in the dataset are never read.
+    itself. With neither, the trained detector finds the objects, and only `segmenter` redraws its masks.
+    Ground truth and masks in the dataset are never read.
     """
-    if detections is None and starts is None:
-        raise StudioError("Say where the objects are: give a detections file with their boxes, or starting poses.")
     check_writable(Path(out), detections, starts)
     if Path(out).exists() and Path(out).suffix.lower() != ".csv":
         raise StudioError(f"{out} exists and is not a CSV file. Choose another name for the results.")
     images = {(image.scene_id, image.image_id): image for image in bop.read_test_images(Path(dataset))}
+    symmetries = {key: info.symmetries for key, info in read_model_infos(Path(dataset)).items()}
+    if detections is None and starts is None:
+        search = partial(find_objects, networks=networks, weights=weights, refine=refine, segmenter=segmenter)
+        report = _found(Path(dataset), images, symmetries, networks, search, progress)
+        bop.write_results(Path(out), report.results)
+        return report
     boxes = [] if detections is None else bop.read_detections(Path(detections))
     poses = None if starts is None else bop.read_results(Path(starts))
     for source, entries in ((detections, boxes), (starts, poses or [])):
@@ -74,7 +84,6 @@ def batch(
         meshes[object_id] = load_mesh(bop.mesh_path(Path(dataset), object_id), "mm")
     check_networks(meshes.values(), networks)
     trained = {key: network_path(mesh, networks).is_file() for key, mesh in meshes.items()}
-    symmetries = {key: info.symmetries for key, info in read_model_infos(Path(dataset)).items()}
     segmenter_from(weights, progress)
 
     untrained = [key for key in meshes if networks is not None and not trained[key]]
@@ -107,6 +116,40 @@ def batch(
     if report.failures and not report.results:
         raise StudioError(f"No target got a pose. The first failure: {report.failures[0]}")
     bop.write_results(Path(out), report.results)
+    return report
+
+
+def _found(
+    dataset: Path,
+    images: dict[Key, bop.BopImage],
+    symmetries: dict[int, Symmetries],
+    networks: PathLike | None,
+    search: Callable[..., Findings],
+    progress: Progress,
+) -> BatchReport:
+    every = {key: load_mesh(bop.mesh_path(dataset, key), "mm") for key in bop.object_ids(dataset)}
+    files = detector_files([mesh.digest for mesh in every.values()], networks)
+    if not (known := [key for key, mesh in every.items() if mesh.digest in files]):
+        raise StudioError(
+            f"Say where the objects are: {networks_folder(networks)} has no detector for the models of {dataset}. "
+            "Make one with 'studio train --kind detector', or give a detections file with boxes, or starting poses."
+        )
+    report = BatchReport([], [], [key for key in every if key not in known])
+    meshes, own = [every[key] for key in known], [symmetries.get(key) for key in known]
+    for index, (key, image) in enumerate(sorted(images.items())):
+        began, share = time.perf_counter(), Share(progress, f"Photo {index + 1} of {len(images)}", index, len(images))
+        try:
+            # A doubtful pose costs a benchmark nothing, as long as it is ranked last.
+            found = search(image.path, meshes, camera=image.camera, symmetries=own, least_confidence=0, progress=share)
+        except StudioError as error:
+            report.failures.append(f"{image.path}: {error}")
+            continue
+        seconds = time.perf_counter() - began
+        report.results.extend(
+            bop.Result(*key, known[each.index], each.rank, each.camera_from_object, seconds) for each in found.objects
+        )
+    if len(report.failures) == len(images) > 0:
+        raise StudioError(f"No photo could be searched. The first failure: {report.failures[0]}")
     return report
 
 

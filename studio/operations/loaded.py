@@ -45,10 +45,13 @@ def segmenter_from(weights: PathLike | None, progress: Progress) -> "Segmenter":
     return _segmenters[folder]
 
 
+def networks_folder(networks: PathLike | None) -> Path:
+    return data_folder() / "networks" if networks is None else Path(networks)
+
+
 def network_path(mesh: Mesh | MeshRecord, networks: PathLike | None) -> Path:
     """Where this mesh's pose network is, or would be. The name comes from the mesh's content."""
-    folder = data_folder() / "networks" if networks is None else Path(networks)
-    return folder / f"pose-{mesh.digest[:20]}.safetensors"
+    return networks_folder(networks) / f"pose-{mesh.digest[:20]}.safetensors"
 
 
 def network_for(mesh: Mesh, networks: PathLike | None) -> "PoseNetwork | None":

@@ -16,9 +16,10 @@ from torch.nn import functional
 from studio.alignment.view import Sighting
 from studio.geometry.arrays import Floats
 from studio.geometry.mesh import Mesh
-from studio.geometry.pose import Pose, nearest_rotation, rotation_angle, seen_towards
+from studio.geometry.pose import Pose, nearest_rotation, seen_towards
 from studio.learning.devices import best_device
 from studio.learning.weights import read_weights, write_weights
+from studio.pose.ranking import agreeing
 from studio.runtime.errors import StudioError
 
 FORMAT = "1"
@@ -27,7 +28,6 @@ REACH = 2.0
 """Half the crop's side, in the mask's root mean square distances from its centroid."""
 TURNS = 12
 """A photo is shown to the network this many times, turned about the line of sight."""
-AGREEMENT = np.radians(25)
 
 
 class PoseNetwork(nn.Sequential):
@@ -98,12 +98,8 @@ def network_starts(network: PoseNetwork, mesh: Mesh, sighting: Sighting) -> Pose
     rotations, centres, radii = decoded(network(network_input(crops[:, :3], crops[:, 3:])), frames)
     depths = np.maximum(view.camera.fx / (radii * side / 2), 1.1) * mesh.radius
     places = view.camera.rays((centres + 1) * side / 2 - 0.5) * depths[:, None]
-    agree, starts = rotation_angle(rotations[:, None], rotations) < AGREEMENT, []
-    while agree.any():
-        group = agree[agree.sum(1).argmax()].copy()
-        starts.append(seen_towards(nearest_rotation(rotations[group].sum(0)), places[group].mean(0), mesh.centre))
-        agree[group] = agree[:, group] = False
-    return Pose.stack(starts)
+    means = ((nearest_rotation(rotations[group].sum(0)), places[group].mean(0)) for group in agreeing(rotations))
+    return Pose.stack([seen_towards(rotation, place, mesh.centre) for rotation, place in means])
 
 
 def write_network(path: Path, network: PoseNetwork, facts: dict[str, str]) -> None:

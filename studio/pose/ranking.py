@@ -7,7 +7,10 @@ import numpy as np
 from scipy.special import expit
 
 from studio.alignment.evidence import Evidence
-from studio.geometry.arrays import Floats
+from studio.geometry.arrays import Floats, Mask
+from studio.geometry.pose import rotation_angle
+
+AGREEMENT = np.radians(25)
 
 
 def score(evidence: Evidence) -> Floats:
@@ -36,6 +39,15 @@ def distinct(rotations: Floats, angle: float, count: int, symmetries: Floats | N
         twins = rotations[chosen[-1:]] if symmetries is None else rotations[chosen[-1]] @ symmetries
         free &= (rotations.reshape(-1, 9) @ twins.reshape(-1, 9).T).max(1) < 1 + 2 * np.cos(angle)
     return chosen
+
+
+def agreeing(rotations: Floats) -> list[Mask]:
+    """Groups (n,) of the rotations (n, 3, 3) that are close to one of them, largest first."""
+    agree, groups = rotation_angle(rotations[:, None], rotations) < AGREEMENT, []
+    while agree.any():
+        groups.append(agree[agree.sum(1).argmax()].copy())
+        agree[groups[-1]] = agree[:, groups[-1]] = False
+    return groups
 
 
 def _pattern_share(evidence: Evidence) -> Floats:

@@ -84,14 +84,23 @@ class Search:
     def from_nothing(self, network: "PoseNetwork | None", *, refine: bool) -> list[Fit]:
         """The best fit and the runners-up. Without `refine`, the first poses as they come."""
         self._progress.report("Finding first poses", 0)
-        starts = []
-        if network is not None:
-            from studio.pose.network import network_starts
+        if network is None:
+            return self._from_starts([], STARTS, refine=refine)
+        from studio.pose.network import network_starts
 
-            starts.append(network_starts(network, self._model.mesh, self._sighting))
+        return self._from_starts(
+            [network_starts(network, self._model.mesh, self._sighting)], STARTS * refine, refine=refine
+        )
+
+    def from_guesses(self, camera_from_object: Pose, templates: int | None) -> list[Fit]:
+        """Likewise from a stack of rough poses and this many templates. With None, the poses as they are."""
+        guesses = self._sighting.view_from_camera @ camera_from_object
+        return self._from_starts([guesses], templates or 0, refine=templates is not None)
+
+    def _from_starts(self, starts: list[Pose], templates: int, *, refine: bool) -> list[Fit]:
         with opengl():
-            if refine or network is None:
-                starts.append(self._templates().starts(self._sighting, STARTS, self._symmetries))
+            if templates:
+                starts = [*starts, self._templates().starts(self._sighting, templates, self._symmetries)]
             poses = Pose.stack(starts)
             if not refine:
                 return self._judged(poses[:OFFERED])

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar, cast, get_args, get_type_hints
 from studio.project.records import (
     CameraRecord,
     Label,
+    LandmarkRecord,
     LayoutRecord,
     LineRecord,
     MeshRecord,
@@ -110,6 +111,7 @@ class Document:
     lines: Table[LineRecord]
     venues: Table[VenueRecord]
     layouts: Table[LayoutRecord]
+    landmarks: Table[LandmarkRecord]
 
     @staticmethod
     def empty(decode: Decoder) -> "Document":

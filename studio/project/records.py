@@ -19,6 +19,7 @@ from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Symmetries
 from studio.pose.result import Fit
+from studio.positioning.landmarks import Landmark
 from studio.project.masks import PackedMask
 from studio.segmentation.prompt import Prompt
 
@@ -168,6 +169,20 @@ class LayoutRecord(Record):
     parents: ClassVar = {"venue_id": "venues"}
     venue_id: str
     layout: Layout
+
+    @property
+    def owner(self) -> str:
+        return self.venue_id
+
+
+@dataclass(frozen=True)
+class LandmarkRecord(Record):
+    table = "landmarks"
+    noun = "landmark"
+    parents: ClassVar = {"venue_id": "venues", "mesh_id": "meshes"}
+    venue_id: str
+    mesh_id: str
+    landmark: Landmark
 
     @property
     def owner(self) -> str:

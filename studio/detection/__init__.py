@@ -1,0 +1,1 @@
+"""Finding objects in a whole photo, with no prompt."""

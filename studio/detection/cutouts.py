@@ -1,0 +1,29 @@
+"""Objects cut from labelled photos, in the form of rendered views."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from studio.alignment.view import Sighting
+from studio.geometry.camera import Camera
+from studio.geometry.mesh import Mesh
+from studio.geometry.pose import Pose, looking_along
+from studio.synthesis.views import RandomViews
+
+NEAREST = 2.0
+"""In mesh radii: from closer, the control points' box reaches round the camera."""
+
+
+def cut_out(mesh: Mesh, labels: Iterable[tuple[Sighting, Pose]], side: int) -> RandomViews | None:
+    """From sightings with their `camera_from_object`. None if there is none to use."""
+    views = []
+    for sighting, pose in labels:
+        centre = pose.apply(mesh.centre)
+        if (distance := float(np.linalg.norm(centre)) / mesh.radius) < NEAREST:
+            continue
+        turned = Pose.from_rotation(looking_along(centre))
+        view = sighting.seen_by(Camera.centred(side / 2 * np.sqrt(distance**2 - 1), side, side), turned)
+        alpha = (view.mask * view.in_frame)[..., None]
+        picture = (np.dstack([view.colours * alpha, alpha]) * 255 + 0.5).astype(np.uint8)
+        views.append((picture, (turned @ pose).rotation, distance, np.sqrt(1 - distance**-2)))
+    return RandomViews(*map(np.array, zip(*views, strict=True))) if views else None

@@ -1,0 +1,146 @@
+"""The poses of known meshes in a photo, with no prompt."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from studio.calibration.result import Calibration
+from studio.detection.files import detectors_for
+from studio.detection.result import Found
+from studio.formats.photo import Photo
+from studio.geometry.arrays import Mask
+from studio.geometry.box import Box
+from studio.geometry.camera import Camera
+from studio.geometry.mesh import Mesh
+from studio.geometry.symmetry import Symmetries
+from studio.operations.estimate import estimate, fit_json
+from studio.operations.inputs import CameraLike, MeshLike, PathLike, PhotoLike, choose_camera, load_mesh, load_photo
+from studio.operations.loaded import estimator_for, networks_folder, symmetries_of
+from studio.operations.segment import segment_near
+from studio.runtime.assets import resource_path
+from studio.runtime.errors import StudioError
+from studio.runtime.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from studio.detection.finding import Sought
+    from studio.detection.network import DetectorNetwork
+
+LEAST_CONFIDENCE = 0.1
+"""Below this a pose is far more often of something else than a hard case."""
+MASKS_AGREE = 0.5
+"""The least overlap over union at which the segmenter's mask replaces the detector's."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    objects: tuple[Found, ...]
+    """Surest first."""
+    camera: Camera | None
+    """None if none was given and nothing was found to calibrate from."""
+    camera_source: str
+    calibration: Calibration | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "objects": [
+                {"mesh": each.index, **fit_json(each), "score": each.score, "box": list(Box.around(each.mask))}
+                for each in self.objects
+            ],
+            "K": self.camera and self.camera.matrix.tolist(),
+            "camera_source": self.camera_source,
+        }
+
+
+def find_objects(
+    photo: PhotoLike,
+    meshes: MeshLike | Sequence[MeshLike],
+    *,
+    unit: str | None = None,
+    camera: CameraLike | None = None,
+    symmetries: Sequence[Symmetries | None] | None = None,
+    networks: PathLike | None = None,
+    weights: PathLike | None = None,
+    segmenter: bool = True,
+    refine: bool = True,
+    least_confidence: float = LEAST_CONFIDENCE,
+    progress: Progress = SILENT,
+) -> Findings:
+    """Every copy of the meshes that their detector sees and that then fits the photo.
+
+    The `segmenter` redraws each mask, which is slower and more exact. Without `refine` the poses are the detector's
+    own. With no `camera`, the photo is calibrated from the likeliest object.
+    """
+    from studio.calibration.fitting import usual_focal
+    from studio.detection.finding import THOROUGH, detections, find
+
+    picture, given = load_photo(photo), [meshes] if isinstance(meshes, str | os.PathLike | Mesh) else meshes
+    height, width = picture.pixels.shape[:2]
+    shapes = [load_mesh(mesh, unit) for mesh in given]
+    progress.report("Loading the detector")
+    sought, calibration = sought_of(shapes, networks, symmetries), None
+    redraw = partial(_redrawn, picture, weights, progress) if segmenter and refine else None
+    if camera is None:
+        guess = Camera.centred(
+            picture.focal_px or float(np.exp(usual_focal(Camera.centred(1, width, height))[0])), width, height
+        )
+        if not (seen := detections(picture.pixels, guess, dict(enumerate(sought)), THOROUGH.looks)):
+            return Findings((), None, "unknown")
+        index, mask = seen[0][0], seen[0][1].mask
+        first = estimate(photo, shapes[index], mask=redraw(mask) if redraw else mask, progress=progress)
+        chosen, source, calibration = first.camera, first.camera_source, first.calibration
+    else:
+        chosen, source = choose_camera(width, height, picture.focal_px, camera)
+    progress.report("Looking for the objects")
+    found = find(
+        picture.pixels, chosen, sought, THOROUGH if refine else replace(THOROUGH, templates=None), progress, redraw
+    )
+    kept = [each for each in found if each.confidence >= least_confidence or not refine]
+    doubt = calibration.chance_within() if calibration else 1
+    return Findings(
+        tuple(replace(each, confidence=each.confidence * doubt) for each in kept), chosen, source, calibration
+    )
+
+
+def detector_files(digests: Sequence[str], networks: PathLike | None = None) -> dict[str, Path]:
+    """By `Mesh.digest`, the detector of each mesh that has one: in `networks`, or else the sample's own."""
+    files = detectors_for(digests, [networks_folder(networks), resource_path(".")])
+    return {digest: path for path, own in files.items() for digest in own}
+
+
+def sought_of(
+    meshes: Sequence[Mesh], networks: PathLike | None, symmetries: Sequence[Symmetries | None] | None = None
+) -> list["Sought"]:
+    from studio.detection.finding import Sought
+
+    files = detector_files([mesh.digest for mesh in meshes], networks)
+    if untrained := [str(index + 1) for index, mesh in enumerate(meshes) if mesh.digest not in files]:
+        which = "this mesh" if len(meshes) == 1 else f"mesh {', '.join(untrained)} of these {len(meshes)}"
+        raise StudioError(
+            f"{networks_folder(networks)} has no detector that was trained for {which} in this unit. "
+            "Make one with 'studio train --kind detector'."
+        )
+    return [
+        Sought(
+            estimator_for(mesh),
+            own or symmetries_of(mesh),
+            _detector(files[mesh.digest], files[mesh.digest].stat().st_mtime_ns),
+        )
+        for mesh, own in zip(meshes, symmetries or [None] * len(meshes), strict=True)
+    ]
+
+
+def _redrawn(photo: Photo, weights: PathLike | None, progress: Progress, rough: Mask) -> Mask:
+    mask = segment_near(photo, rough, weights=weights, progress=progress)
+    return mask if np.count_nonzero(mask & rough) > MASKS_AGREE * np.count_nonzero(mask | rough) else rough
+
+
+@lru_cache(maxsize=4)
+def _detector(path: Path, version: int) -> "DetectorNetwork":
+    from studio.detection.network import read_detector
+
+    return read_detector(path)

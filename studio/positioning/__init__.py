@@ -1,0 +1,1 @@
+"""From a phone's photo to its place in a venue."""
