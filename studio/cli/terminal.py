@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import degrees
 from typing import TYPE_CHECKING, Any
 
 from rich import progress as bars
@@ -37,8 +36,7 @@ class _Bar(Progress):
 
     def preview(self, value: object) -> None:
         if isinstance(value, TrainingReport):
-            angle, distance = degrees(value.metrics["mean_angle"]), 1000 * value.metrics["mean_distance"]
-            self._remark = f", loss {value.loss:.2f}, mean error {angle:.1f}° and {distance:.0f} mm"
+            self._remark = f", loss {value.loss:.2f}, {value.summary}"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What training shows on the way. Front ends import this without torch."""
 
 from dataclasses import dataclass
+from math import degrees
 
 
 @dataclass(frozen=True)
@@ -11,3 +12,11 @@ class TrainingReport:
     """The mean since the last report."""
     metrics: dict[str, float]
     """On samples that are not trained on. Angles are in radians and distances in metres."""
+
+    @property
+    def summary(self) -> str:
+        if "found" in self.metrics:
+            return f"finds {self.metrics['found']:.0%} of the objects in unseen scenes"
+        return (
+            f"mean error {degrees(self.metrics['mean_angle']):.1f}° and {1000 * self.metrics['mean_distance']:.0f} mm"
+        )
