@@ -1,11 +1,13 @@
 """Photos, upright, with the focal length that their EXIF data gives."""
 
+import io
 import math
 import shutil
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 
+import cv2
 from PIL import ExifTags, Image
 
 from studio.formats.failures import reading
@@ -15,6 +17,8 @@ from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
 
 FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
+MOST_DECODED = 51_000_000
+"""Pixels, for a photo that is to be reduced."""
 MM_PER_RESOLUTION_UNIT = {2.0: 25.4, 3.0: 10.0, 4.0: 1.0, 5.0: 0.001}
 SAVE_OPTIONS: dict[str, dict[str, int]] = {
     ".png": {"compress_level": 3},
@@ -39,6 +43,8 @@ class Photo:
     """EXIF's make, model, lens and focal length, which tell cameras and zoom settings apart."""
     cropped: bool = False
     """Whether EXIF gives it another shape than it has."""
+    full_size: tuple[int, int] | None = None
+    """The width and height of the upright photo in its file, if it was reduced as it was read."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,29 @@ def read_photo(path: Path) -> Photo:
     with reading(path), open_picture(path) as image:
         optics, cropped = _optics(image), _scale(image, _known(image)) is None
         return Photo(rgb_pixels(upright(image)), *optics, cropped)
+
+
+def read_reduced_photo(source: Path | bytes, side: int) -> Photo:
+    """From a file or its content, reduced by a whole factor that leaves the longer side at least `side` pixels.
+
+    A JPEG is decoded at that size, which is several times quicker.
+    """
+    name, file = (source, source) if isinstance(source, Path) else (Path("the photo"), io.BytesIO(source))
+    with reading(name), open_picture(file) as image:
+        (focal_px, _, device), size = _optics(image), upright_size(image)
+        factor = max(max(size) // side, 1)
+        image.draft(None, (max(image.width // factor, 1), max(image.height // factor, 1)))
+        if image.width * image.height > MOST_DECODED:
+            raise StudioError(f"it has more than {MOST_DECODED // 10**6} million pixels and is not a JPEG")
+        pixels = reduced_pixels(rgb_pixels(upright(image)), side)
+        return Photo(pixels, focal_px and focal_px * max(pixels.shape[:2]) / max(size), device=device, full_size=size)
+
+
+def reduced_pixels(pixels: Pixels, side: int) -> Pixels:
+    """As in `read_reduced_photo`."""
+    if (factor := max(pixels.shape[:2]) // side) < 2:
+        return pixels
+    return cv2.resize(pixels, [max(each // factor, 1) for each in pixels.shape[1::-1]], interpolation=cv2.INTER_AREA)
 
 
 def read_photo_header(path: Path) -> PhotoHeader:

@@ -17,6 +17,7 @@ from studio.geometry.box import Box
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.operations.inputs import PathLike
+from studio.positioning.landmarks import Landmark, Sign
 from studio.runtime.progress import SILENT, Progress
 
 BOX_MARGIN = 16
@@ -42,6 +43,8 @@ class SampleVenue:
     venue_from_engine: Pose
     """Where the toy engine stands."""
     name: str = "Museum"
+    landmarks: tuple[tuple[Path, Landmark], ...] = ()
+    """Each with its mesh file."""
 
 
 def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
@@ -65,7 +68,7 @@ def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
 
 
 def make_sample_venue(folder: PathLike) -> SampleVenue:
-    """Build a gallery with the toy engine on a plinth, and its shop, and write them to `folder` as `museum.glb`."""
+    """Build a gallery with the toy engine on a plinth, and its shop, and write `museum.glb` and `engine.glb`."""
     from studio.formats.mesh import write_mesh
     from studio.synthesis.sample import toy_engine
     from studio.synthesis.venues import PLINTH_TOP, museum
@@ -87,7 +90,15 @@ def make_sample_venue(folder: PathLike) -> SampleVenue:
             ("Shop", "Standard 90°, 2 MP", (12.75, 0.25, 3.0), (10.6, 3.4, 1.0)),
         )
     )
-    return SampleVenue(Venue("mesh", path, up="y"), Goals(zones, None), Layout("First plan", cameras), standing)
+    signs = Sign("Toy engine no. 27", 1), Sign("Shop", 7, (9.1, 2.0, 1.0)), Sign("Paintings", 3, (4.0, 6.9, 1.2))
+    write_mesh(engine := path.with_name("engine.glb"), toy_engine())
+    return SampleVenue(
+        Venue("mesh", path, up="y"),
+        Goals(zones, None),
+        Layout("First plan", cameras),
+        standing,
+        landmarks=((engine, Landmark("Toy engine", standing, signs)),),
+    )
 
 
 def _rectangle(left: float, front: float, right: float, back: float) -> Outline:

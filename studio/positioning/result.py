@@ -40,3 +40,5 @@ class Location:
     position: Position | None = None
     seconds: dict[str, float] = field(default_factory=dict)
     """By stage."""
+    memory: str | None = None
+    """What is known of the focal length so far. Pass it back with the same phone's next frame."""
