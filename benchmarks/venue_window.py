@@ -61,11 +61,11 @@ def measure(project: Path, frames: int) -> None:
 
     from studio.coverage.layout import PlacedCamera
     from studio.gui.app import open_window
-    from studio.gui.venue.state.site import Pick
+    from studio.gui.venue.state.scheme import Pick
 
     window, left = open_window(project), Qt.MouseButton.LeftButton
     window.show_page("Venue")
-    page, site, covering = window.page, window.page.desk.site, window.page.desk.covering
+    page, scheme, covering = window.page, window.page.desk.scheme, window.page.desk.covering
 
     def shown() -> None:
         QApplication.processEvents()
@@ -92,7 +92,7 @@ def measure(project: Path, frames: int) -> None:
 
     def move(name: str, aside: int) -> None:
         seconds = []
-        for placed in site.cameras[::4]:
+        for placed in scheme.cameras[::4]:
             pose, eye = placed.venue_from_camera, page.plan.eye()
             start, ahead = eye.project(np.stack([pose.translation, pose.apply(np.array([0, 0, 1]))]))
             # No place comes twice, so no sight is found in a cache.
@@ -109,10 +109,10 @@ def measure(project: Path, frames: int) -> None:
         print(f"  orbiting, {name:31} {fps:5.1f} fps (target {TARGET_FPS}), 95% of frames within {slow:.0f} ms")
 
     def recolour() -> None:
-        site.select(Pick(PlacedCamera, 0))
+        scheme.select(Pick(PlacedCamera, 0))
         shown()
-        began, pose = time.perf_counter(), site.camera.venue_from_camera
-        site.put("move", replace(site.camera, venue_from_camera=replace(pose, translation=pose.translation * 0.99)))
+        began, pose = time.perf_counter(), scheme.camera.venue_from_camera
+        scheme.put("move", replace(scheme.camera, venue_from_camera=replace(pose, translation=pose.translation * 0.99)))
         shown()
         print(f"  the whole volume, once a move has ended: {(time.perf_counter() - began) * 1000:.0f} ms")
 

@@ -30,7 +30,7 @@ from studio.formats.cloud import write_cloud
 from studio.synthesis.venues import museum, sampled
 folder = pathlib.Path(sys.argv[1])
 made = studio.make_sample_venue(folder)
-studio.store_site(folder / "site.studio", studio.Site("Museum", made.venue, made.goals), [made.layout])
+studio.store_site(folder / "site.studio", studio.Scheme("Museum", made.venue, made.goals), [made.layout])
 studio.camera_view(made.venue, made.layout.cameras[1], 1920, out=folder / "east.png")
 points = np.vstack([sampled(museum(), 0.09), [[80, 60, 1], [-70, 3, 40]]])
 write_cloud(folder / "scan.ply", points[:, [0, 2, 1]] * [1000, 1000, -1000])
@@ -52,7 +52,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def site(folder):
+def scheme(folder):
     return studio.open_site(folder / "site.studio")
 
 
@@ -125,8 +125,8 @@ def test_a_dxf_layer_becomes_walls_that_follow_the_ceiling(user, ask, folder):
     assert (np.ptp(wall.outline, axis=0).tolist(), wall.top) == ([8, 5], 4)
 
 
-def test_a_camera_keeps_its_digits_and_is_never_given_a_guessed_lens(user, ask, site):
-    lens, placed = studio.Camera.centred(700, 800, 600), site.layouts[0].cameras[0]
+def test_a_camera_keeps_its_digits_and_is_never_given_a_guessed_lens(user, ask, scheme):
+    lens, placed = studio.Camera.centred(700, 800, 600), scheme.layouts[0].cameras[0]
     guess = Calibration(lens, (), False, "", (), 1.0, (), ())
     cameras = [
         CameraRecord(lens, "a guess", guess),
@@ -173,9 +173,9 @@ def test_forms_give_metres_and_radians_and_leave_the_rest(user, ask):
     assert dialog.value is None and "3 or more corners" in dialog.problem.text()
 
 
-def test_clicked_pairs_place_a_camera(user, ask, site, folder):
-    truth = site.layouts[0].cameras[1]
-    dialog = ask(PhotoPlacementDialog, site.venue)
+def test_clicked_pairs_place_a_camera(user, ask, scheme, folder):
+    truth = scheme.layouts[0].cameras[1]
+    dialog = ask(PhotoPlacementDialog, scheme.venue)
     user.push(dialog.browse)
     user.choose_file(folder / "east.png")
     user.settle()
@@ -191,8 +191,8 @@ def test_clicked_pairs_place_a_camera(user, ask, site, folder):
     assert dialog.value.venue_from_camera.translation == pytest.approx(truth.venue_from_camera.translation, abs=0.15)
 
 
-def test_only_a_determined_calibration_with_a_world_frame_places_a_camera(user, ask, site):
-    truth, nothing = site.layouts[0].cameras[1], Residuals()
+def test_only_a_determined_calibration_with_a_world_frame_places_a_camera(user, ask, scheme):
+    truth, nothing = scheme.layouts[0].cameras[1], Residuals()
     stance = Stance(truth.venue_from_camera.inverse(), (), (), ((1e-4, 0, 0), (0, 0, 0), (0, 0, 0)))
     board = TargetFit("the board", stance, nothing, nothing, (), world_from_object=truth.venue_from_camera)
     photos = PhotoFit("lost.png", (board,)), PhotoFit("door.png", (board,), world=stance)
@@ -201,7 +201,7 @@ def test_only_a_determined_calibration_with_a_world_frame_places_a_camera(user, 
         for sure in (False, True)
     ]
     user.session.project.apply(Edit("calibrate", put=[CameraRecord(each.camera, each.source, each) for each in made]))
-    dialog = ask(PhotoPlacementDialog, site.venue)
+    dialog = ask(PhotoPlacementDialog, scheme.venue)
     choose(dialog.method, dialog.calibration)
     user.settle()
     assert dialog.calibration.choice.count() == 1 and "give or take 10.0 mm" in dialog.outcome.text()
@@ -210,9 +210,9 @@ def test_only_a_determined_calibration_with_a_world_frame_places_a_camera(user, 
     assert dialog.value.venue_from_camera.matrix == pytest.approx(truth.venue_from_camera.matrix)
 
 
-def test_a_suggestion_can_be_cancelled_and_keeps_fixed_cameras(user, ask, site):
-    first, *others = site.layouts[0].cameras
-    values = replace(site.venue, voxel_size=0.5), RAIL, studio.Layout("A", (replace(first, fixed=True), *others))
+def test_a_suggestion_can_be_cancelled_and_keeps_fixed_cameras(user, ask, scheme):
+    first, *others = scheme.layouts[0].cameras
+    values = replace(scheme.venue, voxel_size=0.5), RAIL, studio.Layout("A", (replace(first, fixed=True), *others))
     dialog = ask(SuggestDialog, *values)
     dialog.use_button.click()
     job = dialog.errand.job
@@ -227,8 +227,8 @@ def test_a_suggestion_can_be_cancelled_and_keeps_fixed_cameras(user, ask, site):
     assert [each.name for each in dialog.value.cameras] == ["Entrance", "Camera 2"]
 
 
-def test_layouts_are_compared_by_zone(ask, site):
-    dialog = ask(CompareDialog, site.venue, site.goals, [*site.layouts, studio.Layout("<b>None</b>")])
+def test_layouts_are_compared_by_zone(ask, scheme):
+    dialog = ask(CompareDialog, scheme.venue, scheme.goals, [*scheme.layouts, studio.Layout("<b>None</b>")])
     engine = dialog.table.topLevelItem(2)
     assert [engine.text(column).split(",")[0] for column in range(3)] == ["Engine", "100%", "0%"]
     place = dialog.maps[0].position_of((2, 3)).toPoint()

@@ -43,7 +43,7 @@ def colour_at(planner, place, view=None):
 
 
 def test_a_room_is_drawn_covered_probed_and_exported(planner, tmp_path):
-    site, covering, page = planner.site, planner.covering, planner.page
+    scheme, covering, page = planner.scheme, planner.covering, planner.page
     planner.press("Ctrl+B")
     planner.accept()
     planner.click((5, 5), (25, 5), (25, 15), (5, 15), (5, 5))
@@ -80,7 +80,7 @@ def test_a_room_is_drawn_covered_probed_and_exported(planner, tmp_path):
 
     planner.click((12, 9))
     planner.drag((14, 12), (15, 14))
-    assert np.allclose(site.selected.outline[2], (15, 14), atol=0.2)
+    assert np.allclose(scheme.selected.outline[2], (15, 14), atol=0.2)
     planner.press("Del")
     assert planner.summary.share == open_share
     planner.press("Z")
@@ -94,7 +94,7 @@ def test_a_room_is_drawn_covered_probed_and_exported(planner, tmp_path):
     planner.press("Del")
 
     planner.type(page.bar.voxel, "0.001")
-    assert planner.driver.message and site.stored.venue.voxel_size == 0.25
+    assert planner.driver.message and scheme.stored.venue.voxel_size == 0.25
     planner.type(page.bar.voxel, "0.5")
     for keys, name in (("Ctrl+Shift+E", "out.npz"), ("Ctrl+Shift+L", "out.json"), ("Ctrl+P", "out.pdf")):
         planner.settle()
@@ -107,46 +107,46 @@ def test_a_room_is_drawn_covered_probed_and_exported(planner, tmp_path):
     assert [each["name"] for each in json.loads((tmp_path / "out.json").read_text())] == ["Camera 1"]
     planner.driver.drop(tmp_path / "out.json", on=page.plan)
     planner.settle()
-    assert [each.layout.name for each in site.layouts] == ["Layout 1", "out"]
+    assert [each.layout.name for each in scheme.layouts] == ["Layout 1", "out"]
 
 
 def test_a_drag_previews_and_commits_once_and_layouts_keep_their_own_cameras(planner):
-    site, page, project = planner.site, planner.page, lambda: planner.driver.session.project
+    scheme, page, project = planner.scheme, planner.page, lambda: planner.driver.session.project
     planner.press("Ctrl+Shift+O")
-    before, first, step = planner.summary, site.cameras[0], project().undoable.number
+    before, first, step = planner.summary, scheme.cameras[0], project().undoable.number
     position = first.venue_from_camera.translation
 
     planner.drag(position, (3, 2), (4, 3), release=False)
     assert planner.summary.covered_fraction != before.covered_fraction
     assert project().undoable.number == step
     planner.release(planner.pixel((4, 3)))
-    assert np.allclose(site.stored.layout.cameras[0].venue_from_camera.translation, (4, 3, position[2]), atol=0.1)
+    assert np.allclose(scheme.stored.layout.cameras[0].venue_from_camera.translation, (4, 3, position[2]), atol=0.1)
     planner.press("Ctrl+Z")
-    assert (site.cameras[0], planner.summary) == (first, before)
+    assert (scheme.cameras[0], planner.summary) == (first, before)
     planner.drag(position, (4, 3), release=False)
     planner.press("Esc")
     planner.release(planner.pixel((4, 3)))
-    assert (site.cameras[0], planner.summary) == (first, before)
+    assert (scheme.cameras[0], planner.summary) == (first, before)
 
     planner.press("Ctrl+Shift+D")
     planner.click(position, view=page.scene)
-    grips = {grip.role: grip for grip in grips_of(site.camera, page.scene.eye(), 0)}
+    grips = {grip.role: grip for grip in grips_of(scheme.camera, page.scene.eye(), 0)}
     planner.drag(grips[Role.AIM].point, (5, 5, grips[Role.AIM].point[2]), view=page.scene)
-    assert angles(site.camera.venue_from_camera)[0] == pytest.approx(np.arctan2(*(5 - position[1::-1])), abs=0.05)
+    assert angles(scheme.camera.venue_from_camera)[0] == pytest.approx(np.arctan2(*(5 - position[1::-1])), abs=0.05)
     planner.drag_pixels(grips[Role.HEIGHT].pixel, np.add(grips[Role.HEIGHT].pixel, [0, 12]), view=page.scene)
-    assert site.camera.venue_from_camera.translation[2] < position[2] - 0.1
+    assert scheme.camera.venue_from_camera.translation[2] < position[2] - 0.1
     for name, text in (("height", "2,2"), ("tilt", "30"), ("range", "4"), ("range", "-1")):
         planner.type(page.inspector.fields[name], text)
     assert "above zero" in planner.driver.message
     planner.press("K")
-    pose = site.camera.venue_from_camera
+    pose = scheme.camera.venue_from_camera
     assert (pose.translation[2], np.degrees(angles(pose)[1])) == pytest.approx((2.2, 30))
-    assert (site.camera.range, site.camera.fixed) == (4, True)
+    assert (scheme.camera.range, scheme.camera.fixed) == (4, True)
     planner.press("L")
     planner.settle()
     assert page.scene.through.isVisible() and planner.covering.view.value.std() > 5
     planner.press("PgDown")
-    assert (site.cameras[0], planner.summary) == (first, before)
+    assert (scheme.cameras[0], planner.summary) == (first, before)
 
     layer = sum(planner.covering.picture.value.counts)
     planner.press("2")
@@ -162,7 +162,7 @@ def test_a_drag_previews_and_commits_once_and_layouts_keep_their_own_cameras(pla
 
 
 def test_a_scan_in_survey_coordinates_is_dropped_cropped_lost_and_found(planner, tmp_path):
-    site, page, path = planner.site, planner.page, tmp_path / "scan.ply"
+    scheme, page, path = planner.scheme, planner.page, tmp_path / "scan.ply"
     write_cloud(path, sampled(museum(), 0.08) + SURVEY)
     planner.driver.drop(path, on=page)
     planner.accept()
@@ -184,7 +184,7 @@ def test_a_scan_in_survey_coordinates_is_dropped_cropped_lost_and_found(planner,
     assert "cannot be found" in planner.driver.message
     planner.press("Ctrl+Alt+F")
     planner.driver.choose_file(tmp_path / "moved.ply")
-    assert (planner.summary, len(site.cameras), planner.driver.message) == (cropped, 1, "")
+    assert (planner.summary, len(scheme.cameras), planner.driver.message) == (cropped, 1, "")
 
 
 def test_every_action_has_a_key_of_its_own(window):

@@ -11,7 +11,7 @@ class Planner:
         self.driver, self.press = driver, driver.press
         driver.press("Ctrl+3")
         self.page = driver.window.page
-        self.site, self.covering = self.page.desk.site, self.page.desk.covering
+        self.scheme, self.covering = self.page.desk.scheme, self.page.desk.covering
 
     @property
     def summary(self):

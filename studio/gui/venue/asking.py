@@ -22,7 +22,7 @@ from studio.gui.venue.dialogs.opening import VenueDialog
 from studio.gui.venue.dialogs.shape import MountDialog, ShapeDialog
 from studio.gui.venue.dialogs.suggest import SuggestDialog
 from studio.gui.venue.state.desk import Desk
-from studio.gui.venue.state.site import Setup
+from studio.gui.venue.state.scheme import Setup
 from studio.gui.window import Window
 
 VENUE_SUFFIXES = {*MESH_SUFFIXES, *CLOUD_SUFFIXES, *PLAN_SUFFIXES}
@@ -41,12 +41,12 @@ class RenameDialog(FormDialog):
 
 class Asking:
     def __init__(self, window: Window, desk: Desk) -> None:
-        self._window, self._desk, self._site, self._session = window, desk, desk.site, desk.session
+        self._window, self._desk, self._scheme, self._session = window, desk, desk.scheme, desk.session
 
     @property
     def _stored(self) -> Setup:
         """The commands that come here are enabled only when there is a venue."""
-        stored = self._site.stored
+        stored = self._scheme.stored
         assert stored
         return stored
 
@@ -81,14 +81,16 @@ class Asking:
 
     def new_camera(self) -> None:
         start = self._desk.sketching.new_camera(np.round(self._desk.covering.bounds.mean(0), 1))
-        self._ask(PlacedCameraDialog(self._window, None, start.venue_from_camera.translation.tolist()), self._site.add)
+        self._ask(
+            PlacedCameraDialog(self._window, None, start.venue_from_camera.translation.tolist()), self._scheme.add
+        )
 
     def camera_by_photo(self) -> None:
-        self._ask(PhotoPlacementDialog(self._window, self._stored.venue), self._site.add)
+        self._ask(PhotoPlacementDialog(self._window, self._stored.venue), self._scheme.add)
 
     def edit(self) -> None:
-        window, put = self._window, partial(self._site.put, "edit")
-        match item := self._site.selected:
+        window, put = self._window, partial(self._scheme.put, "edit")
+        match item := self._scheme.selected:
             case PlacedCamera():
                 self._ask(PlacedCameraDialog(window, item), put)
             case Zone():
@@ -100,19 +102,19 @@ class Asking:
 
     def goals(self) -> None:
         dialog = GoalsDialog(self._window, self._stored.goals)
-        self._ask(dialog, lambda goals: self._site.change("change the requirements", goals=goals))
+        self._ask(dialog, lambda goals: self._scheme.change("change the requirements", goals=goals))
 
     def suggest(self) -> None:
         """The suggestion is a new layout, so that it can be compared with the one before."""
         stored = self._stored
-        self._ask(SuggestDialog(self._window, stored.venue, stored.goals, stored.layout), self._site.add_layout)
+        self._ask(SuggestDialog(self._window, stored.venue, stored.goals, stored.layout), self._scheme.add_layout)
 
     def compare(self) -> None:
-        layouts = [each.layout for each in self._site.layouts]
+        layouts = [each.layout for each in self._scheme.layouts]
         self._window.ask(CompareDialog(self._window, self._stored.venue, self._stored.goals, layouts))
 
     def rename_layout(self) -> None:
-        self._window.ask(RenameDialog(self._window, self._stored.layout.name, self._site.rename_layout))
+        self._window.ask(RenameDialog(self._window, self._stored.layout.name, self._scheme.rename_layout))
 
     def _ask(self, dialog: Any, use: Callable[[Any], object]) -> None:
         dialog.accepted.connect(self._session.reporting()(lambda: use(dialog.value)))

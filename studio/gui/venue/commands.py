@@ -26,7 +26,7 @@ TOOLBAR = (
 class VenueCommands:
     def __init__(self, page: "VenuePage") -> None:
         self._page, self._desk, self._ask = page, page.desk, page.asking
-        self._site, self._covering = page.desk.site, page.desk.covering
+        self._scheme, self._covering = page.desk.scheme, page.desk.covering
 
     def menus(self) -> dict[str, Menu]:
         return {
@@ -41,7 +41,7 @@ class VenueCommands:
     # The tables read best with two lines to a command.
     # fmt: off
     def _file(self) -> Menu:
-        ask, desk, site = self._ask, self._desk, self._site
+        ask, desk, scheme = self._ask, self._desk, self._scheme
         return [
             *PROJECT_ENTRIES,
             Command("open_venue", "Open venue…", "floor-plan", "Ctrl+I", "Open a scan, a mesh or a floor plan",
@@ -50,14 +50,14 @@ class VenueCommands:
                     lambda: ask.open_venue(None)),
             Command("find_venue", "Find the venue's file…", "link-variant", "Ctrl+Alt+F",
                     "Say where the venue's file has moved to", ask.find_venue,
-                    lambda: site.record and site.record.venue.path),
+                    lambda: scheme.record and scheme.record.venue.path),
             None,
             Command("import_cameras", "Import cameras…", "table-arrow-left", "Ctrl+L",
                     "Read a JSON or CSV list of cameras as a new layout", ask.import_cameras, self._open),
             Command("export_cameras", "Export cameras…", "table-arrow-right", "Ctrl+Shift+L",
                     "Write this layout's cameras as JSON",
                     lambda: ask.name_file("Export cameras", "-cameras.json", desk.export_cameras),
-                    lambda: site.cameras),
+                    lambda: scheme.cameras),
             None,
             Command("report", "Write report…", "file-chart-outline", "Ctrl+P", "Write a PDF to hand over",
                     lambda: ask.name_file("Write report", "-report.pdf", desk.write_report), self._covered),
@@ -69,31 +69,31 @@ class VenueCommands:
         ]
 
     def _edit(self) -> Menu:
-        site, sketching = self._site, self._desk.sketching
+        scheme, sketching = self._scheme, self._desk.sketching
         return [
             "undo", "redo", "cancel", "stop_task", None,
             Command("edit", "Edit the selected…", "pencil-outline", "Ctrl+Return Ctrl+Enter",
-                    "Change its name, its lens, its heights or its requirement", self._ask.edit, lambda: site.selected),
+                    "Change its name, lens, heights, requirement or signs", self._ask.edit, lambda: scheme.selected),
             Command("duplicate", "Duplicate", "content-duplicate", "Ctrl+D", "Add a copy of the selected, to drag away",
-                    lambda: site.add(site.selected) if site.selected else None, lambda: site.selected),
+                    lambda: scheme.add(scheme.selected) if scheme.selected else None, lambda: scheme.selected),
             Command("delete", "Delete", "delete-outline", "Del Backspace", "Remove the selected, or the last corner",
-                    sketching.remove, lambda: site.selected or sketching.corners),
+                    sketching.remove, lambda: scheme.selected or sketching.corners),
             None,
             Command("previous_item", "Select previous", "arrow-up", "Up", "Select the camera or outline above",
-                    lambda: site.step(-1), lambda: site.items),
+                    lambda: scheme.step(-1), lambda: scheme.items),
             Command("next_item", "Select next", "arrow-down", "Down", "Select the camera or outline below",
-                    lambda: site.step(1), lambda: site.items),
+                    lambda: scheme.step(1), lambda: scheme.items),
         ]
 
     def _venue(self) -> Menu:
-        site, sketching = self._site, self._desk.sketching
+        scheme, sketching = self._scheme, self._desk.sketching
         return [
             *map(self._tool, TOOLS),
             Command("finish", "End the outline", "check", "Return Enter", "Keep the outline that is being clicked",
                     sketching.finish, lambda: len(sketching.corners) >= sketching.tool.fewest),
             Command("uncrop", "Remove the crop", "crop-free", "Shift+X", "Use the whole venue again",
-                    lambda: site.change_venue("remove the crop", crop=None),
-                    lambda: site.record and site.record.venue.crop),
+                    lambda: scheme.change_venue("remove the crop", crop=None),
+                    lambda: scheme.record and scheme.record.venue.crop),
             None,
             Command("settings", "Venue settings…", "cog-outline", "Ctrl+,",
                     "Change the unit, the up axis, the floor or the scale", self._ask.settings, self._open),
@@ -102,30 +102,31 @@ class VenueCommands:
         ]
 
     def _cameras(self) -> Menu:
-        ask, site = self._ask, self._site
+        ask, scheme = self._ask, self._scheme
         return [
             Command("new_camera", "Add from a datasheet…", "plus", "Shift+C",
                     "Add a camera from a preset, a datasheet or a calibration", ask.new_camera, self._open),
             Command("by_photo", "Place by a photo…", "image-marker-outline", "P",
                     "Find a camera's place from a photo that it took", ask.camera_by_photo, self._built),
             Command("fix", "Fixed", "lock-outline", "K", "Keep the selected camera when cameras are suggested",
-                    self._desk.toggle_fixed, lambda: site.camera, lambda: bool(site.camera and site.camera.fixed)),
+                    self._desk.toggle_fixed, lambda: scheme.camera,
+                    lambda: bool(scheme.camera and scheme.camera.fixed)),
             Command("suggest", "Suggest cameras…", "auto-fix", "Ctrl+G",
                     "Find the best cameras, or the fewest that meet the requirements", ask.suggest, self._built),
             None,
             Command("new_layout", "New layout", "plus", "Ctrl+T", "Start a layout with no cameras",
-                    lambda: site.add_layout(Layout("")), self._open),
+                    lambda: scheme.add_layout(Layout("")), self._open),
             Command("duplicate_layout", "Duplicate layout", "content-duplicate", "Ctrl+Shift+D",
                     "Try changes on a copy of this layout",
-                    lambda: site.add_layout(site.layout.layout) if site.layout else None, lambda: site.layout),
+                    lambda: scheme.add_layout(scheme.layout.layout) if scheme.layout else None, lambda: scheme.layout),
             Command("rename_layout", "Rename layout…", "pencil-outline", "Ctrl+R", "Give this layout another name",
                     ask.rename_layout, self._open),
             Command("delete_layout", "Delete layout", "delete-outline", "Ctrl+Del", "Remove it with its cameras",
-                    site.remove_layout, lambda: site.layout),
+                    scheme.remove_layout, lambda: scheme.layout),
             Command("next_layout", "Next layout", "chevron-right", "PgDown", "Show the next layout",
-                    site.next_layout, lambda: len(site.layouts) > 1),
+                    scheme.next_layout, lambda: len(scheme.layouts) > 1),
             Command("compare", "Compare layouts…", "compare-horizontal", "Ctrl+M", "Show two or more side by side",
-                    ask.compare, lambda: len(site.layouts) > 1 and self._built()),
+                    ask.compare, lambda: len(scheme.layouts) > 1 and self._built()),
         ]
 
     def _coverage(self) -> Menu:
@@ -160,7 +161,7 @@ class VenueCommands:
                     self._built, lambda: self._built() and covering.cut < covering.tallest),
             Command("look", "Look through the camera", "eye-outline", "L", "Show what the selected camera sees",
                     lambda: setattr(covering, "looking", not covering.looking),
-                    lambda: self._site.camera and self._built(), lambda: covering.looking),
+                    lambda: self._scheme.camera and self._built(), lambda: covering.looking),
             None,
             Command("only_plan", "Enlarge the plan", "arrow-expand-horizontal", "F9", "Give the plan all the room",
                     lambda: page.enlarge("plan"), self._open, lambda: page.enlarged == "plan"),
@@ -174,13 +175,13 @@ class VenueCommands:
     # fmt: on
 
     def _open(self) -> bool:
-        return self._site.record is not None and not self._covering.missing
+        return self._scheme.record is not None and not self._covering.missing
 
     def _built(self) -> bool:
         return self._covering.model.value is not None
 
     def _covered(self) -> bool:
-        return self._built() and bool(self._site.cameras)
+        return self._built() and bool(self._scheme.cameras)
 
     def _tool(self, tool: Tool) -> Command:
         sketching = self._desk.sketching

@@ -11,7 +11,7 @@ from studio.gui.page import Page
 from studio.gui.venue.asking import Asking
 from studio.gui.venue.commands import TOOLBAR, VenueCommands
 from studio.gui.venue.state.desk import Desk
-from studio.gui.venue.state.site import HOMES
+from studio.gui.venue.state.scheme import HOMES
 from studio.gui.venue.views.display_bar import DisplayBar
 from studio.gui.venue.views.fields import HeightSlider, Typed
 from studio.gui.venue.views.histogram import Histogram
@@ -76,7 +76,7 @@ class VenuePage(Page):
     def refresh(self) -> None:
         covering = self.desk.covering
         self.desk.update()
-        self._middle.setCurrentIndex(1 + covering.missing if self.desk.site.record else 0)
+        self._middle.setCurrentIndex(1 + covering.missing if self.desk.scheme.record else 0)
         for name, panel in self._panels.items():
             panel.setVisible(self.enlarged in ("", name) or (covering.looking and name == "3D"))
         self.cut.show_height(covering.cut, 0, covering.tallest + 0.1)
@@ -96,7 +96,7 @@ class VenuePage(Page):
         others = [path for path in paths if path.suffix.lower() != PROJECT_SUFFIX]
         lists = [path for path in others if path.suffix.lower() in CAMERA_LIST_SUFFIXES]
         venues = [path for path in others if path not in lists]
-        if not (venues or self.desk.site.record):
+        if not (venues or self.desk.scheme.record):
             venues = [path for path in lists if path.suffix.lower() in CLOUD_SUFFIXES][:1]
         if venues:
             self.asking.open_venue(venues[0], next((path for path in lists if path not in venues), None))

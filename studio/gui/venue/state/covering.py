@@ -18,7 +18,7 @@ from studio.gui.venue import jobs
 from studio.gui.venue.display import Address, Display, Storey
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.latest import Latest
-from studio.gui.venue.state.site import Site
+from studio.gui.venue.state.scheme import Scheme
 from studio.runtime.errors import StudioError
 
 BLANK_PAPER = np.array([[0.0, 0.0], [30.0, 20.0]])
@@ -29,8 +29,8 @@ VIEW_WIDTH = 640
 class Covering:
     """The cameras' sights stay in the worker, which traces only a camera that has changed."""
 
-    def __init__(self, workspace: Workspace, site: Site) -> None:
-        self._session, self._site, self._known = workspace.session, site, Remembered()
+    def __init__(self, workspace: Workspace, scheme: Scheme) -> None:
+        self._session, self._scheme, self._known = workspace.session, scheme, Remembered()
         worker, report = workspace.worker, self._session.report
         self.paper = Latest(worker, jobs.paper, report)
         self.model = Latest(worker, jobs.model, self._refused)
@@ -61,7 +61,7 @@ class Covering:
     @property
     def height(self) -> float:
         """Of the layer or the slice, above the floor."""
-        stored = self._site.stored
+        stored = self._scheme.stored
         return self.display.height if self.display.height is not None else stored.goals.height if stored else 0.0
 
     @property
@@ -77,7 +77,7 @@ class Covering:
 
     def storey(self, place: Floats | None = None) -> Storey:
         """At a point, as far as it is known there."""
-        stored, model = self._site.stored, self.model.value
+        stored, model = self._scheme.stored, self.model.value
         if model is None or (stored and stored.venue.kind == "plan"):
             floor = (stored.venue.floor_level if stored else None) or 0.0
             return Storey(floor, floor + (stored.venue if stored else Venue).plan_height)
@@ -89,7 +89,7 @@ class Covering:
         return model.storey
 
     def update(self) -> None:
-        stored, site = self._site.stored, self._site
+        stored, scheme = self._scheme.stored, self._scheme
         venue, self.current = stored.venue if stored else None, False
         source = venue and (venue.kind, venue.path, venue.unit, venue.up, venue.plan_scale, venue.plan_page)
         version = self._version(venue)
@@ -105,20 +105,20 @@ class Covering:
             if self.model.problem:
                 self.picture.clear()
             return
-        scene = jobs.Scene(venue, version, site.cameras, stored.goals)
+        scene = jobs.Scene(venue, version, scheme.cameras, stored.goals)
         # The volume takes too long to follow a camera in the hand, and would hide where it is going.
-        whole = self.display.mode == "volume" and site.cameras == stored.layout.cameras
+        whole = self.display.mode == "volume" and scheme.cameras == stored.layout.cameras
         mode = "layer" if self.display.mode == "volume" and not whole else self.display.mode
         display = replace(self.display, mode=mode, cut=self.cut if whole else None)
-        self.current = self.picture.want(scene, display, quiet=site.dragging)
-        if self.looking and site.camera:
-            self.view.want(venue, site.camera, VIEW_WIDTH, quiet=True)
+        self.current = self.picture.want(scene, display, quiet=scheme.dragging)
+        if self.looking and scheme.camera:
+            self.view.want(venue, scheme.camera, VIEW_WIDTH, quiet=True)
         else:
             self.looking = False
             self.view.clear()
         if self.probe is None:
             self.facts.clear()
-        elif self.current and not site.dragging:
+        elif self.current and not scheme.dragging:
             self.facts.want(scene, self.probe, quiet=True)
         if self.spot and not any(spot is self.spot for spot in self.spots):
             self.spot = next((spot for spot in self.spots if np.array_equal(spot.centre, self.spot.centre)), None)
@@ -208,6 +208,6 @@ class Covering:
 
     def _refused(self, error: Exception) -> None:
         """A plan is no venue until its walls are drawn, which needs no alarm."""
-        stored = self._site.stored
+        stored = self._scheme.stored
         if not (isinstance(error, StudioError) and stored and stored.venue.kind == "plan"):
             self._session.report(error)

@@ -17,7 +17,7 @@ from studio.gui.state.session import Notice
 from studio.gui.state.workspace import Workspace
 from studio.gui.venue import jobs
 from studio.gui.venue.state.covering import Covering
-from studio.gui.venue.state.site import Site, noun_of
+from studio.gui.venue.state.scheme import Scheme, noun_of
 from studio.gui.venue.state.sketching import Sketching
 from studio.gui.venue.state.tools import SELECT, WALL
 from studio.gui.wording import counted
@@ -32,62 +32,62 @@ from studio.runtime.worker import Job
 class Desk:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.session = workspace, workspace.session
-        self.site = Site(self.session)
-        self.covering = Covering(workspace, self.site)
-        self.sketching = Sketching(self.session, self.site, self.covering)
+        self.scheme = Scheme(self.session)
+        self.covering = Covering(workspace, self.scheme)
+        self.sketching = Sketching(self.session, self.scheme, self.covering)
         self._known = Remembered()
 
     @property
     def marks(self) -> object:
         """All that the overlay depends on, to tell when to paint it again."""
-        site, covering = self.site, self.covering
+        scheme, covering = self.scheme, self.covering
         trail = self.sketching.trail.tolist()
-        return site.setup, site.pick, site.dragging, covering.probe, covering.spot, covering.model.value, trail
+        return scheme.setup, scheme.pick, scheme.dragging, covering.probe, covering.spot, covering.model.value, trail
 
     @property
     def in_hand(self) -> bool:
         """Whether the marks follow the pointer."""
-        return self.site.dragging or len(self.sketching.trail) > 0
+        return self.scheme.dragging or len(self.sketching.trail) > 0
 
     @property
     def hint(self) -> str:
         """What to do next."""
-        site, covering = self.site, self.covering
-        if site.record is None:
+        scheme, covering = self.scheme, self.covering
+        if scheme.record is None:
             return "Open a scan, a mesh or a floor plan. Files can be dropped anywhere."
         if covering.missing:
             return "The venue's file is missing. Ctrl+Alt+F finds it again."
         if self.sketching.tool is not SELECT:
             return self.sketching.tool.hint
-        if site.camera:
+        if scheme.camera:
             return "Drag the camera to move it, or its knobs to aim and raise it. L looks through it."
-        if item := site.selected:
+        if item := scheme.selected:
             return f"Drag the {noun_of(item)} or its corners. A side's middle adds a corner; a right click removes one."
-        if covering.model.problem and site.record.venue.kind == "plan":
+        if covering.model.problem and scheme.record.venue.kind == "plan":
             return "Press W and draw the walls, or F and draw the floor."
-        return SELECT.hint if site.cameras else "Press C and click to add a camera, or Ctrl+G to have some suggested."
+        return SELECT.hint if scheme.cameras else "Press C and click to add a camera, or Ctrl+G to have some suggested."
 
     def update(self) -> None:
         if self._known.changed("project", self.session.project):
-            self.site.pick = None
+            self.scheme.pick = None
             self.sketching.choose(SELECT)
         self.covering.update()
 
     def set_venue(self, venue: Venue) -> None:
         """A plan with nothing on it yet starts with the wall tool."""
-        record = self.site.record
+        record = self.scheme.record
         name = venue.path.stem if venue.path else "Plan"
         set_venue(self.session.project, record.name if record and record.venue.path == venue.path else name, venue)
         self.session.tell(None)
         self.sketching.choose(WALL if venue.kind == "plan" and not venue.shapes else SELECT)
 
     def relink(self, path: Path) -> None:
-        self.site.change_venue("relink the venue", path=path.resolve())
+        self.scheme.change_venue("relink the venue", path=path.resolve())
         self.session.tell(None)
 
     def set_voxel_size(self, metres: float) -> None:
         check_grid(np.ptp(self.covering.bounds, axis=0), metres)
-        self.site.change_venue("change the voxel size", voxel_size=metres)
+        self.scheme.change_venue("change the voxel size", voxel_size=metres)
 
     def open_sample(self) -> None:
         def made(sample: tuple[str, Venue, Goals, Layout]) -> None:
@@ -103,34 +103,34 @@ class Desk:
         """As a new layout."""
 
         def add(layout: Layout) -> None:
-            self.site.add_layout(layout)
+            self.scheme.add_layout(layout)
             self.session.tell(Notice(f"Read {counted(len(layout.cameras), 'camera')} as a new layout.", good=True))
 
-        if (stored := self.site.stored) is None:
+        if (stored := self.scheme.stored) is None:
             raise StudioError(f"Open a venue first, for the cameras of {path.name} to stand in.")
         self.workspace.worker.submit(Job(partial(jobs.read_layout, path, stored.venue), add, self.session.report))
 
     def export_cameras(self, out: Path) -> None:
-        write_cameras(out, self.site.cameras)
+        write_cameras(out, self.scheme.cameras)
         self._written(out)
 
     def export_coverage(self, out: Path) -> None:
-        if stored := self.site.stored:
+        if stored := self.scheme.stored:
             self._write(partial(jobs.export, jobs.Scene(stored.venue, None, stored.layout.cameras, stored.goals)), out)
 
     def write_report(self, out: Path) -> None:
         """The other layouts are compared in it."""
-        site = self.site
-        if (stored := site.stored) and (record := site.record):
-            others = [each.layout for each in site.layouts if each is not site.layout and each.layout.cameras]
+        scheme = self.scheme
+        if (stored := scheme.stored) and (record := scheme.record):
+            others = [each.layout for each in scheme.layouts if each is not scheme.layout and each.layout.cameras]
             self._write(partial(jobs.report, stored.venue, stored.goals, stored.layout, others, record.name), out)
 
     def toggle_fixed(self) -> None:
-        if placed := self.site.camera:
-            self.site.put("release" if placed.fixed else "fix", replace(placed, fixed=not placed.fixed))
+        if placed := self.scheme.camera:
+            self.scheme.put("release" if placed.fixed else "fix", replace(placed, fixed=not placed.fixed))
 
     def _write(self, write: Callable[..., None], out: Path) -> None:
-        if (stored := self.site.stored) and out.resolve() == stored.venue.path:
+        if (stored := self.scheme.stored) and out.resolve() == stored.venue.path:
             raise StudioError(f"{out} is the venue's own file. Choose another name.")
         self.workspace.tasks.start(partial(write, out), lambda _: self._written(out))
 

@@ -14,7 +14,7 @@ from studio.coverage.venue import Outline
 from studio.geometry.arrays import Floats
 from studio.gui.stage import Point
 from studio.gui.venue.state.eyes import Eye, on_level, on_upright
-from studio.gui.venue.state.site import Drawn, Item, Pick, is_closed
+from studio.gui.venue.state.scheme import Drawn, Item, Pick, is_closed
 
 REACH = 9
 """How near, in screen pixels, the pointer must be to a handle or a line."""

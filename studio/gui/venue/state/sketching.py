@@ -13,7 +13,7 @@ from studio.gui.state.session import Session
 from studio.gui.venue.state.covering import Covering
 from studio.gui.venue.state.eyes import Eye, on_level
 from studio.gui.venue.state.grips import REACH, Grip, Held, Role, as_outline, grip_at
-from studio.gui.venue.state.site import Pick, Site, is_closed
+from studio.gui.venue.state.scheme import Pick, Scheme, is_closed
 from studio.gui.venue.state.tools import CAMERA, CROP, SELECT, Tool, mounting
 from studio.runtime.errors import StudioError
 
@@ -24,8 +24,8 @@ NUDGES = 0.01, 0.05, 0.1, 0.5, 1.0
 
 
 class Sketching:
-    def __init__(self, session: Session, site: Site, covering: Covering) -> None:
-        self._session, self._site, self._covering = session, site, covering
+    def __init__(self, session: Session, scheme: Scheme, covering: Covering) -> None:
+        self._session, self._scheme, self._covering = session, scheme, covering
         self.tool = SELECT
         self.corners: list[Floats] = []
         """Those (3,) that have been clicked so far."""
@@ -56,17 +56,17 @@ class Sketching:
         self.choose(self.tool if self.corners or self._pressed else SELECT)
 
     def grip_at(self, eye: Eye, pixel: Point) -> tuple[Pick, Grip] | None:
-        items = self._site.items
+        items = self._scheme.items
         if self.tool is not SELECT:
             items = {pick: item for pick, item in items.items() if self.tool is CAMERA and pick.kind is PlacedCamera}
-        return grip_at(items, self._site.pick, eye, pixel, self._covering.storey().floor)
+        return grip_at(items, self._scheme.pick, eye, pixel, self._covering.storey().floor)
 
     def press(self, eye: Eye, pixel: Point) -> bool:
         """Whether a drag from here is the tool's. Otherwise it moves the view."""
         self._pressed, self._dragged = pixel, False
         if found := self.grip_at(eye, pixel):
-            self._site.select(found[0])
-            self._held = Held(self._site.items[found[0]], found[1], pixel)
+            self._scheme.select(found[0])
+            self._held = Held(self._scheme.items[found[0]], found[1], pixel)
         elif self.tool is not SELECT:
             self._anchor = self._pointer = self._place(eye, pixel)
         return self._held is not None or self._anchor is not None
@@ -76,7 +76,7 @@ class Sketching:
         if held := self._held:
             if self._dragged and (target := held.target(eye, pixel)) is not None:
                 reshaping = held.grip.role in (Role.CORNER, Role.MIDDLE)
-                self._site.preview(held.moved_to(self._snapped(eye, target) if reshaping else target))
+                self._scheme.preview(held.moved_to(self._snapped(eye, target) if reshaping else target))
         elif self.corners or self._anchor is not None:
             self._pointer = self._place(eye, pixel)
             self._session.changed()
@@ -88,13 +88,13 @@ class Sketching:
         self._held, self._anchor, self._pressed, self._dragged = None, None, None, False
         self._session.changed()
         if held:
-            self._site.put(held.verb, self._site.selected)
+            self._scheme.put(held.verb, self._scheme.selected)
         elif anchor is None:
             if not dragged:
-                self._site.select(None)
+                self._scheme.select(None)
                 self._covering.probe_along(eye, pixel)
         elif self.tool is CAMERA:
-            self._site.add(self.new_camera(anchor, trail[-1] if dragged and len(trail) else None))
+            self._scheme.add(self.new_camera(anchor, trail[-1] if dragged and len(trail) else None))
         elif dragged and len(trail):
             self.corners = list(trail[:4])
             self.finish()
@@ -103,13 +103,13 @@ class Sketching:
 
     def take_back(self, eye: Eye, pixel: Point) -> None:
         """Removes the last clicked corner, or the selected outline's corner under the pointer."""
-        item, found = self._site.selected, self.grip_at(eye, pixel)
+        item, found = self._scheme.selected, self.grip_at(eye, pixel)
         if self.corners:
             self.remove()
         elif item and not isinstance(item, PlacedCamera) and found:
             role, _, _, corner = found[1]
             if role is Role.CORNER and len(item.outline) > 2 + is_closed(item):
-                self._site.put("reshape", replace(item, outline=item.outline[:corner] + item.outline[corner + 1 :]))
+                self._scheme.put("reshape", replace(item, outline=item.outline[:corner] + item.outline[corner + 1 :]))
 
     def remove(self) -> None:
         """The last clicked corner, or else the selected item."""
@@ -117,7 +117,7 @@ class Sketching:
             self.corners.pop()
             self._session.changed()
         else:
-            self._site.put("delete", None)
+            self._scheme.put("delete", None)
 
     def finish(self, closed: bool = False) -> None:
         tool, corners = self.tool, np.reshape(self.corners, (-1, 3))
@@ -127,17 +127,17 @@ class Sketching:
         if np.linalg.matrix_rank(corners[:, :2] - corners[0, :2], 1e-3) < tool.fewest - 1:
             raise StudioError("That outline has no size. Draw it again, or zoom in first.")
         if tool.draw:
-            self._site.add(tool.draw(as_outline(corners), closed, self._covering.storey(corners.mean(0))))
+            self._scheme.add(tool.draw(as_outline(corners), closed, self._covering.storey(corners.mean(0))))
         elif tool is CROP:
             (left, front), (right, back) = as_outline(np.stack([corners.min(0), corners.max(0)]))
             bottom, top = self._covering.bounds[:, 2].tolist()
-            self._site.change_venue("crop the venue", crop=((left, front, bottom), (right, back, top)))
+            self._scheme.change_venue("crop the venue", crop=((left, front, bottom), (right, back, top)))
             self.tool = SELECT
 
     def new_camera(self, place: Floats, target: Floats | None = None) -> PlacedCamera:
         """With the lens and range of the selected or else the last camera. With no target it looks to the middle."""
-        cameras, middle = self._site.cameras, self._covering.bounds.mean(0)
-        like = self._site.camera or (cameras[-1] if cameras else None)
+        cameras, middle = self._scheme.cameras, self._covering.bounds.mean(0)
+        like = self._scheme.camera or (cameras[-1] if cameras else None)
         position = np.append(place[:2], mounting(self._covering.storey(place)))
         pan = np.arctan2(*(middle - position)[1::-1])
         pose = aimed(position, pan, FIRST_TILT) if target is None else aimed_at(position, target)
@@ -158,7 +158,7 @@ class Sketching:
 
     def _snapped(self, eye: Eye, point: Floats) -> Floats:
         """At a corner that is near, or else in line with the last or first one, or else on a round number."""
-        stored, pixel = self._site.stored, eye.pixel_at(point)
+        stored, pixel = self._scheme.stored, eye.pixel_at(point)
         drawn = [item.outline for item in stored.items.values() if not isinstance(item, PlacedCamera)] if stored else []
         own = [corner[:2] for corner in self.corners]
         corners = np.vstack([np.full(2, np.inf), *own, *drawn])
@@ -174,4 +174,4 @@ class Sketching:
     def _drop_gesture(self) -> None:
         self.corners, self._pointer, self._anchor = [], None, None
         self._held, self._pressed, self._dragged = None, None, False
-        self._site.preview(None)
+        self._scheme.preview(None)

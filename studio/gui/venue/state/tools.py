@@ -6,7 +6,7 @@ from typing import NamedTuple
 from studio.coverage.goals import Mount, Zone
 from studio.coverage.venue import Outline, Shape
 from studio.gui.venue.display import Storey
-from studio.gui.venue.state.site import Drawn
+from studio.gui.venue.state.scheme import Drawn
 
 BOOTH_HEIGHT = 2.5
 SKIN = 0.15

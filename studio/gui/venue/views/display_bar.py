@@ -40,7 +40,7 @@ class DisplayBar(QFrame):
         self.setLayout(row(self.measure, modes, *height, STRETCH, *size, spacing=7, margins=(10, 4)))
 
     def refresh(self) -> None:
-        covering, stored = self._desk.covering, self._desk.site.stored
+        covering, stored = self._desk.covering, self._desk.scheme.stored
         self.measure.setCurrentIndex(list(METRICS).index(covering.display.metric))
         self.slider.show_height(covering.height, 0, covering.tallest)
         self.level.show_text(number(covering.height, 2))

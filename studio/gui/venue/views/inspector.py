@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from studio.coverage.aiming import aimed, angles
 from studio.coverage.layout import PlacedCamera
 from studio.gui.venue.state.desk import Desk
-from studio.gui.venue.state.site import noun_of
+from studio.gui.venue.state.scheme import noun_of
 from studio.gui.venue.views.fields import Typed
 from studio.gui.venue.views.lists import describe
 from studio.gui.widgets import Line, Remembered, Text, column, frame, header, tool_button
@@ -54,12 +54,12 @@ class Inspector(QWidget):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        site = self._desk.site
-        item, placed = site.selected, site.camera
+        scheme = self._desk.scheme
+        item, placed = scheme.selected, scheme.camera
         self.name.setText(item.name or noun_of(item).capitalize() if item else "")
         self.about.setText(describe(item) if item else "Click a camera or an outline to change it.")
         self._camera.setVisible(placed is not None)
-        if self._shown.changed("pick", site.pick):
+        if self._shown.changed("pick", scheme.pick):
             # What was being typed was meant for another camera.
             for field in self.fields.values():
                 field.setModified(False)
@@ -74,13 +74,13 @@ class Inspector(QWidget):
         return dict(zip(FIELDS, (*position[:2], height, pan, tilt, placed.range), strict=True))
 
     def _set(self, name: str, text: str) -> None:
-        if (placed := self._desk.site.camera) is None:
+        if (placed := self._desk.scheme.camera) is None:
             return
         value = None if name == "range" and not text.strip() else typed_number(text)
         if name == "range" or value is None:
             if value is not None and value <= 0:
                 raise StudioError("A range must be above zero. Leave it empty for no limit.")
-            self._desk.site.put("change the range of", replace(placed, range=value))
+            self._desk.scheme.put("change the range of", replace(placed, range=value))
             return
         if name == "tilt" and abs(value) > 90:
             raise StudioError("A tilt lies between −90°, straight up, and 90°, straight down.")
@@ -91,4 +91,4 @@ class Inspector(QWidget):
             position[2] = self._desk.covering.storey(position).floor + value
         else:
             position["xy".index(name)] = value
-        self._desk.site.put("move", replace(placed, venue_from_camera=aimed(position, *turns)))
+        self._desk.scheme.put("move", replace(placed, venue_from_camera=aimed(position, *turns)))

@@ -14,7 +14,7 @@ from studio.coverage.summary import requirement_words
 from studio.coverage.venue import Shape
 from studio.gui import theme, wording
 from studio.gui.venue.state.desk import Desk
-from studio.gui.venue.state.site import FIRST_LAYOUT, Item, Pick, noun_of
+from studio.gui.venue.state.scheme import FIRST_LAYOUT, Item, Pick, noun_of
 from studio.gui.venue.views.overlay import LOOKS
 from studio.gui.views.lists import Entry, ListPanel
 from studio.gui.widgets import STRETCH, Remembered, column, header, row, tool_button
@@ -23,23 +23,23 @@ from studio.gui.widgets import STRETCH, Remembered, column, header, row, tool_bu
 class LayoutChooser(QWidget):
     def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._site, self._shown = desk.site, Remembered()
+        self._scheme, self._shown = desk.scheme, Remembered()
         self.box = QComboBox()
         self.box.setToolTip("The layout of cameras on show (PgDown)")
         self.box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.box.activated.connect(self._site.show_layout)
+        self.box.activated.connect(self._scheme.show_layout)
         buttons = (tool_button(actions[f"{verb}_layout"]) for verb in ("new", "duplicate", "rename", "delete"))
         self.setLayout(column(header("Layout", STRETCH, *buttons), row(self.box, margins=(10, 2)), spacing=0))
 
     def refresh(self) -> None:
-        site = self._site
-        names = [each.layout.name for each in site.layouts] or [FIRST_LAYOUT.name]
+        scheme = self._scheme
+        names = [each.layout.name for each in scheme.layouts] or [FIRST_LAYOUT.name]
         if self._shown.changed("names", names):
             self.box.clear()
             self.box.addItems(names)
-        self.box.setCurrentIndex(site.layouts.index(site.layout) if site.layout else 0)
-        self.box.setEnabled(site.record is not None)
+        self.box.setCurrentIndex(scheme.layouts.index(scheme.layout) if scheme.layout else 0)
+        self.box.setEnabled(scheme.record is not None)
 
 
 class ItemList(ListPanel):
@@ -48,14 +48,14 @@ class ItemList(ListPanel):
     def __init__(
         self, desk: Desk, title: str, empty: str, kinds: Sequence[type[Item]], buttons: Sequence[QAction], edit: QAction
     ) -> None:
-        super().__init__(title, empty, buttons, lambda index: desk.site.select(self._picks[index]))
-        self._site, self._covering, self._kinds = desk.site, desk.covering, kinds
+        super().__init__(title, empty, buttons, lambda index: desk.scheme.select(self._picks[index]))
+        self._scheme, self._covering, self._kinds = desk.scheme, desk.covering, kinds
         self._picks: list[Pick] = []
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.doubleClicked.connect(edit.trigger)
 
     def refresh(self) -> None:
-        stored, pick = self._site.stored, self._site.pick
+        stored, pick = self._scheme.stored, self._scheme.pick
         idle = picture.idle if (picture := self._covering.picture.value) else frozenset()
         if self._shown.changed("items", stored, pick, idle):
             items = {each: item for each, item in (stored.items if stored else {}).items() if each.kind in self._kinds}
@@ -73,7 +73,7 @@ class SpotList(ListPanel):
 
     def refresh(self) -> None:
         spots, chosen = self._desk.covering.spots, self._desk.covering.spot
-        if not self._desk.site.dragging and self._shown.changed("spots", spots, chosen):
+        if not self._desk.scheme.dragging and self._shown.changed("spots", spots, chosen):
             icon = theme.badge("eye-off-outline", "#{:02x}{:02x}{:02x}".format(*BLIND))
             entries = [
                 Entry(f"{number}. {spot.zone}", icon, f"Around {wording.numbers(spot.centre, 1)} m", area(spot.area))

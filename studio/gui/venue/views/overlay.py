@@ -16,7 +16,7 @@ from studio.gui import scene, theme
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.grips import Grip, Role, grips_of, lifted, on_show, path_of
-from studio.gui.venue.state.site import Drawn, is_closed, noun_of
+from studio.gui.venue.state.scheme import Drawn, is_closed, noun_of
 from studio.gui.venue.state.tools import CAMERA
 from studio.gui.views.marks import stroke
 
@@ -40,21 +40,21 @@ FAR_OFF = 2e4
 
 
 def paint_overlay(painter: QPainter, desk: Desk, eye: Eye) -> None:
-    site, covering = desk.site, desk.covering
-    floor, selected, items = covering.storey().floor, site.selected, on_show(site.items, site.pick, eye)
-    for pick, item in sorted(items.items(), key=lambda each: each[0] == site.pick):
+    scheme, covering = desk.scheme, desk.covering
+    floor, selected, items = covering.storey().floor, scheme.selected, on_show(scheme.items, scheme.pick, eye)
+    for pick, item in sorted(items.items(), key=lambda each: each[0] == scheme.pick):
         if not isinstance(item, PlacedCamera):
-            _outline(painter, eye, item, floor, pick == site.pick)
-    _cameras(painter, eye, [placed for placed in site.cameras if placed is not selected], False)
+            _outline(painter, eye, item, floor, pick == scheme.pick)
+    _cameras(painter, eye, [placed for placed in scheme.cameras if placed is not selected], False)
     if spot := covering.spot:
         _line(painter, eye.project(lifted(spot.outline + spot.outline[:1], spot.centre[2])), theme.TEXT, 2)
     if covering.probe and (model := covering.model.value):
         _voxel(painter, eye, VoxelGrid(model.space.size), np.array(covering.probe))
     if selected:
         _grips(painter, grips_of(selected, eye, floor))
-        if site.dragging and not isinstance(selected, PlacedCamera):
+        if scheme.dragging and not isinstance(selected, PlacedCamera):
             _lengths(painter, eye, path_of(selected, floor))
-    _cameras(painter, eye, [site.camera] if site.camera else [], True)
+    _cameras(painter, eye, [scheme.camera] if scheme.camera else [], True)
     trail = desk.sketching.trail
     _line(painter, eye.project(trail), theme.ACCENT, 2)
     for pixel in eye.project(trail) if desk.sketching.tool is not CAMERA else ():

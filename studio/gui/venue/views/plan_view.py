@@ -50,7 +50,7 @@ class PlanView(pg.GraphicsView):
         return PlanEye((corner.x(), corner.y()), (beside.x() - corner.x()) / 1000 or 1.0)
 
     def refresh(self) -> None:
-        covering, stored = self._desk.covering, self._desk.site.stored
+        covering, stored = self._desk.covering, self._desk.scheme.stored
         paper, picture = covering.paper.value, covering.picture.value
         self._show_ink()
         if self._shown.changed("picture", picture):

@@ -11,7 +11,7 @@ from studio.coverage.space import Cell
 from studio.gui import theme, wording
 from studio.gui.venue.display import Facts
 from studio.gui.venue.state.desk import Desk
-from studio.gui.venue.state.site import Pick
+from studio.gui.venue.state.scheme import Pick
 from studio.gui.venue.views.fields import Typed
 from studio.gui.views.lists import Entry, EntryList
 from studio.gui.widgets import STRETCH, Line, Remembered, column, frame, header, placeholder, plain_tip, row
@@ -61,7 +61,7 @@ class ProbePanel(QWidget):
 
     def _choose(self, index: int) -> None:
         if facts := self._desk.covering.facts.value:
-            self._desk.site.select(Pick(PlacedCamera, facts.seen[index][1].camera))
+            self._desk.scheme.select(Pick(PlacedCamera, facts.seen[index][1].camera))
 
     def _go(self, text: str) -> None:
         if found := ADDRESS.fullmatch(text.replace("−", "-")):

@@ -49,14 +49,14 @@ class Results(QWidget):
         self.status.setText(status)
         self.status.setVisible(bool(status))
         self._figures.setVisible(picture is not None and not covering.stopped)
-        self._busy.setText("Updating…  " if picture and not covering.current and not self._desk.site.dragging else "")
+        self._busy.setText("Updating…  " if picture and not covering.current and not self._desk.scheme.dragging else "")
         if picture and model and self._shown.changed("summary", picture, model):
             self._show(picture.summary)
             self._assumed.setText("\n".join(model.space.notes))
 
     def _status(self) -> str:
         covering = self._desk.covering
-        if self._desk.site.record is None:
+        if self._desk.scheme.record is None:
             return "Open a venue to see what its cameras cover."
         if covering.missing:
             return "The venue's file cannot be found."

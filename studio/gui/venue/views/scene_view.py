@@ -27,7 +27,7 @@ class ThroughCamera(QWidget):
         self._desk = desk
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        pixels, placed = self._desk.covering.view.value, self._desk.site.camera
+        pixels, placed = self._desk.covering.view.value, self._desk.scheme.camera
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.CANVAS))
             if pixels is None or placed is None:

@@ -57,7 +57,7 @@ class Setup:
         return {Pick(kind, place): item for kind in HOMES for place, item in enumerate(self.all_of(kind))}
 
 
-class Site:
+class Scheme:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._layout_id = ""
