@@ -18,6 +18,8 @@ from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.operations.inputs import PathLike
 from studio.positioning.landmarks import Landmark, Sign
+from studio.runtime.assets import resource_path
+from studio.runtime.files import replacing
 from studio.runtime.progress import SILENT, Progress
 
 BOX_MARGIN = 16
@@ -49,7 +51,6 @@ class SampleVenue:
 
 def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
     """Build a toy engine, photograph it, and write both to `folder`. Needs no network."""
-    from studio.formats.mesh import write_mesh
     from studio.synthesis.sample import photograph, toy_engine
 
     progress.report("Making the sample scene")
@@ -61,7 +62,7 @@ def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
         Path(folder, name) for name in ("engine.png", "engine.glb", "camera.json", "mask.png")
     )
     write_picture(photo, scene.pixels)
-    write_mesh(mesh_file, mesh)
+    _write_engine(mesh_file)
     write_camera(camera, scene.camera)
     write_mask(mask, scene.mask)
     return Sample(photo, mesh_file, camera, mask, box, scene.camera_from_object)
@@ -91,7 +92,7 @@ def make_sample_venue(folder: PathLike) -> SampleVenue:
         )
     )
     signs = Sign("Toy engine no. 27", 1), Sign("Shop", 7, (9.1, 2.0, 1.0)), Sign("Paintings", 3, (4.0, 6.9, 1.2))
-    write_mesh(engine := path.with_name("engine.glb"), toy_engine())
+    _write_engine(engine := path.with_name("engine.glb"))
     return SampleVenue(
         Venue("mesh", path, up="y"),
         Goals(zones, None),
@@ -103,3 +104,9 @@ def make_sample_venue(folder: PathLike) -> SampleVenue:
 
 def _rectangle(left: float, front: float, right: float, back: float) -> Outline:
     return (left, front), (right, front), (right, back), (left, back)
+
+
+def _write_engine(path: Path) -> None:
+    """`toy_engine`, as the file that the shipped detector knows. Other libraries would build it a few bits apart."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(resource_path("engine.glb").read_bytes())
