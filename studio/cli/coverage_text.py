@@ -24,7 +24,7 @@ SPOTS_LISTED = 5
 def coverage_json(site: Site, found: Coverage, summaries: Mapping[str, Summary]) -> dict[str, Any]:
     """The first of `summaries` is that of `found`."""
     space, summary = found.space, next(iter(summaries.values()))
-    keys = ("share", "covered_fraction", "zones")
+    keys = ("share", "covered_fraction", "zones", "camera_total")
     return summary_json(summary) | {
         "origin": space.origin.tolist(),
         "voxel_size": space.size,
@@ -104,12 +104,7 @@ def surveyed(found: "Survey | Drawing") -> tuple[dict[str, Any], str]:
 
 
 def _notes(site: Site, found: Coverage, summary: Summary) -> list[str]:
-    idle = [
-        f"{placed.name} sees no free voxel. It may be blocked, outside the venue, or placed in another frame."
-        for placed, sight in zip(found.cameras, found.sights, strict=True)
-        if not (sight.verified.bits.any() or sight.unverified)
-    ]
-    return list(dict.fromkeys([*idle, *site.notes, *found.space.notes, *summary.notes]))
+    return list(dict.fromkeys([*site.notes, *found.space.notes, *summary.notes]))
 
 
 def _side_by_side(summaries: Mapping[str, Summary]) -> str:
@@ -118,7 +113,7 @@ def _side_by_side(summaries: Mapping[str, Summary]) -> str:
         [zones[0].name, *(_share(z.share) for z in zones)] for zones in zip(*(c.zones for c in columns), strict=True)
     ]
     total = [["All zones", *(_share(each.share) for each in columns)]] * (len(rows) != 1)
-    return _table([["Layout", *summaries], *rows, *total])
+    return _table([["Layout", *summaries], *rows, *total, ["Cameras", *(str(each.camera_total) for each in columns)]])
 
 
 def _voxel_lines(voxel: Voxel) -> list[str]:

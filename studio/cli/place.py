@@ -82,8 +82,8 @@ def place(
     written = [str(path) for path in (out, project) if path]
     lines = [camera_table([placed]) + verdict_text(found.calibration)]
     lines += [f"Confidence {found.confidence:.2f}"] if found.confidence else []
-    if found.position_sigma:
-        lines.append(f"Give or take {found.position_sigma:.3f} m. The fit misses by {found.rms_px:.2f} px.")
+    lines += [f"Give or take {found.position_sigma:.3f} m."] if found.position_sigma else []
+    lines += [f"The fit misses by {found.rms_px:.2f} px."] if found.rms_px is not None else []
     lines += [f"The check points miss by {', '.join(f'{miss:.1f}' for miss in misses)} px."] * bool(misses)
     lines += [f"Added it to {', '.join(written)}"] * bool(written)
     show(camera_json(placed) | figures | {"checks_px": misses, "written": written}, "\n".join(lines), as_json=as_json)

@@ -59,8 +59,8 @@ class Block:
         return (self.centres(2) > low[..., None]) & (self.centres(2) < high[..., None])
 
     def triangles(self, corners: Floats) -> Triangles:
-        """From triangles' corners (m, 3, 3) in the venue's frame."""
-        return Triangles.of(corners - self.origin)
+        """From triangles' corners (m, 3, 3 or 6) in the venue's frame."""
+        return Triangles.of(corners, self.origin)
 
 
 def check_grid(extent: Floats, size: float) -> None:

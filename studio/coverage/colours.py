@@ -38,6 +38,7 @@ UNKNOWN: Colour = (226, 228, 232)
 COUNTS = (1, 2, 3, 4)
 DEGREES = (15, 30, 45, 60)
 MILLIMETRES = (10, 25, 50, 100)
+PHONE_CENTIMETRES = (5, 10, 25, 50, 100)
 
 
 def legend(metric: str, goals: Goals) -> list[tuple[str, Colour]]:
@@ -56,7 +57,7 @@ def classes(metric: str, values: ArrayLike, goals: Goals) -> np.ndarray:
     if metric == "met":
         return (values > 0).astype(np.intp)
     bounds = _scale(metric, goals)[1]
-    if metric == "error":
+    if metric in ("error", "phone"):
         return np.where(np.isnan(values), 0, 1 + np.digitize(values, bounds, right=True))
     seen = values >= 0 if metric == "angle" else values > 0
     return np.where(seen, 1 + np.digitize(values, bounds), 0)
@@ -83,4 +84,8 @@ def _scale(metric: str, goals: Goals) -> tuple[str, list[float], list[str]]:
         case "error":
             texts = [f"Over {MILLIMETRES[-1]} mm", *(f"Up to {error} mm" for error in reversed(MILLIMETRES))]
             return "Under two cameras", [error / 1000 for error in reversed(MILLIMETRES)], texts
+        case "phone":
+            bounds = PHONE_CENTIMETRES[::-1]
+            texts = [f"Over {bounds[0]} cm", *(f"Up to {error} cm" for error in bounds)]
+            return "No landmark seen", [error / 100 for error in bounds], texts
     raise StudioError(f"'{metric}' is not a measure. Use one of {', '.join(METRICS)}.")

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.coverage.goals import Goals, Requirement
+from studio.coverage.judging import meets, part_of
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.measures import bearings, crossing_angle, density, information, triangulation_error
 from studio.coverage.sight import Sight, Voxels
@@ -98,7 +99,8 @@ class Coverage:
         """Which voxels (n, 3) meet it: if camera `without` is lost, and if `unverified` sight lines are clear."""
         met = np.zeros(len(indices), bool)
         for batch, views in self._batches(self._flat(indices), without, unverified):
-            met[batch] = _meets(views, len(met[batch]), requirement, self.goals.pixel_noise)
+            parts = [part_of(*view, requirement) for view in views]
+            met[batch] = meets(parts, len(met[batch]), requirement, self.goals.pixel_noise)
         return met
 
     def seen_by(self, address: Indices) -> list[Seen]:
@@ -189,18 +191,3 @@ def _error(views: list[_View], count: int, pixel_noise: float) -> Floats:
         for entry, values in zip(summed, information(placed, points), strict=True):
             entry[rows] += values
     return triangulation_error(summed, pixel_noise)
-
-
-def _meets(views: list[_View], count: int, requirement: Requirement, pixel_noise: float) -> Mask:
-    cameras, sharp = np.zeros(count, int), []
-    for placed, rows, points in views:
-        enough = density(placed, points) >= requirement.density
-        cameras[rows] += enough
-        if requirement.angle is not None:
-            sharp.append(_View(placed, rows[enough], points[enough]))
-    met = cameras >= requirement.cameras
-    if requirement.angle is not None:
-        met &= _best_angle(sharp, count) >= requirement.angle
-    if requirement.error is not None:
-        met &= _error(views, count, pixel_noise) <= requirement.error
-    return met

@@ -8,6 +8,7 @@ import numpy as np
 from studio.coverage.block import GRAZE, Block, checked_block
 from studio.coverage.enclosure import filled
 from studio.coverage.floors import HEADROOM, OPEN_AIR, STEP
+from studio.coverage.paint import joined
 from studio.coverage.prisms import cropped, erased, footprint, near, prism, shape_bounds, sheet
 from studio.coverage.raster import crossings, touched, touched_runs
 from studio.coverage.skin import unscanned_border
@@ -19,7 +20,7 @@ from studio.geometry.arrays import Floats, Indices, Mask
 def edited(space: Space, shapes: Sequence[Shape], crop: tuple[Corner, Corner] | None) -> Space:
     if not shapes:
         return space
-    parts: list[Floats] = [space.solid.vertices[space.solid.faces] + space.origin]
+    parts: list[Floats] = [space.solid.corners(space.origin)]
     space = _enlarged(space, [shape for shape in shapes if shape.kind == "floor"], crop)
     block, cells, floor, ceiling = Block.of(space), space.cells, space.floor, space.ceiling
     ground, roof = filled(floor).copy(), filled(ceiling).copy()
@@ -27,7 +28,7 @@ def edited(space: Space, shapes: Sequence[Shape], crop: tuple[Corner, Corner] | 
         if shape.kind == "floor":
             _lay_floor(space, shape, ground)
         elif shape.kind == "erase":
-            parts = [_erase(space, shape, np.concatenate(parts), ground, roof)]
+            parts = [_erase(space, shape, joined(parts), ground, roof)]
         else:
             parts.append(prism(shape) if crop is None else cropped(prism(shape), np.array(crop)))
             x, y = _touched_columns(block, shape)
@@ -37,7 +38,7 @@ def edited(space: Space, shapes: Sequence[Shape], crop: tuple[Corner, Corner] | 
             floor[x[buried], y[buried]] = shape.top if shape.top - shape.bottom <= STEP else np.nan
     ceiling[np.isnan(floor)] = np.nan
     unscanned = None if space.unscanned is None else unscanned_border(block, cells)
-    return replace(space, solid=block.triangles(np.concatenate(parts)), unscanned=unscanned)
+    return replace(space, solid=block.triangles(joined(parts)), unscanned=unscanned)
 
 
 def covered(block: Block, shapes: Sequence[Shape]) -> Mask:
@@ -95,7 +96,7 @@ def _erase(space: Space, shape: Shape, corners: Floats, ground: Floats, roof: Fl
 
     low, high = np.array([x.min(), y.min(), layers.start]), np.array([x.max() + 1, y.max() + 1, layers.stop])
     part = Block.around((block.first + np.array([low, high])) * block.size, block.size)
-    left = touched(part, corners[near(corners, part.bounds)])[x - low[0], y - low[1]]
+    left = touched(part, corners[near(corners, part.bounds), :, :3])[x - low[0], y - low[1]]
     air = part.between(under, np.where(np.isnan(over), np.inf, over))
     column = space.cells[x, y, layers]
     cleared = (column == Cell.OCCUPIED) & ~left

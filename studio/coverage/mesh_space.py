@@ -18,6 +18,7 @@ from studio.coverage.floors import (
     storeys,
     with_open_air,
 )
+from studio.coverage.paint import painted
 from studio.coverage.prisms import cropped
 from studio.coverage.raster import crossings, touched
 from studio.coverage.solids import columns_of
@@ -42,8 +43,10 @@ def mesh_space(venue: Venue, mesh: Mesh, progress: Progress) -> Space:
     """Without the venue's shapes."""
     bounds = mesh.bounds if venue.crop is None else mesh.bounds.clip(*np.array(venue.crop))
     block = checked_block(bounds, venue.voxel_size)
-    whole = mesh.corners
-    kept = whole if venue.crop is None else cropped(whole, np.array(venue.crop))
+    kept = painted(mesh)
+    whole = kept[..., :3]
+    if venue.crop is not None:
+        kept = cropped(kept, np.array(venue.crop))
     if not len(kept):
         raise StudioError(f"The crop leaves nothing of {venue.path}.")
 
@@ -64,7 +67,7 @@ def mesh_space(venue: Venue, mesh: Mesh, progress: Progress) -> Space:
         block = with_open_air(venue, bounds, level)
 
     progress.report("Filling the voxels", 0.4)
-    occupied = touched(block, kept) | columns.inside(block)
+    occupied = touched(block, kept[..., :3]) | columns.inside(block)
     cuts = [_cut_links(block, whole, axis) for axis in range(3)]
     progress.report("Finding the rooms", 0.7)
     regions, ground = _regions(cuts), filled(floor)

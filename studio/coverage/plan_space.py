@@ -50,7 +50,7 @@ def plan_space(venue: Venue) -> Space:
     space = edited(space, venue.shapes, venue.crop)
     inside = np.isfinite(space.floor) | (space.cells != Cell.UNKNOWN).any(2)
     block = Block.of(space)
-    shapes = space.solid.vertices[space.solid.faces] + space.origin
+    shapes = space.solid.corners(space.origin)
     solid = block.triangles(np.concatenate([shapes, *(_slab(block, inside, z) for z in (level, top))]))
     return replace(space, solid=solid, notes=(f"The ceiling is flat and {venue.plan_height:g} m high.",))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from studio.coverage.paint import joined, painted
 from studio.coverage.prisms import NO_TRIANGLES, contains, cropped, erased, prism
 from studio.coverage.space import Triangles
 from studio.coverage.venue import Venue
@@ -26,7 +27,7 @@ class Preview:
     colours: Pixels | None
     """(n, 3), of the points."""
     triangles: Triangles
-    """The mesh, and the drawn walls and obstacles."""
+    """The mesh with any colours that it has, and the drawn walls and obstacles."""
 
 
 def preview(venue: Venue, source: Mesh | Cloud | None) -> Preview:
@@ -36,18 +37,18 @@ def preview(venue: Venue, source: Mesh | Cloud | None) -> Preview:
     if isinstance(source, Cloud):
         points, colours = _thinned(venue, source)
     elif source is not None:
-        corners = _reduced(source).corners
+        corners = painted(_reduced(source))
     for shape in venue.shapes:
         if shape.kind == "erase":
             kept = ~contains(shape, points)
             points, colours, corners = points[kept], None if colours is None else colours[kept], erased(corners, shape)
         elif shape.kind != "floor":
-            corners = np.concatenate([corners, prism(shape)])
+            corners = joined([corners, prism(shape)])
     if venue.crop is not None:
         corners = cropped(corners, np.array(venue.crop))
-    everything = np.concatenate([points, corners.reshape(-1, 3)])
+    everything = np.concatenate([points, corners[..., :3].reshape(-1, 3)])
     origin = np.floor(everything.min(0)) if len(everything) else np.zeros(3)
-    return Preview(origin, (points - origin).astype(np.float32), colours, Triangles.of(corners - origin))
+    return Preview(origin, (points - origin).astype(np.float32), colours, Triangles.of(corners, origin))
 
 
 def _thinned(venue: Venue, cloud: Cloud) -> tuple[Floats, Pixels | None]:

@@ -1,4 +1,7 @@
-"""Drawn shapes as triangles, and triangles cut by them. Triangles are corners (m, 3, 3) in the venue's frame."""
+"""Drawn shapes as triangles, and triangles cut by them. Triangles are corners (m, 3, 3) in the venue's frame.
+
+Those that are cut may have colours too, as `paint` gives them.
+"""
 
 from itertools import pairwise
 
@@ -37,7 +40,7 @@ def shape_bounds(shape: Shape) -> Floats:
 
 def halved(quadrilaterals: Floats) -> Floats:
     """Two triangles for each of (n, 4, 3)."""
-    return quadrilaterals[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
+    return quadrilaterals[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, quadrilaterals.shape[2])
 
 
 def sheet(pieces: Floats, z: float) -> Floats:
@@ -56,9 +59,9 @@ def prism(shape: Shape) -> Floats:
 
 def cropped(corners: Floats, bounds: Floats) -> Floats:
     """What lies in the box with these corners (2, 3)."""
-    for axis, normal in enumerate(np.eye(3)):
-        corners = _split(corners, bounds[0, axis] - corners @ normal)[0]
-        corners = _split(corners, corners @ normal - bounds[1, axis])[0]
+    for axis in range(3):
+        corners = _split(corners, bounds[0, axis] - corners[..., axis])[0]
+        corners = _split(corners, corners[..., axis] - bounds[1, axis])[0]
     return corners
 
 
@@ -93,7 +96,7 @@ def erased(corners: Floats, shape: Shape) -> Floats:
         chosen = near(rest, np.array([[*piece.min(0), shape.bottom], [*piece.max(0), shape.top]]))
         kept, inside = [np.delete(rest, chosen, 0)], rest[chosen]
         for normal, point in planes:
-            inside, outside = _split(inside, (inside - point) @ np.array(normal))
+            inside, outside = _split(inside, (inside[..., :3] - point) @ np.array(normal))
             kept.append(outside)
         rest = np.concatenate(kept)
     return np.concatenate([apart, rest])

@@ -1,5 +1,7 @@
 """Rays against triangles, with Embree. Positions are from the space's origin."""
 
+from typing import NamedTuple
+
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
@@ -8,10 +10,20 @@ from studio.coverage.space import Triangles
 from studio.geometry.arrays import Floats, Mask, normalised
 
 
+class Hits(NamedTuple):
+    distances: Floats
+    """(n,), in steps. Infinite where nothing is hit."""
+    normals: Floats
+    """(n, 3): unit vectors that face the rays' origins. Zero where nothing is hit."""
+    colours: Floats | None
+    """(n, 3): sRGB from 0 to 255, if the triangles have colours."""
+
+
 class Surface:
     """Origins are (3,) or (n, 3). Steps are (n, 3), and a ray's length is counted in its own step."""
 
     def __init__(self, triangles: Triangles) -> None:
+        self._faces, self._colours = triangles.faces, triangles.colours
         # Robust, so that no ray slips between two triangles that share an edge.
         self._scene = EmbreeScene(robust=True)
         if len(triangles.faces):
@@ -30,11 +42,16 @@ class Surface:
         found = self._scene.run(*_rays(origins, steps), dists=limits.copy(), query="DISTANCE")
         return np.where(found < limits, found, np.inf)
 
-    def hit(self, origins: Floats, steps: Floats) -> tuple[Floats, Floats]:
-        """`reach` with no limit, and the unit normals (n, 3) by the triangles' winding; zero where nothing is hit."""
+    def hit(self, origins: Floats, steps: Floats) -> Hits:
+        """`reach` with no limit, and what is there."""
         found = self._scene.run(*_rays(origins, steps), output=True)
-        hit = found["primID"] != -1
-        return np.where(hit, found["tfar"], np.inf), normalised(np.where(hit[:, None], found["Ng"], 0))
+        hit, colours = found["primID"] != -1, None
+        normals = normalised(np.where(hit[:, None], found["Ng"], 0))
+        normals *= -np.sign(np.einsum("ni,ni->n", normals, steps))[:, None]
+        if self._colours is not None and hit.any():
+            weights = np.where(hit, [1 - found["u"] - found["v"], found["u"], found["v"]], 0)
+            colours = np.einsum("kn,nkc->nc", weights, self._colours[self._faces[found["primID"]]])
+        return Hits(np.where(hit, found["tfar"], np.inf), normals, colours)
 
 
 def _rays(origins: Floats, steps: Floats) -> tuple[Floats, Floats]:

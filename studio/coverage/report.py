@@ -185,6 +185,7 @@ def _compared(layouts: Sequence[tuple[str, Summary]]) -> Iterator[Any]:
         ]
         for zones in zip(*(each.zones for each in summaries), strict=False):
             rows.append([zones[0].name, *(_share(zone.share) for zone in zones)])
+        rows.append(["Cameras", *(str(each.camera_total) for each in summaries)])
         rows.append(["Largest blind spot", *map(_largest_spot, summaries)])
         titles = [f"{name} (this report)" if start + index == 0 else name for index, name in enumerate(names)]
         yield from (table([("", 2, 0), *((name, 1, 1) for name in titles)], rows), Spacer(0, 6))

@@ -13,7 +13,7 @@ from studio.coverage.report_map import Ground, PlanMap
 from studio.coverage.sightlines import Sightlines
 from studio.coverage.space import Space
 from studio.coverage.summary import Loss, losses
-from studio.coverage.zones import zone_floors
+from studio.coverage.verdicts import lost_without, verdicts
 from studio.formats.document import RULE, SMALL, STRONG, Heading, Picture, Style, Text, paint, side_by_side, table
 from studio.geometry.arrays import Pixels
 from studio.runtime.progress import Progress
@@ -113,8 +113,8 @@ def _share_of_floor(ground: Ground, camera: int) -> Pixels:
         colours[sight.unverified.holds(flat)] = UNVERIFIED
     colours[sight.verified.holds(flat)] = MET
     lost = np.zeros(ground.plan.met.shape, bool)
-    for floor in zone_floors(coverage.space, coverage.goals):
-        met = floor.indices[ground.plan.met[*floor.indices.T[:2]]]
-        lost[*met.T[:2]] |= ~coverage.meets(met, floor.requirement, without=camera)
+    for verdict in verdicts(coverage):
+        lost[*verdict.floor.indices.T[:2]] |= lost_without(coverage, verdict, camera)
+    lost &= ground.plan.met
     colours[lost[*ground.indices.T[:2]]] = BLIND
     return colours

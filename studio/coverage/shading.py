@@ -1,22 +1,25 @@
-"""Pictures of bare geometry that can be read: light, haze, outlines, and a floor with a grid."""
+"""Pictures of a venue that can be read: light, haze, outlines, and a floor with a grid."""
 
 import numpy as np
 
 from studio.coverage.enclosure import filled
+from studio.coverage.paint import PLAIN
+from studio.coverage.rays import Hits
 from studio.coverage.space import Space
 from studio.geometry.arrays import Floats, Mask, Pixels, normalised
 
-SKY, FLOOR, SOLID = np.array([[222, 231, 240], [196, 176, 142], [226, 230, 236]], np.float32)
+SKY, FLOOR, SOLID = np.array([[222, 231, 240], [196, 176, 142], PLAIN], np.float32)
 LIGHT = normalised(np.array([0.62, 0.33, 0.71], np.float32))
 HAZE = 90.0
 """The distance in metres at which a surface has faded most of the way to the sky's colour."""
 
 
-def shaded(space: Space, eye: Floats, rays: Floats, distances: Floats, normals: Floats, reach: float | None) -> Pixels:
-    """From unit `rays` and the `normals` that they hit (height, width, 3). `eye` is from the space's origin.
+def shaded(space: Space, eye: Floats, rays: Floats, hits: Hits, reach: float | None) -> Pixels:
+    """From unit `rays` (height, width, 3) and what they hit, row by row. `eye` is from the space's origin.
 
     What lies beyond `reach` is dimmed.
     """
+    distances, normals = hits.distances.reshape(rays.shape[:2]), hits.normals.reshape(rays.shape)
     hit = np.isfinite(distances)
     distances = np.where(hit, distances, 10 * HAZE)
     steps = rays * distances[..., None]
@@ -27,7 +30,8 @@ def shaded(space: Space, eye: Floats, rays: Floats, distances: Floats, normals: 
     light = 0.74 + 0.26 * (normals @ LIGHT) - 0.05 * (floor & ((squares[..., 0] ^ squares[..., 1]) & 1 == 1))
     light *= 1 - 0.45 * _outlines(steps, distances, normals, space.clearance)
     clearness = np.exp(-distances / HAZE)
-    colours = np.where(floor[..., None], FLOOR, SOLID) * (light * clearness)[..., None]
+    own = np.where(floor[..., None], FLOOR, SOLID) if hits.colours is None else hits.colours.reshape(rays.shape)
+    colours = own * (light * clearness)[..., None]
     colours += SKY * (1 - clearness)[..., None]
     if reach is not None:
         colours[hit & (distances > reach)] *= 0.6

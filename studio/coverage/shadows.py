@@ -70,6 +70,9 @@ def _by_map(surface: Surface, columns: Columns, asked: Mask, count: int) -> tupl
     left, bottom = float(azimuth.min()), float((z[0] / distance).min())
     across, upward = float(azimuth.max()) - left, float((z[-1] / distance).max()) - bottom
     coarsest = columns.size / farthest
+    if not coarsest > 1e-6:
+        # From so far away, single precision no longer tells the voxels' directions apart.
+        return None
     cell = min(max((across * upward * VOXELS_PER_RAY / count) ** 0.5, coarsest / 4), coarsest)
     # Every voxel's cell has neighbours all round.
     left, bottom, slack = left - 1.01 * cell, bottom - 1.01 * cell, cell * farthest / 2

@@ -37,3 +37,5 @@ class Sight:
     verified: Voxels
     unverified: Voxels | None = None
     """Those seen through unscanned space, which are not in `verified`. None if there are none."""
+    obstruction: float | None = None
+    """How far off something is, in metres, if it is close and fills most of the middle of the picture."""

@@ -20,6 +20,8 @@ from studio.geometry.camera import Camera
 
 NEAREST_RING = 32
 """Columns are traced in rings, each reaching half as far as the last, until one reaches this many voxels or fewer."""
+CLOSE = 0.75
+"""In metres: what fills a picture from nearer than this is not what the camera was meant to see."""
 KEPT_BYTES = 2**28
 """The most memory that the sights of recent cameras take."""
 
@@ -59,19 +61,17 @@ class Sightlines:
 
         Normals face the origin. A ray that hits nothing has an infinite distance and a zero normal.
         """
-        directions = normalised(directions)
-        distances, normals = self._solid.hit(origins - self.space.origin, directions)
-        normals *= -np.sign(np.einsum("ni,ni->n", normals, directions))[:, None]
-        return distances, normals
+        return self._solid.hit(origins - self.space.origin, normalised(directions))[:2]
 
     def view(self, placed: PlacedCamera, width: int) -> Pixels:
         """The venue as this camera sees it, through its lens. What the lens does not reach is black."""
         camera = placed.camera.resized(width, max(round(width * placed.camera.height / placed.camera.width), 1))
         (directions, lit), eye = _pixel_rays(camera), self._eye(placed)
         rays = directions @ placed.venue_from_camera.rotation.T.astype(np.float32)
-        distances, normals = self.first_hit(eye, rays.reshape(-1, 3))
-        hits = distances.reshape(lit.shape), normals.reshape(rays.shape)
-        return shaded(self.space, eye - self.space.origin, rays, *hits, placed.range) * lit[..., None]
+        start = eye - self.space.origin
+        return (
+            shaded(self.space, start, rays, self._solid.hit(start, rays.reshape(-1, 3)), placed.range) * lit[..., None]
+        )
 
     def _eye(self, placed: PlacedCamera) -> Floats:
         return self.standpoint(placed.venue_from_camera.translation, placed.venue_from_camera.rotation[:, 2])
@@ -92,7 +92,13 @@ class Sightlines:
                 unverified[flat, self._used_layers] = _transposed(seen ^ sure)
             verified[flat, self._used_layers] = _transposed(sure)
         shape, doubted = space.cells.shape, self._unscanned is not None and unverified.any()
-        return Sight(Voxels.of(verified.reshape(shape)), Voxels.of(unverified.reshape(shape)) if doubted else None)
+        unsure = Voxels.of(unverified.reshape(shape)) if doubted else None
+        return Sight(Voxels.of(verified.reshape(shape)), unsure, self._obstruction(placed, eye))
+
+    def _obstruction(self, placed: PlacedCamera, eye: Floats) -> float | None:
+        rays = _middle_rays(placed.camera) @ placed.venue_from_camera.rotation.T
+        distance = float(np.median(self.first_hit(eye, rays)[0]))
+        return distance if distance < CLOSE else None
 
     def _centres(self, point: Floats) -> tuple[Floats, Floats, Floats]:
         """The x, the y, and in the used layers the z, of voxel centres, counted from a point."""
@@ -128,6 +134,13 @@ class Sightlines:
 def _transposed(mask: Mask) -> Mask:
     """In memory too, which OpenCV does many times faster than NumPy."""
     return np.asarray(cv2.transpose(mask.view(np.uint8))).view(bool)
+
+
+@lru_cache(64)
+def _middle_rays(camera: Camera) -> Floats:
+    """Unit vectors (n, 3) over the middle third of the picture."""
+    shares = np.stack(np.meshgrid(*[np.linspace(1 / 3, 2 / 3, 5)] * 2), -1).reshape(-1, 2)
+    return camera.directions(shares * (camera.width, camera.height))
 
 
 @lru_cache(8)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from studio.formats.units import UnitNeeded, metres_per
 from studio.geometry.arrays import Floats
 from studio.geometry.mesh import Mesh
 from studio.runtime.errors import StudioError
+from studio.runtime.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from studio.formats.mesh import MeshFile
 
 # For each of the venue's axes, the file's axis that becomes it, counted from 1. All are rotations.
 _AXES = {"z": (1, 2, 3), "-z": (1, -2, -3), "y": (1, -3, 2), "-y": (1, 3, -2), "x": (-3, 2, 1), "-x": (3, 2, -1)}
@@ -39,17 +44,36 @@ def load_source(venue: Venue) -> Mesh | Cloud | None:
         return None
     if venue.path is None:
         raise StudioError(f"A venue that is a {venue.kind} needs a file.")
-    status = venue.path.stat() if venue.path.is_file() else None
-    return _loaded(venue.kind, venue.path, venue.unit, venue.up, status and (status.st_mtime_ns, status.st_size))
+    return _loaded(venue.kind, venue.path, venue.unit, venue.up, _version(venue.path))
+
+
+def read_file(kind: str, path: Path, progress: Progress = SILENT) -> "MeshFile | Cloud":
+    """In its own numbers and axes. It is kept until it is loaded, as a file is often surveyed first."""
+    held = _held(path.resolve(), _version(path))
+    if not held and kind == "mesh":
+        from studio.formats.mesh import read_mesh_file
+
+        held.append(read_mesh_file(path))
+    elif not held:
+        held.append(read_cloud(path, progress))
+    return held[0]
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
+
+
+@lru_cache(maxsize=1)
+def _held(_path: Path, _version: object) -> "list[MeshFile | Cloud]":
+    return []
 
 
 @lru_cache(maxsize=1)
 def _loaded(kind: str, path: Path, unit: str | None, up: str, _version: object) -> Mesh | Cloud:
-    if kind == "mesh":
-        from studio.formats.mesh import read_mesh
-
-        return upright(read_mesh(path, unit), 1, up)
-    cloud = read_cloud(path)
-    if (unit := unit or cloud.unit) is None:
-        raise UnitNeeded(path, tuple(np.ptp(cloud.bounds, axis=0).tolist()))
-    return upright(cloud, metres_per(unit), up)
+    file = read_file(kind, path)
+    _held.cache_clear()
+    source: Mesh | Cloud = file if isinstance(file, Cloud) else file.mesh
+    stated = (metres_per(file.unit) if file.unit else None) if isinstance(file, Cloud) else file.metres_per_unit
+    if (metres := metres_per(unit) if unit else stated) is None:
+        raise UnitNeeded(path, tuple(np.ptp(source.bounds, axis=0).tolist()))
+    return upright(source, metres, up)

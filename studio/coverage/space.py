@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from studio.geometry.arrays import Floats, Indices, Mask
+from studio.geometry.arrays import Floats, Indices, Mask, Pixels
 from studio.geometry.voxels import VoxelGrid
 
 
@@ -23,12 +23,20 @@ class Triangles(NamedTuple):
     """(n, 3), from the space's `origin`, so that single precision is enough."""
     faces: NDArray[np.int32]
     """(m, 3)"""
+    colours: Pixels | None = None
+    """(n, 3), sRGB: those of a mesh that has several."""
 
     @staticmethod
-    def of(corners: Floats) -> "Triangles":
-        """From each triangle's own corners, (m, 3, 3)."""
-        vertices = corners.reshape(-1, 3).astype(np.float32)
-        return Triangles(vertices, np.arange(len(vertices), dtype=np.int32).reshape(-1, 3))
+    def of(corners: Floats, origin: Floats | float = 0.0) -> "Triangles":
+        """From each triangle's own corners, (m, 3, 3) or with their colours (m, 3, 6)."""
+        vertices = (corners[..., :3] - origin).reshape(-1, 3).astype(np.float32)
+        colours = corners[..., 3:].reshape(-1, 3).round().astype(np.uint8) if corners.shape[2] > 3 else None
+        return Triangles(vertices, np.arange(len(vertices), dtype=np.int32).reshape(-1, 3), colours)
+
+    def corners(self, origin: Floats) -> Floats:
+        """The inverse of `of`."""
+        places = self.vertices[self.faces] + origin
+        return places if self.colours is None else np.dstack([places, self.colours[self.faces]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +81,7 @@ class Space:
         return VoxelGrid(self.size).corner(addresses) + self.size / 2
 
     def holds(self, addresses: Indices) -> Mask:
-        return ((addresses >= self.first) & (addresses < self.first + self.cells.shape)).all(-1)
+        return np.asarray(((addresses >= self.first) & (addresses < self.first + self.cells.shape)).all(-1))
 
     def cell_at(self, points: Floats) -> NDArray[np.uint8]:
         """The `Cell` at points (..., 3) in the venue's frame. Beyond the block it is unknown."""

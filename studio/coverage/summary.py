@@ -1,5 +1,6 @@
 """The figures of a coverage: how much of each zone's floor meets its requirement."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from studio.coverage.blind_spots import MOST_SPOTS, BlindSpot, blind_spots
 from studio.coverage.coverage import Coverage
 from studio.coverage.goals import Requirement
-from studio.coverage.verdicts import Verdict, meets, verdicts
+from studio.coverage.verdicts import Verdict, lost_without, verdicts
 from studio.geometry.arrays import Indices, Mask
 
 LEFT_OUT = "Floor where that height is occupied or unscanned is not counted."
@@ -66,6 +67,8 @@ class Summary:
     notes: tuple[str, ...]
     area: float = 0.0
     """Of all counted floor, in square metres."""
+    camera_total: int = 0
+    """How many the layout has."""
 
 
 class Loss(NamedTuple):
@@ -86,7 +89,7 @@ def summarise(coverage: Coverage) -> Summary:
     plan = _mapped(coverage, judged)
     found = [blind_spots(space, each.floor.name, each.floor.indices[~each.met]) for each in judged]
     spots = sorted((spot for largest, _ in found for spot in largest), key=lambda spot: -spot.area)
-    notes = [note for zone in zones for note in _notes(zone)]
+    notes = [*_camera_notes(coverage), *(note for zone in zones for note in _notes(zone))]
     if (count := sum(count for _, count in found)) > MOST_SPOTS:
         notes.append(f"Only the {MOST_SPOTS} largest of {count} blind spots are listed.")
     free = space.free
@@ -100,6 +103,7 @@ def summarise(coverage: Coverage) -> Summary:
         tuple(spots[:MOST_SPOTS]),
         tuple(notes),
         int((plan.zone >= 0).sum()) * space.size**2,
+        len(coverage.cameras),
     )
 
 
@@ -108,8 +112,7 @@ def losses(coverage: Coverage) -> list[tuple[Loss, ...]]:
     judged = verdicts(coverage)
 
     def loss(verdict: Verdict, camera: int) -> Loss:
-        floor, met, parts = verdict.floor, verdict.met, verdict.parts
-        lost = int((met & ~meets(floor, parts[:camera] + parts[camera + 1 :], coverage.goals.pixel_noise)).sum())
+        floor, met, lost = verdict.floor, verdict.met, int(lost_without(coverage, verdict, camera).sum())
         return Loss(floor.name, lost * coverage.space.size**2, lost / len(met) if len(met) else None)
 
     return [tuple(loss(verdict, camera) for verdict in judged) for camera in range(len(coverage.cameras))]
@@ -178,6 +181,17 @@ def _definition(zones: tuple[ZoneSummary, ...]) -> str:
     heights = {zone.height for zone in zones}
     where = f"{zones[0].height:g} m above the floor" if len(heights) == 1 else "at its zone's height"
     return f"The share of floor area where a point {where} meets its zone's requirement. {LEFT_OUT}"
+
+
+def _camera_notes(coverage: Coverage) -> Iterator[str]:
+    for placed, sight in zip(coverage.cameras, coverage.sights, strict=True):
+        if sight.obstruction is not None:
+            yield (
+                f"{placed.name} is in or close behind something, such as a lamp or a beam, that fills the middle of "
+                f"its picture at {sight.obstruction:.1f} m. Move the camera, or erase the thing if it is clutter."
+            )
+        elif not (sight.verified.bits.any() or sight.unverified):
+            yield f"{placed.name} sees no free voxel. It may be blocked, outside the venue, or placed in another frame."
 
 
 def _notes(zone: ZoneSummary) -> list[str]:

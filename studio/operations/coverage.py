@@ -11,8 +11,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
 from studio.coverage.coverage import Coverage, cover
 from studio.coverage.goals import Goals
 from studio.coverage.layout import Layout, PlacedCamera
@@ -207,6 +205,7 @@ def coverage_report(
         layout_name=layout.name,
         drawing=site.drawing,
         others=[(each.layout.name, each.summary) for each in compared],
+        notes=site.notes,
         progress=progress,
     )
 
@@ -229,13 +228,9 @@ def camera_view(
 
 
 def _floor_at(venue: VenueLike, x: float, y: float) -> float:
-    """The nearest floor's z, since a camera on a wall has none right under it."""
-    space = space_of(venue)
-    columns = np.argwhere(np.isfinite(space.floor))
-    if not len(columns):
+    if (z := space_of(venue).floor_near(x, y)) is None:
         raise StudioError("the venue has no floor to measure its height from")
-    offsets = columns + space.first[:2] + 0.5 - np.array([x, y]) / space.size
-    return float(space.floor[*columns[np.linalg.norm(offsets, axis=1).argmin()]])
+    return z
 
 
 def _letters(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from studio.coverage.layout import PlacedCamera
 from studio.formats.photo import Photo
 from studio.geometry.arrays import Floats
 from studio.geometry.camera import Camera
+from studio.geometry.mesh import Mesh
 from studio.geometry.pairs import PointPair, pair_arrays, pair_residuals
 from studio.geometry.pose import Pose, camera_centre
 from studio.operations.inputs import (
@@ -30,6 +32,10 @@ from studio.pose.result import TRUSTED
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 
+if TYPE_CHECKING:
+    from studio.calibration.observations import Observations
+    from studio.operations.estimate import Estimate
+
 WORST_MISS = 0.02
 """As a share of the photo's diagonal. Points picked on a scan miss by less; a pair that misses by more is a mistake."""
 WORST_SIGMA = 0.15
@@ -40,11 +46,9 @@ WORST_SIGMA = 0.15
 class Placement:
     placed: PlacedCamera
     rms_px: float | None
+    """None for an object seen through a known lens, whose fit has a confidence in its place."""
     position_sigma: float | None
-    """The root mean square error to expect of the position, in metres, if the venue's own points are exact.
-
-    None, as is `rms_px`, for an object seen through a known lens, whose fit has a confidence in their place.
-    """
+    """The root mean square error to expect of the position, in metres, if the venue's points or object are exact."""
     residuals: Rows = ()
     """(n, 2): from each pair's pixel to where the camera puts its point."""
     calibration: Calibration | None = None
@@ -61,6 +65,7 @@ def place_by_pairs(
     progress: Progress = SILENT,
 ) -> Placement:
     """From points in the venue's frame and their pixels. With no `camera`, the pairs must fix the lens too."""
+    from studio.calibration.points import pair_sight
     from studio.operations.calibrate import calibrate
     from studio.operations.segment import checked_prompt
 
@@ -75,7 +80,7 @@ def place_by_pairs(
         found = place_by_calibration(calibration, name=name)
     else:
         lens, source = choose_camera(width, height, None, camera)
-        camera_from_venue, sigma = _fitted(pairs, lens)
+        camera_from_venue, sigma = _fitted(lens, pose_from_pairs(pairs, lens), pair_sight(pairs, lens).observations)
         source = f"placed by {len(pairs)} point pairs in {_title(photo)}; lens: {source}"
         found = Placement(PlacedCamera(name, lens, camera_from_venue.inverse(), fixed=True, source=source), None, sigma)
     lens, pose = found.placed.camera, found.placed.venue_from_camera
@@ -106,7 +111,8 @@ def place_by_object(
     from studio.operations.estimate import estimate
     from studio.operations.loaded import symmetries_of
 
-    standing, symmetries = as_pose(venue_from_object), symmetries_of(load_mesh(mesh, unit))
+    standing, shape = as_pose(venue_from_object), load_mesh(mesh, unit)
+    symmetries = symmetries_of(shape)
     if symmetries.discrete or symmetries.axes:
         raise StudioError(
             f"{_title(mesh)} looks the same from several sides, so it cannot tell where the camera stands. "
@@ -132,7 +138,9 @@ def place_by_object(
         )
     source = f"placed by {_title(mesh)} in {_title(photo)}; lens: {found.camera_source}"
     placed = PlacedCamera(name, found.camera, standing @ found.camera_from_object.inverse(), fixed=True, source=source)
-    return Placement(placed, None, None, confidence=found.confidence)
+    return Placement(
+        placed, None, _object_sigma(load_photo(photo), shape, found, progress), confidence=found.confidence
+    )
 
 
 def place_by_calibration(calibration: Calibration, photo: int = 0, *, name: str = "Camera") -> Placement:
@@ -153,20 +161,39 @@ def _sigma(stance: Stance) -> float:
     return float(np.sqrt(np.trace(np.array(stance.position_covariance))))
 
 
-def _fitted(pairs: Sequence[PointPair], camera: Camera) -> tuple[Pose, float]:
-    """`camera_from_venue`, and the root mean square error to expect of the camera's position."""
+def _fitted(camera: Camera, start: Pose, seen: "Observations") -> tuple[Pose, float]:
+    """The pose that fits best through a known lens, and the root mean square error of the camera's position."""
     from studio.calibration.fitting import bundled, fit, held_lens, poses_of, with_measured_noise
-    from studio.calibration.points import pair_sight
 
-    problem, bundle = bundled(camera, [pose_from_pairs(pairs, camera)], [pair_sight(pairs, camera).observations])
+    problem, bundle = bundled(camera, [start], [seen])
     for _ in range(2):
         problem = with_measured_noise(problem, bundle)
         bundle, left = fit(problem, bundle, held_lens(camera))
-    nudge, steps = 1e-6, np.eye(bundle.starts[-1])[-6:, None]
-    places = [camera_centre(bundle.moved(nudge * step).poses[0]) for step in steps]
+    nudge, own = 1e-6, slice(bundle.starts[0], None)
+    places = [camera_centre(bundle.moved(nudge * step).poses[0]) for step in np.eye(bundle.starts[-1])[own, None]]
     by_step = (np.array(places) - camera_centre(bundle.poses[0])).T / nudge
-    covariance = by_step @ np.linalg.solve(left.hessian[0, -6:, -6:], by_step.T)
+    covariance = by_step @ np.linalg.solve(left.hessian[0, own, own], by_step.T)
     return poses_of(problem, bundle)[0], float(np.sqrt(np.trace(covariance)))
+
+
+def _object_sigma(photo: Photo, mesh: Mesh, found: "Estimate", progress: Progress) -> float | None:
+    """The spread of a fit to the mesh's edges and pattern, and how far that fit puts the camera from the estimate's.
+
+    None if too little of them is found.
+    """
+    from studio.calibration.meshes import MeshSight
+    from studio.operations.loaded import estimator_for
+    from studio.pose.search import NO_HINTS
+
+    sight = MeshSight(estimator_for(mesh), photo.pixels, found.mask, NO_HINTS, None, progress)
+    pose = found.camera_from_object
+    for stage in range(sight.stages):
+        try:
+            seen = sight.measure(found.camera, pose, stage)
+        except StudioError:
+            return None
+        pose, sigma = _fitted(found.camera, pose, seen)
+    return float(np.hypot(sigma, np.linalg.norm(camera_centre(pose) - camera_centre(found.camera_from_object))))
 
 
 def _misses(pairs: Sequence[PointPair], camera: Camera, camera_from_venue: Pose) -> Floats:

@@ -16,12 +16,12 @@ from studio.coverage.settings import Settings, read_settings, settings_of
 from studio.coverage.venue import Venue
 from studio.formats.cloud_chunks import Chunk, Cloud, gathered
 from studio.formats.failures import reading
-from studio.formats.plan import Drawing, read_drawing
+from studio.formats.plan import Drawing
 from studio.formats.units import metres_per
 from studio.geometry.mesh import Mesh
 from studio.operations import projects, venues
 from studio.operations.inputs import PathLike
-from studio.operations.surveying import settled, venue_kind, walls_from
+from studio.operations.surveying import drawing_of, settled, venue_kind, walls_from
 from studio.project.project import PROJECT_SUFFIX, Project
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
@@ -45,8 +45,7 @@ class Site:
 
     @property
     def drawing(self) -> Drawing | None:
-        venue = self.venue
-        return read_drawing(venue.path, venue.plan_page) if venue.kind == "plan" and venue.path else None
+        return drawing_of(self.venue)
 
     def layout(self, name: str | None = None) -> Layout:
         """With no name, the only one."""

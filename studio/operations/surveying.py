@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,7 +14,7 @@ from studio.formats.plan import Drawing, read_drawing
 from studio.formats.suffixes import CLOUD_SUFFIXES, MESH_SUFFIXES, PLAN_SUFFIXES
 from studio.formats.units import ALL_UNITS
 from studio.geometry.mesh import Mesh
-from studio.operations.inputs import PathLike
+from studio.operations.inputs import PathLike, file_version
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 
@@ -45,6 +46,19 @@ def venue_kind(path: Path) -> VenueKind:
     return "plan" if path.suffix.lower() in PLAN_SUFFIXES else "cloud" if is_cloud(path) else "mesh"
 
 
+def drawing_of(venue: Venue) -> Drawing | None:
+    """A plan's drawing, at the venue's scale if it has one."""
+    if venue.kind != "plan" or venue.path is None:
+        return None
+    drawing = _drawing(venue.path, venue.plan_page, file_version(venue.path))
+    return replace(drawing, scale=venue.plan_scale or drawing.scale)
+
+
+@lru_cache(maxsize=1)
+def _drawing(path: Path, page: int, _version: object) -> Drawing:
+    return read_drawing(path, page)
+
+
 def walls_from(drawing: Drawing | None, layers: Iterable[str], venue: Venue) -> tuple[Shape, ...]:
     """A wall from the floor to the ceiling along each line of these layers of the plan."""
     lines, floor = drawing.lines if drawing else {}, venue.floor_level or 0.0
@@ -71,15 +85,12 @@ def inspect_venue(
 
 
 def read_source(path: Path, progress: Progress) -> Source:
-    from studio.formats.cloud import read_cloud
+    from studio.coverage.source import read_file
 
     progress.report(f"Reading {path.name}")
-    if venue_kind(path) == "cloud":
-        cloud = read_cloud(path, progress)
-        return Source(cloud, cloud.unit, cloud.unit)
-    from studio.formats.mesh import read_mesh_file
-
-    file = read_mesh_file(path)
+    file = read_file(venue_kind(path), path, progress)
+    if isinstance(file, Cloud):
+        return Source(file, file.unit, file.unit)
     if file.unit is None or file.unit in ALL_UNITS:
         return Source(file.mesh, file.unit, file.unit)
     return Source(file.mesh.scaled(file.metres_per_unit or 1), file.unit, "m")
@@ -101,7 +112,7 @@ def settled(venue: Venue, *, up_given: bool, progress: Progress) -> tuple[Venue,
     if (path := venue.path) is None or (venue.unit and up_given) or venue.plan_scale:
         return venue, ()
     if venue.kind == "plan":
-        if (scale := read_drawing(path, venue.plan_page).scale) is None:
+        if (scale := _drawing(path, venue.plan_page, file_version(path)).scale) is None:
             raise StudioError(f"{path} does not state its scale. Give a scale or a ruler under plan in --settings.")
         return replace(venue, plan_scale=scale), ()
     source = read_source(path, progress)

@@ -69,6 +69,7 @@ def test_layouts_are_compared_and_the_text_leads_with_the_zones(run, tmp_path):
     assert text.startswith("Gallery: ") and "1.5 m above the floor" in text.splitlines()[1]
     assert studio.load_photo(tmp_path / "v.png").pixels.shape == (720, 1280, 3)
     one, three = run("coverage site.studio --cameras one.json --cameras three.json")["layouts"]
+    assert (one["camera_total"], three["camera_total"]) == (1, 3)
     assert (one["name"], one["zones"][1]["share"]) == ("one", 0) and three["zones"][1]["share"] > 0.9
 
 
@@ -92,6 +93,7 @@ def test_a_plan_takes_its_scale_and_walls_from_the_settings(run):
     )
     assert venue_of(studio.read_document("p.studio")).venue.plan_scale == 0.01
     assert 11 < result["area"] < 16 and result["share"] == 0
+    assert studio.open_site("p.studio").drawing.scale == 0.01
 
 
 def test_an_unlikely_unit_or_up_axis_stops_it(run, tmp_path):
@@ -169,6 +171,9 @@ def test_an_object_places_a_camera(run, sample):
     result = run(f"place {sample.photo} {marks} --position 4,3.5,0.9 --angles 0,0,90")
     x, y, z = studio.camera_centre(sample.camera_from_object)
     assert result["position"] == pytest.approx([4 - y, 3.5 + x, 0.9 + z], abs=0.01)
+    assert (
+        np.linalg.norm(np.subtract(result["position"], [4 - y, 3.5 + x, 0.9 + z])) < 3 * result["position_sigma"] < 0.03
+    )
 
 
 def test_a_mesh_in_memory_is_a_venue():

@@ -7,16 +7,21 @@ import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
 
+from studio.coverage.aiming import aimed_at
 from studio.coverage.block import Block
 from studio.coverage.building import MOST_VOXELS, build_space, check_grid, load_source, preview
+from studio.coverage.layout import PlacedCamera
+from studio.coverage.paint import PLAIN
 from studio.coverage.raster import touched
 from studio.coverage.rays import Surface
+from studio.coverage.sightlines import Sightlines
 from studio.coverage.source import venue_from_file
 from studio.coverage.space import Cell
 from studio.coverage.survey import survey
 from studio.coverage.venue import Shape, Venue
 from studio.formats.cloud import Cloud, write_cloud
 from studio.formats.units import UnitNeeded
+from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh, Part
 from studio.runtime.errors import StudioError
 from studio.synthesis.venues import sampled
@@ -356,3 +361,16 @@ def test_a_house_on_wide_ground_has_air_only_inside(height):
     for space in (built(*parts), scanned(scan_of(*parts, spacing=0.1))):
         assert 26 < area(space) < 32
         assert [cell(space, 3, 2, 1), cell(space, 3, 2, 4), cell(space, -2, 2, 1)] == [1, 0, 0]
+
+
+def test_a_mesh_keeps_its_colours_through_a_crop_and_shapes():
+    red = replace(wall(7, 0, 7, 3), colours=np.full((4, 3), (200, 0, 0), np.uint8))
+    blue = replace(wall(7, 3, 7, 6), uv=np.zeros((4, 2)), texture=np.full((2, 2, 3), (0, 0, 200), np.uint8))
+    mesh = Mesh((box((0, 0, 0), (8, 6, 3)), red, blue))
+    shapes = Shape("erase", rectangle(6.5, 2.5, 7.5, 3.5), 0, 2), Shape("obstacle", rectangle(1, 1, 2, 2), 0, 1)
+    venue = Venue("mesh", None, crop=((-1, 0.5, -1), (9, 7, 4)), shapes=shapes)
+    assert set(map(tuple, preview(venue, mesh).triangles.colours.tolist())) == {(200, 0, 0), (0, 0, 200), PLAIN}
+    camera = PlacedCamera("", Camera.centred(32, 64, 48), aimed_at((4, 3, 1.5), (7, 3, 1.5)))
+    left, middle, right = Sightlines(build_space(venue, mesh)).view(camera, 64)[24, [14, 32, 50]].astype(int)
+    assert left[2] > left[0] + 80 and right[0] > right[2] + 80 and np.ptp(middle) < 20
+    assert preview(venue, Mesh((red,))).triangles.colours is None

@@ -106,6 +106,7 @@ def test_the_report_gives_the_figures_and_prints_names_as_typed(found: Coverage,
     for words in (percent(summary.share), percent(alone.share), summary.zones[0].definition, "Cheap", f"1 · {MARKUP}"):
         assert words in text
     assert f"{MARKUP}: {cost:.1f} m²" in text
+    assert "Cameras 2 1" in text
     assert "2.50 m above the floor. Pan 0°, tilt 20°" in text
     assert "[U+10FFFD]" in text and "no font was installed" in text
     assert "会議室" in text or "[U+4F1A]" in text

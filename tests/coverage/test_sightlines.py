@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 from studio.coverage.aiming import aimed
+from studio.coverage.coverage import cover
+from studio.coverage.goals import Goals
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.lenses import PRESETS
 from studio.coverage.sightlines import Sightlines
 from studio.coverage.space import Cell, Space, Triangles
+from studio.coverage.summary import summarise
 from studio.geometry.camera import Camera
 
 WIDE = Camera.centred(800, 1920, 1080)
@@ -189,3 +192,10 @@ def test_the_view_puts_things_where_the_lens_does_and_tints_the_floor():
     assert (picture[y, x, 0] > picture[y, x, 2] + 15).tolist() == [False, False, True, False]
     assert picture[y, x].min() > 60
     assert not picture[0, 0].any()
+
+
+def test_a_camera_close_behind_a_lamp_is_pointed_out_and_one_in_a_corner_is_not():
+    sightlines = Sightlines(room([((2.3, 2.8, 2.0), (2.7, 3.2, 2.4))], (8, 6, 3)))
+    cameras = [placed((2, 3, 2.3)), placed((0.02, 0.02, 2.95), 0.4, 0.1), placed((1, 3, 2.3))]
+    (note,) = summarise(cover(sightlines, cameras, Goals())).notes
+    assert "fills the middle of its picture at 0.3 m" in note and sightlines.of(cameras[0]).obstruction
