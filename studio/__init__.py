@@ -43,11 +43,16 @@ _HOMES = {
     "operations.files": ("relink",),
     "operations.importing": ("import_dataset",),
     "operations.inputs": ("load_mesh", "load_photo"),
+    "operations.landmarking": ("remove_landmark", "set_signs", "stand_landmark"),
+    "operations.landmarks": ("add_landmark",),
+    "operations.locating": ("Locator", "locate", "location_json"),
     "operations.merging": ("merge", "take_theirs"),
     "operations.overlay": ("overlay",),
     "operations.placing": ("place_by_calibration", "place_by_object", "place_by_pairs"),
+    "operations.prelabel": ("prelabel",),
     "operations.projects": ("create_project", "open_project", "read_document", "store_proposals"),
     "operations.propagate": ("follow", "propagate"),
+    "operations.reach": ("export_phone_coverage", "phone_coverage"),
     "operations.sample": ("make_sample", "make_sample_venue"),
     "operations.videos": ("extract_frames",),
     "operations.segment": ("save_mask", "segment"),
@@ -60,9 +65,11 @@ _HOMES = {
     "operations.train": ("train",),
     "operations.venues": ("store_layout",),
     "operations.voxels": ("query_voxel",),
+    "positioning.landmarks": ("Sign",),
     "runtime.errors": ("Cancelled", "StudioError"),
     "runtime.progress": ("Progress",),
     "segmentation.prompt": ("Prompt",),
+    "web.server": ("serve",),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = list(_HOME_OF)

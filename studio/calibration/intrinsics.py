@@ -26,10 +26,11 @@ def vector_of(camera: Camera) -> Floats:
 
 
 def camera_of(vector: Floats, like: Camera) -> Camera:
-    """With the size and the lens model of `like`."""
+    """With the size and the lens model of `like`, and those of its terms that are not fitted."""
     fx, fy = np.exp(np.cumsum(vector[:2])).tolist()
     cx, cy = (_middle(like) + vector[CENTRE] * half_diagonal(like)).tolist()
-    return replace(like, fx=fx, fy=fy, cx=cx, cy=cy, distortion=tuple(vector[TERMS].tolist()))
+    distortion = (*vector[TERMS].tolist(), *like.distortion[STANDARD_TERMS:])
+    return replace(like, fx=fx, fy=fy, cx=cx, cy=cy, distortion=distortion)
 
 
 def parameters_by_vector(camera: Camera) -> Floats:

@@ -132,6 +132,16 @@ class MeshSight:
         last = stage == self.stages - 1
         return observations_of(closeup, kinds, self._followed(camera, camera_from_object) if last else None)
 
+    def observed(
+        self, camera: Camera, camera_from_object: Pose, stage: Stage, *, modes: bool
+    ) -> tuple[Observations, float] | None:
+        """From one render, with no need of `start`: the observations, and the share of the outline that is followed."""
+        closeup, kinds = self._matched(camera, camera_from_object, stage)
+        if not kinds:
+            return None
+        outline = followed(closeup, kinds[0], max(closeup.size / CHECK.size, 1))
+        return observations_of(closeup, kinds, outline if modes else None), outline
+
     @cached_property
     def _small(self) -> tuple[Pixels, Mask]:
         size = [max(side // max(int(self._size / SEARCHED_SIZE), 1), 1) for side in self._mask.shape[::-1]]

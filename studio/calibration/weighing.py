@@ -79,10 +79,10 @@ def support(closeup: Closeup, kinds: Sequence[Matches], camera: Camera, camera_f
     return float(np.log(0.3 + 1.4 / spreads * np.exp(-0.5 * (misses / spreads) ** 2)).sum())
 
 
-def followed(closeup: Closeup, contours: Matches) -> float:
-    """The share of the mesh's contours that lie on an edge of the photo."""
+def followed(closeup: Closeup, contours: Matches, leniency: float = 1.0) -> float:
+    """The share of the mesh's contours that lie on an edge of the photo. `leniency` multiplies the tolerance."""
     misses, _ = _misses(closeup, contours, closeup.camera, closeup.camera_from_object)
-    return int(np.count_nonzero(misses < ON_EDGE)) / max(len(contours.points), 1)
+    return int(np.count_nonzero(misses < leniency * ON_EDGE)) / max(len(contours.points), 1)
 
 
 def _misses(closeup: Closeup, matches: Matches, camera: Camera, pose: Pose) -> tuple[Floats, Floats]:
