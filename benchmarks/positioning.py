@@ -98,7 +98,7 @@ def print_locations(locations, true, cameras):
         sigmas = np.array([positions[index].sigma for index in located])
         ratios = np.linalg.norm(found - true, axis=1)[located] / sigmas
         print(
-            f"Sigma: median {1000 * np.median(sigmas):.0f} mm. Error over sigma: RMS {np.sqrt(np.mean(ratios**2)):.2f}, "
+            f"Sigma: median {1000 * np.median(sigmas):.0f} mm. Error / sigma: RMS {np.sqrt(np.mean(ratios**2)):.2f}, "
             f"under 1 in {np.mean(ratios < 1):.0%}, under 2 in {np.mean(ratios < 2):.0%}, at most {ratios.max():.1f}"
         )
         if cameras:

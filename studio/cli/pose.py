@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Networks, Refine, Unit, Weights, camera_or_focal, numbers
+from studio.cli.options import Json, Networks, Refine, Segmenter, Unit, Weights, camera_or_focal, numbers
 from studio.cli.terminal import confidence_text, progress_bar, say, show, verdict_text
+from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ commands = Typer()
 
 @commands.command()
 def demo(
-    out: Annotated[Path, Option(metavar="DIR", help="Where the sample, overlay.png and demo.studio go.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the sample, overlay.png, demo.studio and visitor.jpg go.")],
     weights: Weights = None,
     as_json: Json = False,
 ) -> None:
@@ -29,7 +30,9 @@ def demo(
     for note in made.notes:
         say(note)
     error = f"Off the truth by {result['angle_error_degrees']:.2f}° and {1000 * result['distance_error']:.2f} mm"
-    show(result, f"{_described(made.estimate)}\n{error}\nWrote {made.overlay} and {made.project}", as_json=as_json)
+    wrote = f"Wrote {made.overlay}, {made.project} and {made.visitor}"
+    next_step = f"To locate that photo, run: studio serve {made.project}"
+    show(result, f"{_described(made.estimate)}\n{error}\n{wrote}\n{next_step}", as_json=as_json)
 
 
 @commands.command()
@@ -83,17 +86,44 @@ def estimate(
 
 @commands.command()
 def train(
-    meshes: Annotated[list[Path], Argument(metavar="MESH...", help="Each mesh gets its own network.")],
+    meshes: Annotated[
+        list[Path],
+        Argument(metavar="MESH...|PROJECT", help="The objects. A project's detector also learns its labels."),
+    ],
     unit: Unit = None,
-    kind: Annotated[str, Option(help="What the networks do: pose.")] = "pose",
+    kind: Annotated[
+        str, Option(help="pose: a network for each mesh, used after a box. detector: one that finds all with no box.")
+    ] = "pose",
     out: Annotated[Path | None, Option(metavar="DIR", help="By default, where the window keeps networks.")] = None,
+    backgrounds: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="For a detector: photos without the objects. May be repeated.")
+    ] = None,
+    backbone: Annotated[
+        Path | None, Option(metavar="DIR", help="For a detector: ResNet-18's files, in place of a download.")
+    ] = None,
     steps: Annotated[int | None, Option(min=1, help="Batches to train on; more take longer and fit better.")] = None,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same network.")] = 0,
     as_json: Json = False,
 ) -> None:
     """Train networks on synthetic pictures. After Ctrl-C, the same command goes on where it stopped."""
+    from studio.operations.files import checked_mesh
+    from studio.project.project import PROJECT_SUFFIX
+
+    options = {"out": out, "backgrounds": backgrounds or (), "backbone": backbone, "steps": steps, "seed": seed}
     with progress_bar() as progress:
-        paths = studio.train(meshes, unit=unit, kind=kind, out=out, steps=steps, seed=seed, progress=progress)
+        if all(path.suffix != PROJECT_SUFFIX for path in meshes):
+            paths = studio.train(meshes, unit=unit, kind=kind, progress=progress, **options)
+        elif len(meshes) > 1 or unit:
+            raise StudioError("A project has its own meshes and units. Give it alone.")
+        elif not (records := list(studio.read_document(meshes[0]).meshes.values())):
+            raise StudioError(f"{meshes[0]} has no objects to train for. Add a mesh with 'studio add'.")
+        else:
+            if kind == "detector":
+                paths = [studio.train_project(meshes[0], progress=progress, **options)] * len(records)
+            else:
+                shapes, own = [checked_mesh(each) for each in records], [each.symmetries for each in records]
+                paths = studio.train(shapes, kind=kind, symmetries=own, progress=progress, **options)
+            meshes = [each.path for each in records]
     pairs = {str(mesh): str(path) for mesh, path in zip(meshes, paths, strict=True)}
     show({"networks": pairs}, "\n".join(f"{mesh}: {path}" for mesh, path in pairs.items()), as_json=as_json)
 
@@ -102,14 +132,23 @@ def train(
 def batch(
     dataset: Annotated[Path, Argument(metavar="DATASET", help="A BOP dataset, with models/ and test/.")],
     out: Annotated[Path, Option(metavar="CSV", help="Where the BOP results go.")],
-    detections: Annotated[Path | None, Option(metavar="JSON", help="BOP detections: a box per target.")] = None,
+    detections: Annotated[
+        Path | None,
+        Option(metavar="JSON", help="BOP detections: a box per target. By default the trained detector finds them."),
+    ] = None,
     starts: Annotated[Path | None, Option(metavar="CSV", help="BOP results to refine, in place of a search.")] = None,
     networks: Networks = None,
     weights: Weights = None,
     refine: Refine = True,
+    segmenter: Segmenter = True,
     as_json: Json = False,
 ) -> None:
-    """Find poses throughout a BOP dataset. Ground truth and masks are never read."""
+    """Find poses throughout a BOP dataset, with or without boxes. Ground truth and masks are never read."""
+    prompted = bool(detections or starts)
+    if prompted and not segmenter:
+        raise StudioError(
+            "Only the detector has masks of its own, so --no-segmenter takes no --detections or --starts."
+        )
     with progress_bar() as progress:
         report = studio.batch(
             dataset,
@@ -119,13 +158,17 @@ def batch(
             networks=networks,
             weights=weights,
             refine=refine,
+            segmenter=segmenter,
             progress=progress,
         )
     for object_id in report.untrained:
-        say(f"{networks} has no network for object {object_id}, so templates alone gave its starts.")
+        if prompted:
+            say(f"{networks} has no network for object {object_id}, so templates alone gave its starts.")
+        else:
+            say(f"Object {object_id} has no detector, and was not looked for.")
     for failure in report.failures:
         say(f"No pose for {failure}")
-    result = {"out": str(out), "poses": len(report.results), "failures": report.failures}
+    result = {"out": str(out), "poses": len(report.results), "failures": report.failures, "untrained": report.untrained}
     show(result, f"Wrote {len(report.results)} poses to {out}", as_json=as_json)
 
 

@@ -102,6 +102,19 @@ def write_picture(path: Path, pixels: Pixels) -> None:
         Image.fromarray(pixels).save(scratch, None, **SAVE_OPTIONS[path.suffix.lower()])
 
 
+def write_phone_photo(path: Path, pixels: Pixels, equivalent_mm: int) -> None:
+    """A JPEG whose EXIF gives the focal length as a phone's does: in full-frame terms, and rounded."""
+    exif, tags, (height, width) = Image.Exif(), ExifTags.Base, pixels.shape[:2]
+    exif[tags.Software] = "Pose Studio"
+    exif[ExifTags.IFD.Exif] = {
+        tags.FocalLengthIn35mmFilm: equivalent_mm,
+        tags.ExifImageWidth: width,
+        tags.ExifImageHeight: height,
+    }
+    with replacing(path) as scratch:
+        Image.fromarray(pixels).save(scratch, "JPEG", quality=90, exif=exif)
+
+
 def copy_upright(source: Path, target: Path) -> None:
     """Writes the photo upright, in the format of the target's suffix. A file that is so already is copied as it is."""
     with reading(source), open_picture(source) as image:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from studio.geometry.arrays import Floats, Indices, Pixels
-from studio.geometry.pose import sphere_points
+from studio.geometry.pose import Pose, sphere_points
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +99,9 @@ class Mesh:
 
     def scaled(self, factor: float) -> "Mesh":
         return Mesh(tuple(replace(part, vertices=part.vertices * factor) for part in self.parts))
+
+    def moved(self, a_from_mesh: Pose) -> "Mesh":
+        return Mesh(tuple(replace(part, vertices=a_from_mesh.apply(part.vertices)) for part in self.parts))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Mesh) and self.digest == other.digest

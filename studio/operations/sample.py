@@ -12,8 +12,10 @@ from studio.coverage.lenses import PRESETS
 from studio.coverage.venue import Outline, Venue
 from studio.formats.camera import write_camera
 from studio.formats.mask import write_mask
-from studio.formats.photo import write_picture
+from studio.formats.photo import FULL_FRAME_DIAGONAL_MM, write_phone_photo, write_picture
+from studio.geometry.arrays import normalised
 from studio.geometry.box import Box
+from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.operations.inputs import PathLike
@@ -23,6 +25,8 @@ from studio.runtime.files import replacing
 from studio.runtime.progress import SILENT, Progress
 
 BOX_MARGIN = 16
+VISITOR_PLACE, VISITOR_AIM = (4.375, 2.875, 1.375), (4.0, 3.5, 1.08)
+VISITOR_SIZE, VISITOR_LENS_MM = (1280, 960), 26.3
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ def make_sample_venue(folder: PathLike) -> SampleVenue:
     from studio.synthesis.venues import PLINTH_TOP, museum
 
     standing, path = Pose(np.eye(3), np.array(PLINTH_TOP)), Path(folder, "museum.glb").resolve()
-    parts = [*museum().parts, *(replace(part, vertices=standing.apply(part.vertices)) for part in toy_engine().parts)]
+    parts = [*museum().parts, *toy_engine().moved(standing).parts]
     # glTF has y up.
     write_mesh(path, Mesh(tuple(replace(part, vertices=part.vertices[:, [0, 2, 1]] * [1, 1, -1]) for part in parts)))
     zones = (
@@ -100,6 +104,20 @@ def make_sample_venue(folder: PathLike) -> SampleVenue:
         standing,
         landmarks=((engine, Landmark("Toy engine", standing, signs)),),
     )
+
+
+def make_visitor_photo(path: PathLike) -> Pose:
+    """Photograph the engine in the museum as a phone would, to a JPEG with EXIF. Returns `venue_from_camera`."""
+    from studio.synthesis.sample import snapshot, toy_engine
+    from studio.synthesis.venues import PLINTH_TOP, museum
+
+    scene = Mesh(museum().parts + toy_engine().moved(Pose(np.eye(3), np.array(PLINTH_TOP))).parts)
+    focal = VISITOR_LENS_MM * float(np.hypot(*VISITOR_SIZE)) / FULL_FRAME_DIAGONAL_MM
+    venue_from_camera = aimed_at(VISITOR_PLACE, VISITOR_AIM)
+    camera, generator = Camera.centred(focal, *VISITOR_SIZE), np.random.default_rng(0)
+    pixels = snapshot(scene, camera, venue_from_camera.inverse(), generator, normalised(np.array([0.3, -0.7, 0.65])))
+    write_phone_photo(Path(path), pixels, round(VISITOR_LENS_MM))
+    return venue_from_camera
 
 
 def _rectangle(left: float, front: float, right: float, back: float) -> Outline:

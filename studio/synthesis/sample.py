@@ -63,18 +63,29 @@ def photograph(mesh: Mesh, generator: np.random.Generator) -> Scene:
         _block((0.09, 0.03, 0.03), (-0.2, 0.25, 0.015), GREEN),
     )
     scene = Mesh((*mesh.parts, *blocks, _table(mesh.parts + blocks, generator)))
-    surfaces = Surfaces(camera.resized(camera.width * SUPERSAMPLING, camera.height * SUPERSAMPLING), 1)
-    poses, rotation = Pose.stack([camera_from_object]), camera_from_object.rotation
+    surfaces = _drawn(mesh, camera, camera_from_object)
+    mask = _reduced(surfaces.read_albedo()[0], camera)[..., 3] >= 0.5
+    return Scene(snapshot(scene, camera, camera_from_object, generator), mask, camera, camera_from_object)
 
-    def reduced(values: Floats) -> Floats:
-        return cv2.resize(values, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
 
-    Model(scene).draw(surfaces, poses, detail=0.1)
-    light = reduced(shade(surfaces, plain_look(rotation @ TOWARDS_LAMP, rotation[:, 2]))[0, ..., :3] ** 2)
-    Model(mesh).draw(surfaces, poses, detail=0.1)
+def snapshot(
+    scene: Mesh, camera: Camera, camera_from_scene: Pose, generator: np.random.Generator, lamp: Floats = TOWARDS_LAMP
+) -> Pixels:
+    """A scene with z up, through a pinhole camera with a little blur and noise. `lamp` is the way to the light."""
+    surfaces, rotation = _drawn(scene, camera, camera_from_scene), camera_from_scene.rotation
+    light = _reduced(shade(surfaces, plain_look(rotation @ lamp, rotation[:, 2]))[0, ..., :3] ** 2, camera)
     colours = np.sqrt(cv2.GaussianBlur(light, (0, 0), 0.5)) * 255 + generator.normal(0, 2, light.shape)
-    mask = reduced(surfaces.read_albedo()[0])[..., 3] >= 0.5
-    return Scene(colours.clip(0, 255).round().astype(np.uint8), mask, camera, camera_from_object)
+    return colours.clip(0, 255).round().astype(np.uint8)
+
+
+def _drawn(mesh: Mesh, camera: Camera, camera_from_object: Pose) -> Surfaces:
+    surfaces = Surfaces(camera.resized(camera.width * SUPERSAMPLING, camera.height * SUPERSAMPLING), 1)
+    Model(mesh).draw(surfaces, Pose.stack([camera_from_object]), detail=0.1)
+    return surfaces
+
+
+def _reduced(values: Floats, camera: Camera) -> Floats:
+    return cv2.resize(values, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
 
 
 def _block(size: Point, centre: Point, colour: Colour, side: Pixels | None = None) -> Part:
