@@ -12,7 +12,7 @@ from studio.coverage.layout import PlacedCamera
 from studio.coverage.report_map import Ground, PlanMap
 from studio.coverage.sightlines import Sightlines
 from studio.coverage.space import Space
-from studio.coverage.summary import Loss, losses
+from studio.coverage.summary import Loss, camera_warning, losses
 from studio.coverage.verdicts import lost_without, verdicts
 from studio.formats.document import RULE, SMALL, STRONG, Heading, Picture, Style, Text, paint, side_by_side, table
 from studio.geometry.arrays import Pixels
@@ -57,7 +57,9 @@ def camera_pages(ground: Ground, progress: Progress) -> Iterator[Any]:
             [Text(label, SMALL), Text(text, most_lines=5)]
             for label, text in _facts(coverage.space, placed, lost[index])
         ]
-        if not (colours != UNKNOWN).any():
+        if warning := camera_warning(coverage.sights[index]):
+            facts.append([Text("Check", SMALL), Text(f"It {warning}", STRONG)])
+        elif not (colours != UNKNOWN).any():
             facts.append([Text("Check", SMALL), Text(SEES_NOTHING, STRONG)])
         card = [
             HRFlowable("100%", 0.5, color=paint(RULE), spaceAfter=5),

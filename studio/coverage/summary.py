@@ -1,6 +1,5 @@
 """The figures of a coverage: how much of each zone's floor meets its requirement."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from studio.coverage.blind_spots import MOST_SPOTS, BlindSpot, blind_spots
 from studio.coverage.coverage import Coverage
 from studio.coverage.goals import Requirement
+from studio.coverage.sight import Sight
 from studio.coverage.verdicts import Verdict, lost_without, verdicts
 from studio.geometry.arrays import Indices, Mask
 
@@ -183,15 +183,21 @@ def _definition(zones: tuple[ZoneSummary, ...]) -> str:
     return f"The share of floor area where a point {where} meets its zone's requirement. {LEFT_OUT}"
 
 
-def _camera_notes(coverage: Coverage) -> Iterator[str]:
-    for placed, sight in zip(coverage.cameras, coverage.sights, strict=True):
-        if sight.obstruction is not None:
-            yield (
-                f"{placed.name} is in or close behind something, such as a lamp or a beam, that fills the middle of "
-                f"its picture at {sight.obstruction:.1f} m. Move the camera, or erase the thing if it is clutter."
-            )
-        elif not (sight.verified.bits.any() or sight.unverified):
-            yield f"{placed.name} sees no free voxel. It may be blocked, outside the venue, or placed in another frame."
+def camera_warning(sight: Sight) -> str | None:
+    """What is wrong with a camera's place, as words that follow its name."""
+    if sight.obstruction is not None:
+        return (
+            "is inside or close behind something, such as a wall, a lamp or a beam, that fills the middle of its "
+            f"picture at {sight.obstruction:.1f} m. Move the camera, or erase the thing if it is clutter."
+        )
+    if not (sight.verified.bits.any() or sight.unverified):
+        return "sees no free voxel. It may be blocked, outside the venue, or placed in another frame."
+    return None
+
+
+def _camera_notes(coverage: Coverage) -> list[str]:
+    warnings = zip(coverage.cameras, map(camera_warning, coverage.sights), strict=True)
+    return [f"{placed.name} {warning}" for placed, warning in warnings if warning]
 
 
 def _notes(zone: ZoneSummary) -> list[str]:

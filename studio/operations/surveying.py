@@ -124,8 +124,8 @@ def settled(venue: Venue, *, up_given: bool, progress: Progress) -> tuple[Venue,
     if not (venue.unit or source.stated):
         if found.unit != "m":
             raise StudioError(
-                f"{path} does not state its unit, and does not look like metres. In {found.unit} it would measure "
-                f"{size}; if so, give --unit {found.unit}."
+                f"{path} does not state its unit, and does not look like metres. If it measures {size}, "
+                f"give --unit {found.unit}."
             )
         if not PLAUSIBLE_LENGTHS[0] <= extent[:2].max() <= PLAUSIBLE_LENGTHS[1]:
             raise StudioError(f"{path} does not state its unit, and {size} is no likely venue. Give --unit.")
