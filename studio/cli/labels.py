@@ -9,12 +9,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from studio.cli.options import Json, Unit, Weights, camera_or_focal, numbers
-from studio.cli.terminal import confidence_text, progress_bar, say, show, verdict_text
+from studio.cli.options import Json, ProjectFile, Unit, Weights, camera_or_focal, numbers
+from studio.cli.terminal import confidence_text, progress_bar, say, show, some, verdict_text
 from studio.pose.result import TRUSTED
 
 commands = Typer()
-ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="A .studio file.")]
 DatasetFolder = Annotated[Path, Argument(metavar="DATASET", help="A BOP dataset, with models/ and test/.")]
 Split = Annotated[str, Option(help="The dataset's folder of scenes.")]
 
@@ -36,13 +35,13 @@ def add(
     with progress_bar() as progress:
         report = add_files(project, files, unit=unit, camera=given_camera, every=every, progress=progress)
     if report.unsettled:
-        say(f"{_some(report.unsettled, 'label')} had another camera or mesh: label again, or use 'studio undo'.")
+        say(f"{some(report.unsettled, 'label')} had another camera or mesh: label again, or use 'studio undo'.")
     if report.without_camera:
         say(
             f"Photos with no camera: {report.without_camera}. 'studio label' will calibrate each from its object. "
             "If you know the camera, add them again with --camera or --focal."
         )
-    text = f"Added {_some(report.meshes, 'object')} and {_some(report.photos, 'photo')} to {project}"
+    text = f"Added {some(report.meshes, 'object')} and {some(report.photos, 'photo')} to {project}"
     show(asdict(report), text, as_json=as_json)
 
 
@@ -90,12 +89,14 @@ def status(
         lines.append(f"Photos with no camera: {found.without_camera}")
     for camera in found.cameras:
         interval = " (95%: {:.0f} to {:.0f})".format(*camera.focal_interval_px) * camera.well_determined
-        lines.append(f"Camera of {_some(camera.photos, 'photo')}: {camera.focal_px:.0f} px{interval}, {camera.source}")
+        lines.append(f"Camera of {some(camera.photos, 'photo')}: {camera.focal_px:.0f} px{interval}, {camera.source}")
     if venue := found.venue:
-        lines.append(f"Venue: {venue.name} ({venue.kind}), with {_some(len(venue.zones), 'zone')}")
-        lines += [f"Layout {name}: {_some(count, 'camera')}" for name, count in venue.layouts.items()]
+        lines.append(f"Venue: {venue.name} ({venue.kind}), with {some(len(venue.zones), 'zone')}")
+        lines += [f"Layout {name}: {some(count, 'camera')}" for name, count in venue.layouts.items()]
+        if venue.landmarks:
+            lines.append(f"Landmarks: {len(venue.landmarks)} ({', '.join(venue.landmarks)})")
     if found.missing:
-        lines.append(f"Missing: {_some(len(found.missing), 'file')}, such as {found.missing[0]}. See 'studio relink'.")
+        lines.append(f"Missing: {some(len(found.missing), 'file')}, such as {found.missing[0]}. See 'studio relink'.")
     lines += [f"Changed: {path}. See 'studio relink --adopt-changed'." for path in found.changed_meshes]
     lines += ["To review, worst first:"] if found.queue else []
     for each in found.queue:
@@ -118,7 +119,7 @@ def accept(
     from studio.operations.annotating import accept_proposals
 
     report = accept_proposals(project, photo=photo, min_confidence=min_confidence, complete=complete)
-    text = f"Accepted {_some(report.accepted, 'label')} and completed {_some(report.completed, 'photo')}"
+    text = f"Accepted {some(report.accepted, 'label')} and completed {some(report.completed, 'photo')}"
     show(asdict(report), f"{text}; {report.waiting} still proposed", as_json=as_json)
 
 
@@ -129,11 +130,13 @@ def remove(
     name: Annotated[str | None, Option("--object", metavar="NAME", help="The object's name.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Remove a photo, an object, or that object's labels in that photo. Files stay."""
+    """Remove a photo, an object with its landmarks, or that object's labels in that photo. Files stay."""
     from studio.operations.annotating import remove
 
-    remove(project, photo=photo, name=name)
-    show({"photo": photo, "object": name}, f"Removed {' in '.join(filter(None, (name, photo)))}", as_json=as_json)
+    gone = remove(project, photo=photo, name=name)
+    text = f"Removed {' in '.join(filter(None, (name, photo)))}"
+    text += f", and with it {some(len(gone), 'landmark')}: {', '.join(gone)}" * bool(gone)
+    show({"photo": photo, "object": name, "landmarks": gone}, text, as_json=as_json)
 
 
 @commands.command()
@@ -194,7 +197,7 @@ def import_(
         document = read_document(import_dataset(dataset, out, split=split, overwrite=overwrite, progress=progress))
     photos, labels = len(document.photos), len(document.labels)
     result = {"out": str(out), "objects": len(document.meshes), "photos": photos, "labels": labels}
-    show(result, f"Wrote {_some(photos, 'photo')} and {_some(labels, 'label')} to {out}", as_json=as_json)
+    show(result, f"Wrote {some(photos, 'photo')} and {some(labels, 'label')} to {out}", as_json=as_json)
 
 
 @commands.command()
@@ -211,8 +214,8 @@ def export(
 
     with progress_bar() as progress:
         report = export(project, out, format=format, include_open=include_open, overwrite=overwrite, progress=progress)
-    text = f"Wrote {_some(report.photos, 'photo')} and {_some(report.labels, 'label')} to {out}"
-    rest = f"; left out {_some(report.left_out, 'open or skipped photo')}" if report.left_out else ""
+    text = f"Wrote {some(report.photos, 'photo')} and {some(report.labels, 'label')} to {out}"
+    rest = f"; left out {some(report.left_out, 'open or skipped photo')}" if report.left_out else ""
     show({"out": str(out), "format": format} | asdict(report), text + rest, as_json=as_json)
 
 
@@ -254,7 +257,7 @@ def merge(
         for conflict in report.conflicts if theirs else ():
             merging.take_theirs(opened, conflict)
     conflicts = [conflict.description for conflict in report.conflicts]
-    lines = [f"Added {report.added} and updated {report.updated}, with {_some(len(conflicts), 'conflict')}", *conflicts]
+    lines = [f"Added {report.added} and updated {report.updated}, with {some(len(conflicts), 'conflict')}", *conflicts]
     if conflicts:
         lines.append("Their versions were taken." if theirs else "Ours were kept. To take theirs, add --theirs.")
     show({"added": report.added, "updated": report.updated, "conflicts": conflicts}, "\n".join(lines), as_json=as_json)
@@ -277,10 +280,6 @@ def relink(
         found = files.relink(opened, folder or project.parent, progress=progress)
         adopted = [mesh.name for mesh in files.adopt_changed_meshes(opened, progress)] if adopt_changed else []
         missing = [str(files.file_of(record)) for record in files.lost_records(opened.document)]
-    lines = [f"Relinked {_some(found, 'file')}", *(f"Adopted the changed {name}" for name in adopted)]
-    lines += [f"Still missing: {_some(len(missing), 'file')}, such as {missing[0]}"] if missing else []
+    lines = [f"Relinked {some(found, 'file')}", *(f"Adopted the changed {name}" for name in adopted)]
+    lines += [f"Still missing: {some(len(missing), 'file')}, such as {missing[0]}"] if missing else []
     show({"relinked": found, "adopted": adopted, "missing": missing}, "\n".join(lines), as_json=as_json)
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

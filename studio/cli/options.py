@@ -5,12 +5,13 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from studio.formats.units import METRES_PER_UNIT
 from studio.runtime.errors import StudioError
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="A .studio file.")]
 Unit = Annotated[str | None, Option(help="The mesh's unit: mm, cm, m, in or ft. Needed if its file has none.")]
 Networks = Annotated[
     Path | None,
@@ -20,6 +21,9 @@ Weights = Annotated[
     Path | None, Option(metavar="DIR", help="A folder with SAM 2.1's files, in place of a download from the model hub.")
 ]
 Refine = Annotated[bool, Option(help="With --no-refine, give the first pose: the CNN's, or the best template's.")]
+Segmenter = Annotated[
+    bool, Option(help="With --no-segmenter, keep the detector's own masks: quicker, less exact, and with no download.")
+]
 
 
 def camera_or_focal(camera: Path | None, focal: float | None) -> Path | float | None:

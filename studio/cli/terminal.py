@@ -64,6 +64,10 @@ def verdict_text(calibration: "Calibration | None") -> str:
     return "".join(f"\n{line}" for line in (calibration.verdict, *caution, *calibration.warnings))
 
 
+def some(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def say(message: str) -> None:
     print(message, file=sys.stderr)
 

@@ -111,8 +111,11 @@ def accept_proposals(
     return AcceptReport(len(accepted), len(completed), waiting)
 
 
-def remove(project: PathLike, *, photo: str | None = None, name: str | None = None) -> None:
-    """Removes a photo or the object `name` with its labels, or with both, that object's labels in that photo."""
+def remove(project: PathLike, *, photo: str | None = None, name: str | None = None) -> list[str]:
+    """Removes a photo or the object `name` with its labels, or with both, that object's labels in that photo.
+
+    An object's landmarks go with it, and their names are returned.
+    """
     with Project(Path(project)) as opened:
         document = opened.document
         record = None if photo is None else named(document.photos.values(), photo, "photo")
@@ -124,9 +127,10 @@ def remove(project: PathLike, *, photo: str | None = None, name: str | None = No
         elif record:
             projects.remove_photo(opened, record)
         elif mesh:
-            projects.remove_mesh(opened, mesh)
+            return projects.remove_mesh(opened, mesh)
         else:
             raise StudioError("Name a photo, an object, or both.")
+    return []
 
 
 def undo(project: PathLike, *, redo: bool = False) -> str:

@@ -16,7 +16,7 @@ from studio.project.lock import ProjectInUse as ProjectInUse
 from studio.project.masks import PackedMask
 from studio.project.project import Edit, Project, write_project
 from studio.project.project import read_document as read_document
-from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, PhotoStatus, Record
+from studio.project.records import CameraRecord, Label, LandmarkRecord, MeshRecord, PhotoRecord, PhotoStatus, Record
 from studio.runtime.errors import StudioError
 from studio.segmentation.prompt import Prompt
 
@@ -154,7 +154,16 @@ def store_proposals(
     Only open photos take them. One is dropped if its instance has a label that is accepted or made by hand, and
     otherwise replaces that instance's earlier proposals. A mesh is read unless `bulks` has its id.
     """
-    document = project.document
+    put, replaced = as_proposals(project.document, labels, bulks)
+    if put:
+        project.apply(Edit(title, put=put, remove=replaced))
+    return len(put)
+
+
+def as_proposals(
+    document: Document, labels: Iterable[Label], bulks: Mapping[str, Bulk] | None
+) -> tuple[list[Label], list[Label]]:
+    """The labels that `store_proposals` puts, and those that it removes."""
     put: list[Label] = []
     replaced: dict[str, Label] = {}
     for label in labels:
@@ -167,10 +176,8 @@ def store_proposals(
         if not any(rival.protected for rival in rivals):
             put.append(replace(label, accepted=False, by_hand=False))
             replaced |= {rival.id: rival for rival in rivals}
-    if put:
-        kept = {label.id for label in put}
-        project.apply(Edit(title, put=put, remove=[label for label in replaced.values() if label.id not in kept]))
-    return len(put)
+    kept = {label.id for label in put}
+    return put, [label for label in replaced.values() if label.id not in kept]
 
 
 def accept_labels(project: Project, labels: Iterable[Label], accepted: bool = True) -> None:
@@ -208,9 +215,11 @@ def remove_photo(project: Project, photo: PhotoRecord) -> None:
     project.apply(Edit("remove photo", remove=[photo, *project.document.dependants(photo)]))
 
 
-def remove_mesh(project: Project, mesh: MeshRecord) -> None:
-    """Removes the mesh and its labels from the project. The file stays."""
-    project.apply(Edit("remove object", remove=[mesh, *project.document.dependants(mesh)]))
+def remove_mesh(project: Project, mesh: MeshRecord) -> list[str]:
+    """Removes the mesh with its labels and its landmarks, whose names it returns. The file stays."""
+    dependants = list(project.document.dependants(mesh))
+    project.apply(Edit("remove object", remove=[mesh, *dependants]))
+    return [each.landmark.name for each in dependants if isinstance(each, LandmarkRecord)]
 
 
 def project_from_estimate(

@@ -7,6 +7,7 @@ from typing import get_args
 
 from studio.operations.files import changed_meshes, file_of, lost_records
 from studio.operations.inputs import PathLike
+from studio.operations.landmarks import landmarks_of
 from studio.operations.review import review_queue
 from studio.operations.venues import layouts_of, venue_of
 from studio.project.project import read_document
@@ -45,6 +46,7 @@ class Planned:
     zones: list[str]
     layouts: dict[str, int]
     """By name, how many cameras each has."""
+    landmarks: list[str]
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ def project_status(project: PathLike, *, limit: int = 10, progress: Progress = S
     users = Counter(photo.camera_id for photo in photos.values())
     accepted = sum(bool(row.accepted) for row in document.labels.rows.values())
     venue, layouts = venue_of(document), {each.layout.name: len(each.layout.cameras) for each in layouts_of(document)}
+    zones = [zone.name for zone in venue.goals.zones] if venue else []
+    landmarks = [each.landmark.name for each in landmarks_of(document)]
     return Status(
         {status: states[status] for status in get_args(PhotoStatus)},
         {"accepted": accepted, "proposed": len(document.labels) - accepted},
@@ -92,5 +96,5 @@ def project_status(project: PathLike, *, limit: int = 10, progress: Progress = S
             for each in document.cameras.values()
             if (made := each.calibration)
         ],
-        Planned(venue.name, venue.venue.kind, [zone.name for zone in venue.goals.zones], layouts) if venue else None,
+        Planned(venue.name, venue.venue.kind, zones, layouts, landmarks) if venue else None,
     )

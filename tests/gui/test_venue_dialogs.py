@@ -30,7 +30,7 @@ from studio.formats.cloud import write_cloud
 from studio.synthesis.venues import museum, sampled
 folder = pathlib.Path(sys.argv[1])
 made = studio.make_sample_venue(folder)
-studio.store_site(folder / "site.studio", studio.Scheme("Museum", made.venue, made.goals), [made.layout])
+studio.store_site(folder / "site.studio", studio.Site("Museum", made.venue, made.goals), [made.layout])
 studio.camera_view(made.venue, made.layout.cameras[1], 1920, out=folder / "east.png")
 points = np.vstack([sampled(museum(), 0.09), [[80, 60, 1], [-70, 3, 40]]])
 write_cloud(folder / "scan.ply", points[:, [0, 2, 1]] * [1000, 1000, -1000])

@@ -1,0 +1,73 @@
+"""Where in a project's venue a phone can be located."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from studio.calibration.prior import EXIF_DOUBT
+from studio.geometry.pose import Pose
+from studio.operations.coverage import sightlines_of
+from studio.operations.files import checked_mesh
+from studio.operations.inputs import PathLike
+from studio.operations.landmarks import landmarks_of
+from studio.operations.loaded import symmetries_of
+from studio.operations.sites import open_site
+from studio.positioning.reach import Beacon, PhoneCoverage
+from studio.project.project import read_document
+from studio.project.records import MeshRecord
+from studio.runtime.files import replacing
+from studio.runtime.progress import SILENT, Progress
+
+
+def phone_coverage(
+    project: PathLike, *, exif: bool = True, voxel: float | None = None, progress: Progress = SILENT
+) -> PhoneCoverage:
+    """Its `summary()` gives each zone's share, and `at(indices)` any voxels.
+
+    Every landmark counts as having a detector. Without `exif` the photos do not state their focal length, as a live
+    camera's frames do not.
+    """
+    document = read_document(Path(project))
+    site = open_site(project, voxel=voxel, progress=progress)
+    placed = (
+        (each.landmark.name, document.meshes[each.mesh_id], each.landmark.venue_from_object)
+        for each in landmarks_of(document)
+    )
+    return PhoneCoverage(sightlines_of(site, progress), beacons_of(placed, progress), site.goals, focal_doubt(exif))
+
+
+def beacons_of(placed: Iterable[tuple[str, MeshRecord, Pose]], progress: Progress) -> list[Beacon]:
+    """From each landmark's name, mesh and `venue_from_object`."""
+    beacons = []
+    for name, record, pose in placed:
+        progress.report("Reading the landmarks")
+        mesh = checked_mesh(record)
+        beacons.append(Beacon(name, mesh, record.symmetries or symmetries_of(mesh), pose))
+    return beacons
+
+
+def focal_doubt(exif: bool) -> float:
+    from studio.calibration.fitting import USUAL_DOUBT
+
+    return EXIF_DOUBT if exif else USUAL_DOUBT
+
+
+def export_phone_coverage(found: PhoneCoverage, out: PathLike, progress: Progress = SILENT) -> None:
+    """An NPZ on the grid of the cameras' coverage, with `landmark_count`, `ambiguous` and `position_error`."""
+    progress.report("Working out every voxel")
+    space, free = found.space, found.space.free
+    reach = found.at(np.argwhere(free))
+    count, ambiguous, error = np.zeros(free.shape, np.uint16), np.zeros_like(free), np.full(free.shape, np.nan, "f4")
+    count[free], ambiguous[free], error[free] = reach.seen.sum(1), reach.ambiguous, reach.error
+    with replacing(Path(out)) as scratch, scratch.open("wb") as file:
+        np.savez_compressed(
+            file,
+            origin=space.origin,
+            voxel_size=space.size,
+            address=space.first,
+            free=free,
+            landmark_count=count,
+            ambiguous=ambiguous,
+            position_error=error,
+        )
