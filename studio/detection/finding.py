@@ -1,11 +1,12 @@
 """From a photo to the poses of all copies of some meshes: spot, look closer, search, and drop what does not fit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from studio.alignment.view import Sighting
+from studio.detection.brief import BriefSearch
 from studio.detection.closer import Detection, look_closer
 from studio.detection.network import DetectorNetwork
 from studio.detection.result import Found
@@ -15,7 +16,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.symmetry import Symmetries
 from studio.pose.estimator import Estimator
 from studio.pose.result import TRUSTED
-from studio.pose.search import FEWEST_PIXELS, Hints
+from studio.pose.search import FEWEST_PIXELS, Hints, Search
 from studio.runtime.progress import Progress, Share
 
 SAME_THING = 0.6
@@ -33,6 +34,11 @@ class Sought:
     """How many there can be at most, if that is known."""
 
     @property
+    def unique(self) -> bool:
+        """Whether there is one copy, which looks different from every side."""
+        return self.copies == 1 and self.symmetries == Symmetries()
+
+    @property
     def index(self) -> int:
         return self.network.digests.index(self.estimator.model.mesh.digest)
 
@@ -47,9 +53,11 @@ class Effort:
     """How many doubtful poses of a mesh end its search."""
     templates: int | None
     """Starts from templates, beside the detector's own. None leaves its poses unrefined."""
+    brief: bool = False
+    """A `BriefSearch`, closer looks only while copies are missing, and no further zoom once a `unique` one is found."""
 
 
-QUICK = Effort(zooms=(1, 2), looks=3, failures=2, templates=16)
+QUICK = Effort(zooms=(1, 2), looks=3, failures=2, templates=8, brief=True)
 THOROUGH = Effort(zooms=(1, 2), looks=4, failures=2, templates=48)
 SURE = 0.6
 PLAUSIBLE = 0.3
@@ -69,29 +77,39 @@ def find(
     """Surest first; doubtful poses too. `redraw` gives a better mask for the detector's own."""
     found: list[Found] = []
     tried: list[tuple[int, Mask]] = []
+
+    def wanting(number: int) -> bool:
+        return len(_trusted(found, number)) != sought[number].copies and _failures(found, number) < effort.failures
+
     for zoom in effort.zooms:
-        missing = [
-            number
-            for number in range(len(sought))
-            if not _trusted(found, number) and _failures(found, number) < effort.failures
-        ]
-        waiting = detections(pixels, camera, {number: sought[number] for number in missing}, effort.looks, zoom)
+        if effort.brief and any(_trusted(found, number) for number, each in enumerate(sought) if each.unique):
+            break
+        missing = {
+            number: each
+            for number, each in enumerate(sought)
+            if wanting(number) and (effort.brief or not _trusted(found, number))
+        }
+        waiting: Iterable[tuple[int, Detection]]
+        if effort.brief:
+            waiting, count = _looks(pixels, camera, missing, effort.looks, zoom, wanting), effort.looks * len(missing)
+        else:
+            waiting = detections(pixels, camera, missing, effort.looks, zoom)
+            count = len(waiting)
         for place, (number, seen) in enumerate(waiting):
             own, wanted = _trusted(found, number), sought[number]
             taken = [mask for other, mask in tried if other == number] + [
                 each.mask for each in found if each.confidence >= TRUSTED
             ]
-            enough = len(own) == wanted.copies or _failures(found, number) >= effort.failures
             if (
-                enough
+                not wanting(number)
                 or (own and seen.score < FURTHER_COPY * own[0].score)
                 or any(_same(seen.mask, mask) for mask in taken)
             ):
                 continue
             tried.append((number, seen.mask))
             mask = seen.mask if redraw is None else redraw(seen.mask)
-            share = Share(progress, f"Candidate {place + 1} of {len(waiting)}", place, len(waiting))
-            search = wanted.estimator.search(Sighting(pixels, camera, mask), share, Hints(wanted.symmetries))
+            share = Share(progress, f"Candidate {place + 1} of {count}", place, max(count, place + 1))
+            search = _search(wanted, Sighting(pixels, camera, mask), share, brief=effort.brief)
             best, *others = search.from_guesses(seen.starts, effort.templates)
             found.append(Found(**vars(best), index=number, score=seen.score, mask=mask, alternatives=tuple(others)))
     found.sort(key=lambda each: -each.rank)
@@ -106,15 +124,29 @@ def detections(
     pixels: Pixels, camera: Camera, sought: dict[int, Sought], looks: int, zoom: float = 1.0
 ) -> list[tuple[int, Detection]]:
     """The plausible ones after a closer look, best first, each with the key of its mesh."""
+    return sorted(_looks(pixels, camera, sought, looks, zoom, lambda _: True), key=lambda each: -each[1].score)
+
+
+def _looks(
+    pixels: Pixels, camera: Camera, sought: dict[int, Sought], looks: int, zoom: float, wanting: Callable[[int], bool]
+) -> Iterator[tuple[int, Detection]]:
+    """Likewise in the order of their spots, each looked at only when it is asked for and its mesh is `wanting`."""
     spots = {network: spot_objects(network, pixels, zoom) for network in {each.network for each in sought.values()}}
-    seen = []
+    chosen = []
     for number, wanted in sought.items():
         own = [spot for spot in spots[wanted.network] if spot.index == wanted.index]
-        for spot in own[: looks + sum(spot.score > SURE for spot in own) * (wanted.copies != 1)]:
-            closer = look_closer(wanted.network, pixels, camera, spot, wanted.estimator.model.mesh)
+        count = looks + sum(spot.score > SURE for spot in own) * (wanted.copies != 1)
+        chosen += [(number, spot) for spot in own[:count]]
+    for number, spot in sorted(chosen, key=lambda each: -each[1].score):
+        if wanting(number):
+            closer = look_closer(sought[number].network, pixels, camera, spot, sought[number].estimator.model.mesh)
             if closer.score >= PLAUSIBLE and np.count_nonzero(closer.mask) >= FEWEST_PIXELS:
-                seen.append((number, closer))
-    return sorted(seen, key=lambda each: -each[1].score)
+                yield number, closer
+
+
+def _search(wanted: Sought, sighting: Sighting, progress: Progress, *, brief: bool) -> Search:
+    estimator, kind = wanted.estimator, BriefSearch if brief else Search
+    return kind(estimator.model, lambda: estimator.templates, sighting, Hints(wanted.symmetries), progress, trace=False)
 
 
 def _trusted(found: Sequence[Found], number: int) -> list[Found]:

@@ -102,7 +102,7 @@ def _placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, 
     fix, memory = _with_focal(fix, earlier) if belief.doubt else (fix, None)
     position = _position(scene, fix, fix.bundle.camera if belief.doubt else camera)
     near = _names([match.landmark for match in fix.matches])
-    where = f"in {position.zone}, near {near}" if position.zone else f"near {near}"
+    where = f"near {near}, in the zone {position.zone}" if position.zone else f"near {near}"
     return Location("located", f"You are {where}.", position, memory=memory)
 
 

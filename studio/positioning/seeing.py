@@ -7,7 +7,7 @@ import numpy as np
 
 from studio.calibration.bundle import Problem, ViewCue
 from studio.calibration.fitting import bundled, fit, poses_of, with_measured_noise
-from studio.calibration.meshes import CHECK, HALF_FOLLOWED, MeshSight, Stage
+from studio.calibration.meshes import HALF_FOLLOWED, MeshSight, Stage
 from studio.detection.finding import Sought
 from studio.detection.result import Found
 from studio.geometry.arrays import Pixels
@@ -20,7 +20,7 @@ from studio.runtime.progress import SILENT
 
 MOST_SEEN = 4
 """Of the objects in a photo, only so many of the surest are measured."""
-FINAL = Stage(260, 2.5, 0.7)
+FIRST, FINAL = Stage(120, 2.5, None), Stage(220, 2.5, 0.7)
 SAME_LENS, MOST_ROUNDS = 0.15, 3
 """The coarse measurement is repeated until the focal length changes by less than this share."""
 
@@ -44,10 +44,10 @@ def measured(
     sights = {
         each: MeshSight(sought[each.index].estimator, pixels, each.mask, NO_HINTS, None, SILENT) for each in trusted
     }
-    poses, stage = {each: each.camera_from_object for each in trusted}, CHECK
+    poses, stage = {each: each.camera_from_object for each in trusted}, FIRST
     for count in range(MOST_ROUNDS + 1):
         looks = {each: sights[each].observed(camera, pose, stage, modes=stage is FINAL) for each, pose in poses.items()}
-        kept = {each: look for each, look in looks.items() if look and (stage is CHECK or look[1] >= HALF_FOLLOWED)}
+        kept = {each: look for each, look in looks.items() if look and (stage is FIRST or look[1] >= HALF_FOLLOWED)}
         if not kept:
             return camera, []
         problem, bundle = bundled(camera, [poses[each] for each in kept], [look[0] for look in kept.values()])
