@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from studio.gui.commands import Commands
 from studio.gui.correction_commands import correction_menu
@@ -16,7 +16,7 @@ from studio.gui.views.lists import ObjectList
 from studio.gui.views.photo_list import PhotoList
 from studio.gui.views.photo_panel import PhotoPanel
 from studio.gui.views.photo_view import PhotoView
-from studio.gui.views.plots import ConvergencePanel, TrainingPanel
+from studio.gui.views.plots import ConvergencePanel, DetectorPanel, TrainingPanel
 from studio.gui.views.review import QueuePanel, ViewpointPanel
 from studio.gui.views.scene_panel import ScenePanel
 from studio.gui.widgets import ACROSS, DOWN, column, splitter
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
 
 TOOLBAR = (
     ("open", "save_as"),
-    ("add_mesh:Add mesh", "add_photos:Add photos", "set_camera:Camera"),
+    ("add_mesh:Add mesh", "add_photos:Add photos", "set_camera"),
     ("undo", "redo"),
     ("previous_photo", "next_photo"),
-    ("estimate:Estimate", "propagate:Propagate", "follow:Follow"),
-    ("accept:Accept", "mark_complete:Complete", "mark_skipped:Skip", "next_worst:Next worst"),
+    ("estimate:Estimate", "find_here:Find all", "propagate:Propagate", "follow:Follow"),
+    ("accept:Accept", "mark_complete:Complete", "mark_skipped", "next_worst:Next worst"),
     ("export_dataset:Export",),
 )
 
@@ -51,6 +51,8 @@ class AnnotatePage(Page):
         self.scene_panel = ScenePanel(workspace, actions["reset_3d"])
         self.convergence = ConvergencePanel(workspace)
         self.training = TrainingPanel(workspace, actions["train"])
+        self.detector = DetectorPanel(workspace)
+        self._trainings = QStackedWidget()
         self.queue = QueuePanel(workspace, [actions["next_worst"]])
         self.viewpoints = ViewpointPanel(workspace)
         self._tabs = QTabWidget(tabPosition=QTabWidget.TabPosition.West)
@@ -63,6 +65,7 @@ class AnnotatePage(Page):
 
     def refresh(self) -> None:
         self._tabs.setCurrentIndex(self.workspace.reviewing.panel_shown)
+        self._trainings.setCurrentIndex(self.workspace.detecting.training is not None)
         for view in (
             self.photos,
             self.objects,
@@ -70,6 +73,7 @@ class AnnotatePage(Page):
             self.scene_panel,
             self.convergence,
             self.training,
+            self.detector,
             self.queue,
             self.viewpoints,
             self.inspector,
@@ -107,7 +111,9 @@ class AnnotatePage(Page):
     def _lay_out(self) -> None:
         lists = splitter(DOWN, (self.photos, 440, 1), (self.objects, 230, 0))
         views = splitter(ACROSS, (self.photo_panel, 540, 3), (self.scene_panel, 350, 2))
-        plots = splitter(ACROSS, (self.convergence, 350, 2), (self.training, 540, 3))
+        for panel in (self.training, self.detector):
+            self._trainings.addWidget(panel)
+        plots = splitter(ACROSS, (self.convergence, 350, 2), (self._trainings, 540, 3))
         self._tabs.addTab(plots, "Plots")
         self._tabs.addTab(splitter(ACROSS, (self.queue, 430, 1), (self.viewpoints, 430, 1)), "Review")
         self._tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)

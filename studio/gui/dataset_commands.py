@@ -26,6 +26,14 @@ class DatasetCommands:
     def menu(self) -> Menu:
         workspace, session, tasks = self._workspace, self._workspace.session, self._workspace.tasks
         return [
+            Command("find_here", "Find all objects", "image-search-outline", "F6",
+                    "Propose every object that the detector finds in this photo", workspace.detecting.find_here,
+                    lambda: session.mesh and session.photo and session.photo.status == "open" and not tasks.running),
+            Command("find_everywhere", "Find all objects in all open photos", "folder-search-outline", "Shift+F6",
+                    "Pre-label every open photo. Your own labels stay.", workspace.detecting.find_everywhere,
+                    lambda: session.mesh and session.photo and not tasks.running),
+            "train_detector",
+            None,
             Command("propagate", "Propagate in a still scene", "camera-burst", "Ctrl+P",
                     "Propose the accepted objects in every photo of this folder, if only the camera has moved",
                     workspace.proposing.propagate, lambda: len(session.photos) > 1 and not tasks.running),

@@ -109,10 +109,14 @@ def render(
     return render_layers(photo.path, mesh.path, camera, pose, unit=mesh.unit, mask=pixels, progress=progress)
 
 
+def wait_passively() -> None:
+    """Call it before torch is imported, whose threads otherwise spin and waste a busy computer's cores."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
 def train_network(mesh: MeshRecord, *, progress: Progress) -> list[Path]:
     progress.report("Starting to train")
-    # Otherwise torch's threads spin while they wait for one another, which wastes a busy computer's cores.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    wait_passively()
     from studio.operations.train import train
 
     return train([mesh.path], unit=mesh.unit, symmetries=[mesh.symmetries], progress=progress)

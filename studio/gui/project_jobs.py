@@ -5,14 +5,15 @@ from pathlib import Path
 
 from studio.formats.photo import PhotoHeader
 from studio.geometry.symmetry import Symmetries
-from studio.gui.jobs import read_headers
+from studio.gui.jobs import read_headers, wait_passively
 from studio.operations import files
 from studio.operations.inputs import load_mesh
 from studio.operations.instances import Bulk
+from studio.operations.prelabel import Searched, search_photo
 from studio.operations.projects import read_document
 from studio.project.document import Document
-from studio.project.records import Label, MeshRecord
-from studio.runtime.progress import Progress
+from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
+from studio.runtime.progress import Progress, Share
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,42 @@ def follow(project: Path, label_id: str, *, progress: Progress) -> Proposed:
     return _proposed(document, found.labels, found.notes)
 
 
+def find_all(
+    photo: PhotoRecord,
+    camera: CameraRecord | None,
+    meshes: list[MeshRecord],
+    weights: Path | None,
+    index: int,
+    count: int,
+    *,
+    progress: Progress,
+) -> Searched:
+    """In the photo that is number `index` of `count`. If the segmenter's weights cannot be had, it goes without."""
+    share = Share(progress, f"Photo {index + 1} of {count}", index, count) if count > 1 else progress
+    share.report("Starting to search")
+    return search_photo(
+        photo, camera, meshes, weights=weights, segmenter=_has_segmenter(weights, share), progress=share
+    )
+
+
+def train_detector(project: Path, backgrounds: Path | None, steps: int | None, *, progress: Progress) -> Path:
+    progress.report("Starting to train")
+    wait_passively()
+    from studio.operations.detectors import train_project
+
+    return train_project(project, backgrounds=[backgrounds] if backgrounds else (), steps=steps, progress=progress)
+
+
+def serve(
+    project: Path, network: bool, port: int, certificate: Path | None, key: Path | None, *, progress: Progress
+) -> None:
+    progress.report("Starting the server")
+    from studio.web import server
+
+    host = "0.0.0.0" if network else "127.0.0.1"
+    server.serve(project, port=port, host=host, certificate=certificate, key=key, progress=progress)
+
+
 def read_video(
     project: Path, video: Path, every: int, *, progress: Progress
 ) -> tuple[dict[Path, PhotoHeader], list[str]]:
@@ -106,6 +143,17 @@ def evaluate(dataset: Path, results: Path, *, progress: Progress) -> dict[str, d
 
     found = operation.evaluate(dataset, results, progress=progress)
     return {"All": found.overall} | {str(object_id): scores for object_id, scores in found.objects.items()}
+
+
+def _has_segmenter(weights: Path | None, progress: Progress) -> bool:
+    from studio.learning.pretrained import ModelUnavailable
+    from studio.operations.loaded import segmenter_from
+
+    try:
+        segmenter_from(weights, progress)
+    except ModelUnavailable:
+        return False
+    return True
 
 
 def _proposed(document: Document, labels: list[Label], notes: list[str]) -> Proposed:

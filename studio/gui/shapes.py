@@ -1,6 +1,7 @@
 """A mesh cut down to what the window can upload and draw without a pause."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -93,6 +94,11 @@ class Shape:
             mesh.digest, mesh.centre, mesh.radius, mesh.triangles, mesh.extent, tuple(surfaces),
             coarse, fine.vertices.astype(np.float32), faces.astype(np.int32),
         )  # fmt: skip
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lowest and the highest corner, (2, 3)."""
+        return np.array([self.vertices.min(0), self.vertices.max(0)], float)
 
     def sketch(self, camera: Camera, camera_from_object: Pose) -> Sketch | None:
         """A rough render that keeps up with the pointer. None if the object is out of sight."""

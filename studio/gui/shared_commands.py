@@ -9,6 +9,7 @@ from studio.formats.suffixes import MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXE
 from studio.gui.command import Command, Menu
 from studio.gui.dialogs import files
 from studio.gui.dialogs.about import show_keys
+from studio.gui.dialogs.detector import DetectorDialog
 from studio.gui.dialogs.links import LinksDialog
 from studio.gui.dialogs.table import show_text
 from studio.gui.page import PAGES
@@ -63,8 +64,12 @@ def shared_commands(window: "Window") -> list[Command]:
                 "Take this photo and its labels out of the project",
                 session.remove_photo, lambda: session.photo),
         Command("remove_mesh", "Remove object", "cube-off-outline", "Ctrl+Shift+Del",
-                "Take this object and its labels out of the project",
+                "Take this object, its labels and its landmarks out of the project",
                 session.remove_mesh, lambda: session.mesh),
+        Command("train_detector", "Train detector…", "school-outline", "Ctrl+Shift+T",
+                "Train a network that finds this project's objects with no box",
+                lambda: window.ask(DetectorDialog(window, workspace)),
+                lambda: session.mesh and not workspace.tasks.running),
         Command("choose_weights", "Use weights from a folder…", "folder-cog-outline", "Ctrl+Alt+W",
                 "Use SAM 2.1 weights that are already on this computer",
                 lambda: files.choose_folder(window, "Folder with the SAM 2.1 weights",

@@ -83,6 +83,6 @@ def _level_at(venue: Venue, x: float, y: float, progress: Progress) -> float:
     floor = space.floor_near(x, y)
     if floor is None or not space.holds(np.append(space.address(np.array([x, y, floor]))[:2], space.first[2])):
         raise StudioError(f"The venue has no floor at {x:g}, {y:g}. Check the place, or give its z too.")
-    vertices, faces = preview.triangles
+    vertices, faces, _ = preview.triangles
     level = level_below(np.array([x, y, floor + WITHIN_REACH]) - preview.origin, vertices[faces], preview.points)
     return floor if level is None else level + float(preview.origin[2])

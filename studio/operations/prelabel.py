@@ -46,6 +46,11 @@ class PrelabelReport:
     """The objects that have no detector, and were not looked for."""
     failures: list[str]
 
+    def add(self, searched: Searched, stored: int) -> None:
+        self.photos += 1
+        self.found += len(searched.labels)
+        self.proposed += stored
+
 
 def with_detector(meshes: Sequence[MeshRecord], networks: PathLike | None = None) -> list[MeshRecord]:
     files = detector_files([mesh.digest for mesh in meshes], networks)
@@ -65,7 +70,7 @@ def search_photo(
     findings = find_objects(
         photo.path,
         [checked_mesh(mesh) for mesh in meshes],
-        camera=camera and camera.camera,
+        camera=camera.camera if camera else None,
         symmetries=[mesh.symmetries for mesh in meshes],
         networks=networks,
         weights=weights,
@@ -138,9 +143,7 @@ def prelabel(
                 report.failures.append(f"{photo.path.name}: {error}")
                 continue
             stored, step = store_searched(opened, searched, step)
-            report.photos += 1
-            report.found += len(searched.labels)
-            report.proposed += stored
+            report.add(searched, stored)
     if not report.photos:
         raise StudioError(f"No photo could be searched. The first failure: {report.failures[0]}")
     return report

@@ -48,9 +48,9 @@ def beacons_of(placed: Iterable[tuple[str, MeshRecord, Pose]], progress: Progres
 
 
 def focal_doubt(exif: bool) -> float:
-    from studio.calibration.fitting import USUAL_DOUBT
+    from studio.positioning.focal import PHONE_DOUBT
 
-    return EXIF_DOUBT if exif else USUAL_DOUBT
+    return EXIF_DOUBT if exif else PHONE_DOUBT
 
 
 def export_phone_coverage(found: PhoneCoverage, out: PathLike, progress: Progress = SILENT) -> None:

@@ -1,6 +1,6 @@
 """Where a phone sees a landmark, and how far off its position will be.
 
-A landmark counts as six points, at the ends of three axes through its middle, each of which is measured with the same
+A landmark counts as the eight corners of a cube about its middle, each of which is measured with the same
 noise. A photo has seven unknowns: the position, the direction and the focal length. The inverse of the points'
 information, with the focal length's prior added, is their covariance. From one landmark of radius R at distance d that
 gives an error across the line of sight that grows as d²/R, and one along it of about d times the focal length's doubt.
@@ -10,7 +10,7 @@ A second landmark in the same photo cuts both.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -27,14 +27,16 @@ from studio.geometry.symmetry import Symmetries
 if TYPE_CHECKING:
     from studio.coverage.sightlines import Sightlines
 
-PHONE = Camera.centred(480, 640, 480)
-"""A phone's main lens, 26 mm in full-frame terms, in the pixels that the detector works on."""
+PHONE = Camera.centred(520, 640, 480)
+"""A phone's main lens, 28 mm in full-frame terms, in the pixels that the detector works on."""
 SMALLEST, LARGEST = 14, 240
 """The radius in pixels of a landmark's bounding sphere at which the detector finds it."""
 POINT_NOISE = 0.5
 """In pixels."""
-POINTS = 0.6 * np.vstack([np.eye(3), -np.eye(3)])
+POINTS = np.array(list(product((-0.4, 0.4), repeat=3)))
 """As shares of the bounding sphere's radius, which few of a landmark's details reach."""
+SIGHTED = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * 0.3
+"""Where lines of sight go to, as shares of the sides of a landmark's box and from its middle."""
 MOST_IN_VIEW = 4
 """Of the landmarks that a voxel sees, only so many of the largest are combined."""
 ALIKE_ANGLE = np.radians(10)
@@ -159,7 +161,7 @@ class PhoneCoverage:
             return seen
         near, slack = points[seen], SLACK + self.space.clearance
         middle, open_lines = mesh.bounds.mean(0), []
-        for target in pose.apply(middle + np.vstack([np.zeros(3), POINTS]) * mesh.extent / 2):
+        for target in pose.apply(middle + SIGHTED * mesh.extent):
             # The rays start at the phones, as the venue may hold the landmark itself, which nothing sees out of.
             lengths = np.linalg.norm(target - near, axis=1)
             hit = np.minimum(self._sightlines.first_hit(near, target - near)[0], lengths)

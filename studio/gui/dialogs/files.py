@@ -1,12 +1,16 @@
 """File choosers that do not block the event loop."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from studio.gui.state.session import Session
+from studio.gui.widgets import dialog_button, row
+from studio.runtime.errors import StudioError
 
 
 def choose_files(
@@ -53,3 +57,22 @@ def _dialog(parent: QWidget, title: str, chosen: Callable[[list[Path]], None]) -
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
     return dialog
+
+
+class PathField(QWidget):
+    """A file with one of these `suffixes`, or with none a folder, to type or to choose. It may be left empty."""
+
+    def __init__(self, title: str, empty: str, suffixes: Sequence[str] = (), path: Path | None = None) -> None:
+        super().__init__()
+        self.text, self._is_file = QLineEdit(str(path or ""), placeholderText=empty), bool(suffixes)
+        choose = partial(choose_files, self, title, suffixes) if suffixes else partial(choose_folder, self, title)
+        button = dialog_button("Choose…", lambda: choose(lambda paths: self.text.setText(str(paths[0]))))
+        self.setLayout(row(self.text, button))
+
+    @property
+    def value(self) -> Path | None:
+        if not (text := self.text.text().strip()):
+            return None
+        if not (os.path.isfile if self._is_file else os.path.isdir)(path := text):
+            raise StudioError(f"There is no {'file' if self._is_file else 'folder'} {path}.")
+        return Path(path)

@@ -1,6 +1,6 @@
 """Bringing files into the project, whether they were chosen or dropped."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +28,7 @@ class Importing:
         """Meshes that wait for `answer_unit`, in turn."""
         self.video_questions: list[tuple[Path, Path | None]] = []
         """Videos that wait for `answer_video`, each with the camera file that came with it."""
+        self._awaited: tuple[Path, Callable[[], None]] | None = None
 
     def add_files(self, paths: Sequence[Path]) -> None:
         """Meshes, photos, folders of photos, videos and a camera file, told apart by their suffixes."""
@@ -49,6 +50,11 @@ class Importing:
             self.use_camera_file(camera)
         if unknown := sorted(set(paths) - {*meshes, *photos, *videos, *cameras}):
             raise StudioError(f"{unknown[0].name} is not a mesh, a photo, a video, a camera file or a project.")
+
+    def add_mesh(self, path: Path, then: Callable[[], None]) -> None:
+        """`then` is called once it is in the project and selected."""
+        self._awaited = path, then
+        self.add_files([path])
 
     def answer_unit(self, unit: str | None) -> None:
         """Answers the first question. None leaves that mesh out."""
@@ -88,6 +94,9 @@ class Importing:
     def _add_mesh(self, path: Path, unit: str | None, shape: Shape) -> None:
         self._loading.keep(path, shape)
         self._session.select_object(projects.add_mesh(self._session.project, path, unit, digest=shape.digest))
+        if self._awaited and self._awaited[0] == path:
+            then, self._awaited = self._awaited[1], None
+            then()
 
     def _add_photos(self, camera: Path | None, found: tuple[dict[Path, PhotoHeader], list[str]]) -> None:
         headers, problems = found

@@ -114,7 +114,7 @@ class Loading:
             self._rendered.want(None)
         # Going through finished labels of many objects must not prepare each of them for a search.
         unlabelled = not (label and label.camera_from_object) and not (photo and photo.status != "open")
-        if mesh and self.shape and (unlabelled or len(session.document.meshes) == 1):
+        if mesh and self.shape and not session.planning and (unlabelled or len(session.document.meshes) == 1):
             self._warmth.want(jobs.warm_up, mesh.path, mesh.unit, session.settings.weights_folder)
         else:
             self._warmth.want(None)

@@ -49,6 +49,11 @@ class Session:
         return self.project.path.parent == unnamed_folder()
 
     @property
+    def planning(self) -> bool:
+        """Whether the project has a venue and no photos, so that its objects need not be prepared for labelling."""
+        return bool(self.document.venues) and not self.photos
+
+    @property
     def folder(self) -> Path:
         """Where to suggest that new files go."""
         return Path.home() if self.unnamed else self.project.path.parent
@@ -166,8 +171,8 @@ class Session:
             projects.remove_photo(self.project, self.photo)
 
     def remove_mesh(self) -> None:
-        if self.mesh:
-            projects.remove_mesh(self.project, self.mesh)
+        if (mesh := self.mesh) and (landmarks := projects.remove_mesh(self.project, mesh)):
+            self.tell(Notice(f"The landmarks of {mesh.name} went with it: {', '.join(landmarks)}.", "undo"))
 
     def tell(self, notice: Notice | None) -> None:
         self.notice = notice

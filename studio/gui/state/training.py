@@ -11,6 +11,13 @@ from studio.project.records import MeshRecord
 from studio.runtime.worker import Job, Worker
 
 
+def record_report(reports: list[TrainingReport], report: TrainingReport) -> None:
+    # A run that was killed resumes from its last checkpoint, behind what has been plotted.
+    while reports and reports[-1].step >= report.step:
+        reports.pop()
+    reports.append(report)
+
+
 class Training:
     """One mesh at a time, the selected one first. It holds still while the `others` work. All is kept by digest."""
 
@@ -57,7 +64,7 @@ class Training:
             if mesh.digest not in self._looked_for and network_path(mesh, None).is_file():
                 self._trained.add(mesh.digest)
             self._looked_for.add(mesh.digest)
-        meshes = [session.mesh, *session.meshes] if session.mesh and self.enabled else []
+        meshes = [session.mesh, *session.meshes] if session.mesh and self.enabled and not session.planning else []
         ended = self._trained | self._failed
         wanted = [mesh for mesh in meshes if mesh.digest not in ended and mesh.symmetries is not None]
         if self._running and (self._running[0] not in wanted or self._running[1] not in self._trainer.jobs):
@@ -72,12 +79,7 @@ class Training:
 
     def _start(self, mesh: MeshRecord) -> None:
         reports = self._reports.setdefault(mesh.digest, [])
-
-        def reported(report: TrainingReport) -> None:
-            # A run that was killed resumes from its last checkpoint, behind what has been plotted.
-            while reports and reports[-1].step >= report.step:
-                reports.pop()
-            reports.append(report)
+        reported = partial(record_report, reports)
 
         def failed(error: Exception) -> None:
             self._failed.add(mesh.digest)

@@ -12,6 +12,7 @@ from studio.geometry.arrays import Indices
 from studio.geometry.pose import Pose, camera_centre
 from studio.geometry.voxels import VoxelGrid
 from studio.gui import jobs
+from studio.gui.state.detecting import Detecting
 from studio.gui.state.drawing import Drawing, Tool
 from studio.gui.state.exchange import Exchange
 from studio.gui.state.importing import Importing
@@ -20,6 +21,7 @@ from studio.gui.state.links import Links
 from studio.gui.state.loading import Loading
 from studio.gui.state.proposing import Proposing
 from studio.gui.state.reviewing import Reviewing
+from studio.gui.state.serving import Serving
 from studio.gui.state.session import Session
 from studio.gui.state.settings import Settings
 from studio.gui.state.symmetries import SymmetrySearch
@@ -78,6 +80,8 @@ class Workspace:
         self.training = Training(self.session, self.trainer, self.worker, self.tasks.worker)
         self.reviewing = Reviewing(self.session)
         self.proposing = Proposing(self.session, self.tasks)
+        self.detecting = Detecting(self.session, self.tasks)
+        self.serving = Serving(self.session, post)
         self.exchange = Exchange(self.session, self.tasks, self.open_project)
         self._symmetries = SymmetrySearch(self.session, self.tasks, self.links)
 
@@ -110,7 +114,8 @@ class Workspace:
             return f"This photo is {photo.status}. O reopens it; A and D change photo."
         if not label or not (label.mask or label.camera_from_object):
             finish = " If every object is labelled, Q completes the photo." if self.session.labels else ""
-            return f"Drag a box around {mesh.name}.{finish}"
+            find = ", or press F6 to find all objects" * (self.detecting.knows(mesh) and not self.session.labels)
+            return f"Drag a box around {mesh.name}{find}.{finish}"
         if label.accepted:
             return "Accepted. Q completes the photo and goes on; C labels another copy."
         if label.fit and label.fit.confidence < TRUSTED:
@@ -126,6 +131,7 @@ class Workspace:
         self.links.update()
         self._symmetries.update()
         self.training.update()
+        self.detecting.update()
 
     def cancel(self) -> None:
         self.drawing.abandon()
@@ -136,6 +142,7 @@ class Workspace:
         """For when files may have changed behind the window's back."""
         self.loading.forget_files()
         self.links.check_again()
+        self.detecting.look_again()
 
     def new_project(self, title: str = "Untitled") -> None:
         self.session.new(title)
@@ -211,6 +218,7 @@ class Workspace:
             scratch.write_text(self.pose_json() + "\n", encoding="utf-8")
 
     def close(self) -> None:
+        self.serving.stop()
         self.worker.close()
         self.tasks.worker.close()
         self.trainer.close(CHECKPOINT_SECONDS)
@@ -220,6 +228,7 @@ class Workspace:
     def _start_afresh(self) -> None:
         self.cancel()
         self.tasks.reset()
+        self.serving.stop()
         self.links.reset()
         self.exchange.conflicts = []
         self.loading.forget_files()

@@ -11,19 +11,25 @@ from PySide6.QtWidgets import QLineEdit
 from studio.coverage.goals import Mount, Zone
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.venue import Shape, Venue
-from studio.formats.suffixes import CAMERA_LIST_SUFFIXES, CLOUD_SUFFIXES, MESH_SUFFIXES, PLAN_SUFFIXES
+from studio.formats.suffixes import CAMERA_LIST_SUFFIXES, CLOUD_SUFFIXES, MESH_SUFFIXES, PHOTO_SUFFIXES, PLAN_SUFFIXES
 from studio.gui.dialogs import files
 from studio.gui.dialogs.form import FormDialog
+from studio.gui.state.session import Notice
 from studio.gui.venue.dialogs.by_photo import PhotoPlacementDialog
 from studio.gui.venue.dialogs.camera import PlacedCameraDialog
 from studio.gui.venue.dialogs.compare import CompareDialog
 from studio.gui.venue.dialogs.goals import GoalsDialog, ZoneDialog
+from studio.gui.venue.dialogs.landmark import LandmarkDialog
 from studio.gui.venue.dialogs.opening import VenueDialog
+from studio.gui.venue.dialogs.serve import ServeDialog
 from studio.gui.venue.dialogs.shape import MountDialog, ShapeDialog
 from studio.gui.venue.dialogs.suggest import SuggestDialog
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import Setup
+from studio.gui.venue.state.standing import Standing
+from studio.gui.venue.state.tools import LANDMARK
 from studio.gui.window import Window
+from studio.runtime.errors import StudioError
 
 VENUE_SUFFIXES = {*MESH_SUFFIXES, *CLOUD_SUFFIXES, *PLAN_SUFFIXES}
 
@@ -93,12 +99,42 @@ class Asking:
         match item := self._scheme.selected:
             case PlacedCamera():
                 self._ask(PlacedCameraDialog(window, item), put)
+            case Standing():
+                self._ask(LandmarkDialog(window, item), put)
             case Zone():
                 self._ask(ZoneDialog(window, item, self._stored.goals), put)
             case Mount():
                 self._ask(MountDialog(window, item), put)
             case Shape():
                 self._ask(ShapeDialog(window, item), put)
+
+    def landmark(self) -> None:
+        self._desk.sketching.choose(LANDMARK) if self._session.mesh else self.landmark_file()
+
+    def landmark_file(self) -> None:
+        def use(path: Path) -> None:
+            if path.suffix.lower() not in MESH_SUFFIXES:
+                raise StudioError(f"{path.name} is not a mesh, whose name ends in one of {', '.join(MESH_SUFFIXES)}.")
+            self._desk.workspace.importing.add_mesh(path, partial(self._desk.sketching.choose, LANDMARK))
+
+        files.choose_one(self._window, self._session, "The landmark's mesh", MESH_SUFFIXES, use)
+
+    def locate(self) -> None:
+        if self._trained():
+            files.choose_one(
+                self._window, self._session, "Locate a photo", PHOTO_SUFFIXES, self._desk.landmarking.locate
+            )
+
+    def serve(self) -> None:
+        if self._desk.workspace.serving.job or self._trained():
+            self._window.ask(ServeDialog(self._window))
+
+    def _trained(self) -> bool:
+        """Whether every landmark has a detector. If not, training one is offered."""
+        lacking = [each.name for each in self._scheme.landmarks if not self._desk.landmarking.has_detector(each)]
+        if lacking:
+            self._session.tell(Notice(f"First train a detector for {', '.join(lacking)}.", "train_detector"))
+        return not lacking
 
     def goals(self) -> None:
         dialog = GoalsDialog(self._window, self._stored.goals)

@@ -1,14 +1,14 @@
 """What the user can ask for while planning a venue, menu by menu."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from studio.coverage.colours import METRICS
 from studio.coverage.layout import Layout
 from studio.gui.command import Command, Menu
 from studio.gui.shared_commands import PROJECT_ENTRIES, WORKSPACE_ENTRIES
-from studio.gui.venue.display import Mode
-from studio.gui.venue.state.tools import TOOLS, Tool
+from studio.gui.venue.display import MEASURES, Mode
+from studio.gui.venue.state.tools import LANDMARK, SIGN, TOOLS, Tool
 
 if TYPE_CHECKING:
     from studio.gui.venue.page import VenuePage
@@ -18,8 +18,9 @@ TOOLBAR = (
     ("open_venue:Open venue",),
     ("undo", "redo"),
     ("select", "camera:Camera", "wall:Wall", "obstacle:Obstacle", "zone:Zone", "erase", "floor", "mount", "crop"),
+    ("landmark:Landmark", "serve:Serve"),
     ("suggest:Suggest", "compare:Compare"),
-    ("report:Report", "export_csv", "export_npz", "export_glb"),
+    ("report:Report", "export_csv"),
 )
 
 
@@ -34,6 +35,7 @@ class VenueCommands:
             "&Edit": self._edit(),
             "Ve&nue": self._venue(),
             "&Cameras": self._cameras(),
+            "&Phones": self._phones(),
             "C&overage": self._coverage(),
             "&View": self._view(),
         }
@@ -79,9 +81,9 @@ class VenueCommands:
             Command("delete", "Delete", "delete-outline", "Del Backspace", "Remove the selected, or the last corner",
                     sketching.remove, lambda: scheme.selected or sketching.corners),
             None,
-            Command("previous_item", "Select previous", "arrow-up", "Up", "Select the camera or outline above",
+            Command("previous_item", "Select previous", "arrow-up", "Up", "Select the item above",
                     lambda: scheme.step(-1), lambda: scheme.items),
-            Command("next_item", "Select next", "arrow-down", "Down", "Select the camera or outline below",
+            Command("next_item", "Select next", "arrow-down", "Down", "Select the item below",
                     lambda: scheme.step(1), lambda: scheme.items),
         ]
 
@@ -129,6 +131,22 @@ class VenueCommands:
                     ask.compare, lambda: len(scheme.layouts) > 1 and self._built()),
         ]
 
+    def _phones(self) -> Menu:
+        ask, scheme, serving = self._ask, self._scheme, self._desk.workspace.serving
+        return [
+            replace(self._tool(LANDMARK), run=ask.landmark, enabled=self._built),
+            Command("landmark_file", "Landmark from a file…", "plus", "Shift+A",
+                    "Add a mesh to the project, and click to stand it in the venue", ask.landmark_file, self._built),
+            replace(self._tool(SIGN), enabled=lambda: scheme.landmark),
+            "train_detector",
+            None,
+            Command("locate", "Locate a photo…", "map-marker-question-outline", "O",
+                    "Show where a photo of a landmark was taken", ask.locate,
+                    lambda: self._open() and scheme.landmarks and not self._desk.workspace.tasks.running),
+            Command("serve", "Serve to phones…", "qrcode", "Ctrl+U", "Let visitors' phones find their place",
+                    ask.serve, lambda: serving.job or (self._open() and scheme.landmarks), lambda: bool(serving.job)),
+        ]
+
     def _coverage(self) -> Menu:
         covering = self._covering
         return [
@@ -137,7 +155,7 @@ class VenueCommands:
             Command("again", "Work it out again", "refresh", "F5", "Go on after a job was stopped or has failed",
                     covering.resume, self._open),
             None,
-            *(self._metric(name, number) for number, name in enumerate(METRICS, 1)),
+            *(self._metric(name, number) for number, name in enumerate(MEASURES, 1)),
             None,
             Command("next_spot", "Next blind spot", "chevron-right", "N", "Show the next smaller blind spot",
                     covering.next_spot, lambda: covering.spots),
@@ -196,7 +214,7 @@ class VenueCommands:
         return Command(f"export_{suffix}", f"Export {name}…", icon, keys, tip, ask, self._built)
 
     def _metric(self, name: str, number: int) -> Command:
-        covering, title = self._covering, METRICS[name].title
+        covering, title = self._covering, MEASURES[name]
         show, tip = partial(covering.show, metric=name), f"Colour the voxels by: {title.lower()}"
         key, icon = str(number), f"numeric-{number}-box-outline"
         return Command(f"by_{name}", title, icon, key, tip, show, self._open, lambda: covering.display.metric == name)

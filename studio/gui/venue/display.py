@@ -11,10 +11,13 @@ from studio.coverage.space import Cell, Space
 from studio.coverage.summary import Summary
 from studio.geometry.arrays import Floats, Indices, Mask, Pixels
 from studio.gui.venue.faces import Painted
+from studio.positioning.reach import ReachSummary
 
 Address = tuple[int, int, int]
 Mode = Literal["layer", "slice", "volume"]
 MODES: tuple[Mode, ...] = get_args(Mode)
+PHONE_MEASURES = {"phone": "Phone position error", "live": "Phone position error, no EXIF"}
+MEASURES = {name: metric.title for name, metric in colours.METRICS.items()} | PHONE_MEASURES
 OCCUPIED: Colour = (150, 158, 176)
 UNKNOWN: Colour = (34, 38, 48)
 """These two stand in for the report's, which are meant for white paper."""
@@ -34,6 +37,8 @@ class Display:
 
 
 def legend_of(metric: str, goals: Goals) -> list[tuple[str, Colour]]:
+    if metric in PHONE_MEASURES:
+        return [*colours.legend("phone", goals), ("Ambiguous", colours.UNVERIFIED)]
     return [*colours.legend(metric, goals), ("Unverified", colours.UNVERIFIED)]
 
 
@@ -98,6 +103,14 @@ class Picture:
     summary: Summary
     idle: frozenset[str]
     """The names of the cameras that see no voxel."""
+    reach: ReachSummary | None = None
+    """If the measure is one of phones."""
+
+
+class PhoneFacts(NamedTuple):
+    error: float | None
+    seen: list[tuple[int, str, float]]
+    """Each landmark's place in the list, its name and its distance."""
 
 
 class Facts(NamedTuple):
@@ -111,3 +124,4 @@ class Facts(NamedTuple):
     measures: Measures
     seen: list[tuple[str, Seen]]
     """With the cameras' names."""
+    phone: PhoneFacts | None = None

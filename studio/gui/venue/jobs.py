@@ -9,7 +9,10 @@ from studio.coverage.goals import Goals
 from studio.coverage.layout import Layout, PlacedCamera
 from studio.coverage.venue import Venue
 from studio.geometry.arrays import Pixels
+from studio.geometry.pose import Pose
 from studio.gui.venue.display import Address, Display, Facts, Model, Paper, Picture
+from studio.positioning.result import Location
+from studio.project.records import LandmarkRecord, LayoutRecord, MeshRecord, Record, VenueRecord
 from studio.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -21,11 +24,19 @@ Version = tuple[int, int] | None
 """Of the venue's file. It only makes a question a new one once the file has changed."""
 
 
+class Phones(NamedTuple):
+    landmarks: tuple[tuple[str, MeshRecord, Pose], ...]
+    """Each one's name, mesh and `venue_from_object`."""
+    exif: bool
+
+
 class Scene(NamedTuple):
     venue: Venue
     version: Version
     cameras: tuple[PlacedCamera, ...]
     goals: Goals
+    phones: Phones | None = None
+    """Only while a measure of theirs is on show."""
 
 
 def paper(path: Path, page: int, scale: float | None, version: Version, *, progress: Progress) -> Paper:
@@ -82,12 +93,26 @@ def report(
     coverage_report(venue, layout, out, goals=goals, others=others, title=title, progress=progress)
 
 
-def make_sample(folder: Path, *, progress: Progress) -> tuple[str, Venue, Goals, Layout]:
+def make_sample(folder: Path, *, progress: Progress) -> list[Record]:
     progress.report("Making the sample")
+    from studio.operations.inputs import load_mesh
+    from studio.operations.projects import OBJECT_COLOURS
     from studio.operations.sample import make_sample_venue
 
     sample = make_sample_venue(folder)
-    return sample.name, sample.venue, sample.goals, sample.layout
+    venue = VenueRecord(sample.name, sample.venue, sample.goals)
+    records: list[Record] = [venue, LayoutRecord(venue.id, sample.layout)]
+    for (path, landmark), colour in zip(sample.landmarks, OBJECT_COLOURS, strict=False):
+        mesh = MeshRecord(path.stem, path, None, load_mesh(path).digest, colour)
+        records += [mesh, LandmarkRecord(venue.id, mesh.id, landmark)]
+    return records
+
+
+def locate(project: Path, photo: Path, *, progress: Progress) -> Location:
+    progress.report(f"Locating {photo.name}")
+    from studio.operations.locating import Locator
+
+    return Locator(project, progress=progress).locate(photo)
 
 
 def _coverage(scene: Scene, progress: Progress) -> "Coverage":
@@ -101,6 +126,7 @@ def _painter(scene: Scene, progress: Progress) -> "Painter":
 
     painter = _painter_of(sightlines_of(scene.venue, progress))
     painter.follow(scene.cameras, scene.goals, progress)
+    painter.follow_phones(scene.phones, progress)
     return painter
 
 

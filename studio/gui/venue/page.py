@@ -12,10 +12,12 @@ from studio.gui.venue.asking import Asking
 from studio.gui.venue.commands import TOOLBAR, VenueCommands
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import HOMES
+from studio.gui.venue.state.standing import Standing
 from studio.gui.venue.views.display_bar import DisplayBar
 from studio.gui.venue.views.fields import HeightSlider, Typed
 from studio.gui.venue.views.histogram import Histogram
 from studio.gui.venue.views.inspector import Inspector
+from studio.gui.venue.views.landmarks import LandmarkList
 from studio.gui.venue.views.lists import ItemList, LayoutChooser, SpotList
 from studio.gui.venue.views.plan_view import PlanView
 from studio.gui.venue.views.probe import ProbePanel
@@ -59,7 +61,9 @@ class VenuePage(Page):
         self.layouts = LayoutChooser(desk, actions)
         empty, buttons = "Press C and click in the plan, or have cameras suggested.", ("new_camera", "by_photo")
         self.cameras = ItemList(desk, "Cameras", empty, [PlacedCamera], [actions[name] for name in buttons], edit)
-        empty, kinds = "Walls, obstacles and zones that you draw are listed here.", list(HOMES.keys() - {PlacedCamera})
+        self.landmarks = LandmarkList(desk, actions)
+        empty = "Walls, obstacles and zones that you draw are listed here."
+        kinds = list(HOMES.keys() - {PlacedCamera, Standing})
         self.drawn = ItemList(desk, "Zones and shapes", empty, kinds, [actions["settings"]], edit)
         self.welcome, self.bar = Welcome(self.workspace, actions, GREETING), DisplayBar(desk, actions)
         self.plan, self.scene = PlanView(desk), SceneView(desk)
@@ -80,7 +84,7 @@ class VenuePage(Page):
         for name, panel in self._panels.items():
             panel.setVisible(self.enlarged in ("", name) or (covering.looking and name == "3D"))
         self.cut.show_height(covering.cut, 0, covering.tallest + 0.1)
-        views = self.layouts, self.cameras, self.drawn, self.welcome, self.bar, self.plan, self.scene
+        views = self.layouts, self.cameras, self.landmarks, self.drawn, self.welcome, self.bar, self.plan, self.scene
         for view in (*views, self.histogram, self.spots, self.probe, self.results, self.inspector):
             view.refresh()
 
@@ -128,7 +132,7 @@ class VenuePage(Page):
         for page in (self.welcome, frame("", views), frame("canvas", column(STRETCH, missing, find, STRETCH))):
             self._middle.addWidget(page)
         cameras = frame("", column(self.layouts, self.cameras, spacing=2))
-        lists = splitter(DOWN, (cameras, 470, 1), (self.drawn, 195, 0))
+        lists = splitter(DOWN, (cameras, 315, 1), (self.landmarks, 155, 0), (self.drawn, 195, 0))
         below = splitter(ACROSS, (self.histogram, 350, 1), (self.spots, 220, 1), (self.probe, 310, 1))
         middle = splitter(DOWN, (self._middle, 470, 1), (below, 195, 0))
         right = splitter(DOWN, (self.results, 470, 1), (self.inspector, 195, 0))

@@ -12,10 +12,23 @@ from studio.coverage.layout import PlacedCamera
 from studio.coverage.sightlines import Sightlines
 from studio.coverage.space import Cell
 from studio.coverage.summary import floor_map, summarise
-from studio.geometry.arrays import Indices, Mask
-from studio.gui.venue.display import OCCUPIED, UNKNOWN, Address, Display, Facts, Picture, legend_of
+from studio.geometry.arrays import Floats, Indices, Mask
+from studio.gui.venue.display import (
+    OCCUPIED,
+    PHONE_MEASURES,
+    UNKNOWN,
+    Address,
+    Display,
+    Facts,
+    PhoneFacts,
+    Picture,
+    legend_of,
+)
 from studio.gui.venue.faces import exposed_faces
+from studio.gui.venue.jobs import Phones
 from studio.gui.venue.scenery import origin_of, storey_of
+from studio.operations.reach import beacons_of, focal_doubt
+from studio.positioning.reach import PhoneCoverage, ReachSummary
 from studio.runtime.progress import Progress
 
 SOLID, NO_CLASS = 254, 255
@@ -28,7 +41,11 @@ class Painter:
     def __init__(self, sightlines: Sightlines) -> None:
         self._sightlines, self._space = sightlines, sightlines.space
         self._floor = storey_of(self._space).floor
+        self._volumes: dict[str, NDArray[np.uint8]] = {}
         self._adopt(Coverage(self._space, (), Goals(), ()))
+        self._asked: object = None
+        self._phones: PhoneCoverage | None = None
+        self._reach: ReachSummary | None = None
 
     def follow(self, cameras: Sequence[PlacedCamera], goals: Goals, progress: Progress) -> None:
         """Traces only the cameras that have changed, however many there are."""
@@ -40,6 +57,16 @@ class Painter:
                     progress.report("Tracing sight lines", index / len(cameras))
                 sights.append(known[placed] if placed in known else self._sightlines.of(placed))
             self._adopt(Coverage(self._space, cameras, goals, sights))
+
+    def follow_phones(self, phones: Phones | None, progress: Progress) -> None:
+        if (asked := (phones, self._coverage.goals)) != self._asked:
+            self._asked = self._phones = self._reach = None
+            self._volumes = {name: each for name, each in self._volumes.items() if name not in PHONE_MEASURES}
+            if phones:
+                beacons = beacons_of(phones.landmarks, progress)
+                self._phones = PhoneCoverage(self._sightlines, beacons, asked[1], focal_doubt(phones.exif))
+                self._reach = self._phones.summary()
+            self._asked = asked
 
     def picture(self, display: Display) -> Picture:
         space, legend = self._space, legend_of(display.metric, self._coverage.goals)
@@ -74,6 +101,7 @@ class Painter:
             counts=np.bincount(classes, minlength=len(legend))[: len(legend)].tolist(),
             summary=self._summary,
             idle=self._idle,
+            reach=self._reach,
         )
 
     def facts(self, address: Address) -> Facts | None:
@@ -92,7 +120,15 @@ class Painter:
             bool(coverage.meets(index[None], judged.requirement)[0]) if judged and cell == Cell.FREE else None,
             coverage.measures(index[None]),
             [(coverage.cameras[seen.camera].name, seen) for seen in coverage.seen_by(place)],
+            self._phone_facts(space.centre(place)),
         )
+
+    def _phone_facts(self, point: Floats) -> PhoneFacts | None:
+        if self._phones is None:
+            return None
+        reach, beacons = self._phones.at_points(point[None]), enumerate(self._phones.beacons)
+        seen = [(n, each.name, float(np.linalg.norm(each.centre - point))) for n, each in beacons if reach.seen[0, n]]
+        return PhoneFacts(float(reach.error[0]) if reach.located[0] else None, seen)
 
     def _adopt(self, coverage: Coverage) -> None:
         self._summary, self._map = summarise(coverage), floor_map(coverage)
@@ -100,7 +136,7 @@ class Painter:
         self._idle = frozenset(
             placed.name for placed, sight in pairs if not (sight.unverified or sight.verified.bits.any())
         )
-        self._volumes: dict[str, NDArray[np.uint8]] = {}
+        self._volumes = {}
 
     def _level(self, height: float) -> int:
         """The z index at this height above the usual floor."""
@@ -135,7 +171,10 @@ class Painter:
     def _classes(self, metric: str, indices: Indices) -> NDArray[np.uint8]:
         """The place in the legend of each voxel (n, 3). Where no requirement holds, it has none."""
         coverage, goals = self._coverage, self._coverage.goals
-        unverified = len(colours.legend(metric, goals))
+        unverified = len(legend_of(metric, goals)) - 1
+        if self._phones and metric in PHONE_MEASURES:
+            reach = self._phones.at(indices)
+            return np.where(reach.ambiguous, unverified, colours.classes("phone", reach.error, goals)).astype(np.uint8)
         if metric == "met":
             classes = np.full(len(indices), NO_CLASS, np.uint8)
             zones = self._map.zone[indices[:, 0], indices[:, 1]]

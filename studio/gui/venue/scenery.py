@@ -19,6 +19,8 @@ MOVING_POINTS = 40_000
 MOVING_TRIANGLES = 30_000
 LOW, HIGH = np.array([[72, 80, 98], [196, 203, 218]])
 """A venue with no colours of its own goes from one to the other with height."""
+DIMMED = 0.8
+"""Of a mesh's own colours, which lighting may brighten and which must not outshine the coverage."""
 INK, INK_OPACITY = (240, 244, 252), 0.9
 PAPER_SIDE, HALVINGS = 4096, 4
 USUAL_HEIGHT = 3.0
@@ -43,14 +45,16 @@ def storey_of(space: Space) -> Storey:
 def model_of(space: Space, preview: Preview) -> Model:
     origin, storey = origin_of(space), storey_of(space)
 
-    def painted(points: Floats, colours: Pixels | None, light: Floats | float = 1.0) -> Painted:
+    def painted(points: Floats, colours: Pixels | Floats | None, light: Floats | float = 1.0) -> Painted:
         rise = (points[:, 2:] + (preview.origin[2] - storey.floor)) / min(storey.ceiling - storey.floor, USUAL_HEIGHT)
         tints = LOW + rise.clip(0, 1) * (HIGH - LOW) if colours is None else colours
         return Painted((points + (preview.origin - origin)).astype(np.float32), (tints * light).astype(np.uint8))
 
     part = Part(*preview.triangles)
     points = painted(preview.points, preview.colours)
-    whole = coarse = Scenery(points, painted(part.vertices[part.faces.ravel()], None, lighting(part)))
+    corners = part.faces.ravel()
+    tints = None if part.colours is None else part.colours[corners] * DIMMED
+    whole = coarse = Scenery(points, painted(part.vertices[corners], tints, lighting(part)))
     if len(points.vertices) > MOVING_POINTS or len(part.faces) > MOVING_TRIANGLES:
         some = np.random.default_rng(0).permutation(len(points.vertices))[:MOVING_POINTS]
         largest = np.argsort(-np.linalg.norm(part.face_normals(), axis=1))[:MOVING_TRIANGLES]

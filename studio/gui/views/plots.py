@@ -101,3 +101,25 @@ class TrainingPanel(_ChartPanel):
                 keys = f"mean_{name}", f"worst_{name}"
                 chart.plot(steps, *([report.metrics[key] * scale for report in reports] for key in keys))
             self._pages.setCurrentIndex(bool(reports))
+
+
+class DetectorPanel(_ChartPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        self.loss = Chart("Loss", theme.ACCENT, "{:.3f}")
+        self.found = Chart("Found, %", theme.GOOD, "{:.0f}")
+        self.false = Chart("False, %", theme.WARNING, "{:.0f}")
+        self.found.setToolTip("The share of the objects that it finds, in scenes that are not trained on")
+        self.false.setToolTip("The share of its detections there that are of nothing")
+        self.status = Line(role="muted", right=True)
+        strip, empty = header("Detector", self.status, spacing=6), "The detector's training is plotted here."
+        super().__init__(workspace, strip, empty, row(self.loss, self.found, self.false))
+
+    def refresh(self) -> None:
+        job, reports = self._workspace.detecting.training, self._workspace.detecting.reports
+        self.status.setText(f"{job.stage} · {job.fraction or 0:.0%}" if job else "")
+        if self._shown.changed("reports", reports[-1:]):
+            steps = [report.step for report in reports]
+            self.loss.plot(steps, [report.loss for report in reports])
+            for chart, name in ((self.found, "found"), (self.false, "false_share")):
+                chart.plot(steps, [100 * report.metrics[name] for report in reports])
+            self._pages.setCurrentIndex(bool(reports))

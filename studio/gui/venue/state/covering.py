@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from studio.coverage.blind_spots import BlindSpot
-from studio.coverage.space import Cell
+from studio.coverage.space import Cell, Space
 from studio.coverage.venue import Venue
 from studio.geometry.arrays import Floats
 from studio.gui.remembered import Remembered
@@ -15,7 +15,7 @@ from studio.gui.stage import Point
 from studio.gui.state.session import Notice
 from studio.gui.state.workspace import Workspace
 from studio.gui.venue import jobs
-from studio.gui.venue.display import Address, Display, Storey
+from studio.gui.venue.display import PHONE_MEASURES, Address, Display, Storey
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.latest import Latest
 from studio.gui.venue.state.scheme import Scheme
@@ -106,10 +106,16 @@ class Covering:
                 self.picture.clear()
             return
         scene = jobs.Scene(venue, version, scheme.cameras, stored.goals)
+        if for_phones := self.display.metric in PHONE_MEASURES:
+            meshes = self._session.document.meshes
+            placed = tuple((each.name, meshes[each.mesh_id], each.venue_from_object) for each in scheme.landmarks)
+            scene = scene._replace(phones=jobs.Phones(placed, self.display.metric == "phone"))
         # The volume takes too long to follow a camera in the hand, and would hide where it is going.
         whole = self.display.mode == "volume" and scheme.cameras == stored.layout.cameras
+        whole &= not (for_phones and scheme.dragging)
         mode = "layer" if self.display.mode == "volume" and not whole else self.display.mode
         display = replace(self.display, mode=mode, cut=self.cut if whole else None)
+        display = replace(display, height=self.height) if for_phones else display
         self.current = self.picture.want(scene, display, quiet=scheme.dragging)
         if self.looking and scheme.camera:
             self.view.want(venue, scheme.camera, VIEW_WIDTH, quiet=True)
@@ -170,10 +176,7 @@ class Covering:
         model, picture = self.model.value, self.picture.value
         if not (model and picture and picture.levels.shape == model.space.floor.shape):
             return
-        space, (start, direction), bounds = model.space, eye.ray(pixel), self.bounds
-        middle, radius = (bounds.mean(0) - start) @ direction, np.linalg.norm(np.ptp(bounds, axis=0)) / 2
-        points = start + np.arange(max(middle - radius, 0), middle + radius, space.size / 16)[:, None] * direction
-        points = points[space.holds(space.address(points))]
+        space, points = model.space, self.along(eye, pixel, model.space)
         x, y, z = (space.address(points) - space.first).T
         if eye.is_plan:
             hits = z == picture.levels[x, y]
@@ -183,6 +186,13 @@ class Covering:
             hits |= (space.cells[x, y, z] == Cell.OCCUPIED) & (points[:, 2] < model.storey.floor + self.cut)
         if hits.any():
             self._probe_at(points[hits.argmax()])
+
+    def along(self, eye: Eye, pixel: Point, space: Space) -> Floats:
+        """Points (n, 3) of the pixel's ray inside the voxels, close together and the nearest first."""
+        (start, direction), bounds = eye.ray(pixel), self.bounds
+        middle, radius = (bounds.mean(0) - start) @ direction, np.linalg.norm(np.ptp(bounds, axis=0)) / 2
+        points = start + np.arange(max(middle - radius, 0), middle + radius, space.size / 16)[:, None] * direction
+        return points[space.holds(space.address(points))]
 
     def _probe_at(self, point: Floats) -> None:
         if model := self.model.value:

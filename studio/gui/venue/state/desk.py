@@ -9,21 +9,22 @@ import numpy as np
 
 from studio.coverage.block import check_grid
 from studio.coverage.camera_list import write_cameras
-from studio.coverage.goals import Goals
 from studio.coverage.layout import Layout
 from studio.coverage.venue import Venue
 from studio.gui.remembered import Remembered
 from studio.gui.state.session import Notice
 from studio.gui.state.workspace import Workspace
 from studio.gui.venue import jobs
+from studio.gui.venue.display import PHONE_MEASURES
 from studio.gui.venue.state.covering import Covering
+from studio.gui.venue.state.landmarking import Landmarking
 from studio.gui.venue.state.scheme import Scheme, noun_of
 from studio.gui.venue.state.sketching import Sketching
 from studio.gui.venue.state.tools import SELECT, WALL
 from studio.gui.wording import counted
 from studio.operations.venues import set_venue
 from studio.project.project import Edit
-from studio.project.records import LayoutRecord, VenueRecord
+from studio.project.records import Record
 from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
 from studio.runtime.worker import Job
@@ -34,14 +35,15 @@ class Desk:
         self.workspace, self.session = workspace, workspace.session
         self.scheme = Scheme(self.session)
         self.covering = Covering(workspace, self.scheme)
-        self.sketching = Sketching(self.session, self.scheme, self.covering)
+        self.landmarking = Landmarking(workspace, self.scheme, self.covering)
+        self.sketching = Sketching(self.session, self.scheme, self.covering, self.landmarking)
         self._known = Remembered()
 
     @property
     def marks(self) -> object:
         """All that the overlay depends on, to tell when to paint it again."""
         scheme, covering = self.scheme, self.covering
-        trail = self.sketching.trail.tolist()
+        trail = self.sketching.trail.tolist(), self.landmarking.located
         return scheme.setup, scheme.pick, scheme.dragging, covering.probe, covering.spot, covering.model.value, trail
 
     @property
@@ -61,16 +63,21 @@ class Desk:
             return self.sketching.tool.hint
         if scheme.camera:
             return "Drag the camera to move it, or its knobs to aim and raise it. L looks through it."
+        if scheme.landmark:
+            return "Drag the landmark to move it, or its knobs to turn it and to point its signs. S adds a sign."
         if item := scheme.selected:
             return f"Drag the {noun_of(item)} or its corners. A side's middle adds a corner; a right click removes one."
         if covering.model.problem and scheme.record.venue.kind == "plan":
             return "Press W and draw the walls, or F and draw the floor."
+        if covering.display.metric in PHONE_MEASURES:
+            return "Press A and click to add a landmark. Click a voxel to see which landmarks a phone sees from there."
         return SELECT.hint if scheme.cameras else "Press C and click to add a camera, or Ctrl+G to have some suggested."
 
     def update(self) -> None:
         if self._known.changed("project", self.session.project):
             self.scheme.pick = None
             self.sketching.choose(SELECT)
+        self.landmarking.update()
         self.covering.update()
 
     def set_venue(self, venue: Venue) -> None:
@@ -90,9 +97,8 @@ class Desk:
         self.scheme.change_venue("change the voxel size", voxel_size=metres)
 
     def open_sample(self) -> None:
-        def made(sample: tuple[str, Venue, Goals, Layout]) -> None:
-            record = VenueRecord(*sample[:3])
-            self.session.project.apply(Edit("add the sample", put=[record, LayoutRecord(record.id, sample[3])]))
+        def made(records: list[Record]) -> None:
+            self.session.project.apply(Edit("add the sample", put=records))
 
         self.workspace.new_project("Venue sample")
         self.workspace.worker.submit(

@@ -15,6 +15,8 @@ from studio.geometry.arrays import Floats
 from studio.gui.stage import Point
 from studio.gui.venue.state.eyes import Eye, on_level, on_upright
 from studio.gui.venue.state.scheme import Drawn, Item, Pick, is_closed
+from studio.gui.venue.state.standing import Standing
+from studio.operations.standing import facing
 
 REACH = 9
 """How near, in screen pixels, the pointer must be to a handle or a line."""
@@ -30,6 +32,8 @@ class Role(Enum):
     HEIGHT = auto()
     CORNER = auto()
     MIDDLE = auto()
+    TURN = auto()
+    TARGET = auto()
 
 
 class Grip(NamedTuple):
@@ -63,6 +67,8 @@ def grips_of(item: Item, eye: Eye, floor: float) -> list[Grip]:
     """Those that win come first."""
     if isinstance(item, PlacedCamera):
         return _camera_grips(item, eye, floor)
+    if isinstance(item, Standing):
+        return _landmark_grips(item, eye)
     corners, path = corners_of(item, floor), path_of(item, floor)
     middles, sides = (path[1:] + path[:-1]) / 2, np.linalg.norm(np.diff(eye.project(path), axis=0), axis=1)
     grips = [Grip(Role.CORNER, eye.project(point), point, index) for index, point in enumerate(corners)]
@@ -72,24 +78,30 @@ def grips_of(item: Item, eye: Eye, floor: float) -> list[Grip]:
 
 def on_show(items: Mapping[Pick, Item], selected: Pick | None, eye: Eye) -> dict[Pick, Item]:
     """In 3D, outlines on the floor would show through the walls, so only the selected one is there."""
-    aloft = PlacedCamera, Mount
+    aloft = PlacedCamera, Standing, Mount
     return {pick: item for pick, item in items.items() if eye.is_plan or pick == selected or pick.kind in aloft}
 
 
 def grip_at(
     items: Mapping[Pick, Item], selected: Pick | None, eye: Eye, pixel: Point, floor: float
 ) -> tuple[Pick, Grip] | None:
-    """A handle of the selected item, or else the nearest camera, or else the nearest outline."""
+    """A handle of the selected item, or else the nearest camera or landmark, or else the nearest outline."""
     if selected and selected in items:
         for grip in grips_of(items[selected], eye, floor):
             if np.linalg.norm(grip.pixel - pixel) <= REACH:
                 return selected, grip
     found = []
     for pick, item in on_show(items, selected, eye).items():
-        is_camera = isinstance(item, PlacedCamera)
-        path = item.venue_from_camera.translation[None] if isinstance(item, PlacedCamera) else path_of(item, floor)
-        if (distance := _distance(eye.project(path), pixel)) <= (REACH if is_camera else REACH / 2):
-            found.append(((not is_camera, pick != selected, distance), pick, Grip(Role.BODY, np.array(pixel), path[0])))
+        if isinstance(item, Standing):
+            path = np.stack([item.foot, item.corners.mean(0)])
+            reach = max(REACH, 0.7 * item.radius / float(eye.pixel_at(item.foot)))
+        elif isinstance(item, PlacedCamera):
+            path, reach = item.venue_from_camera.translation[None], REACH
+        else:
+            path, reach = path_of(item, floor), REACH / 2
+        if (distance := _distance(eye.project(path), pixel)) <= reach:
+            rank = isinstance(item, Drawn), pick != selected, distance
+            found.append((rank, pick, Grip(Role.BODY, np.array(pixel), path[0])))
     return min(found, key=lambda each: each[0])[1:] if found else None
 
 
@@ -103,7 +115,8 @@ class Held:
 
     @property
     def verb(self) -> str:
-        return {Role.AIM: "aim", Role.CORNER: "reshape", Role.MIDDLE: "reshape"}.get(self.grip.role, "move")
+        verbs = {Role.AIM: "aim", Role.TURN: "turn", Role.TARGET: "point a sign of"}
+        return (verbs | dict.fromkeys((Role.CORNER, Role.MIDDLE), "reshape")).get(self.grip.role, "move")
 
     def target(self, eye: Eye, pixel: Point) -> Floats | None:
         """Where the handle's point (3,) has been dragged to."""
@@ -121,6 +134,11 @@ class Held:
                 return replace(item, venue_from_camera=replace(pose, translation=target.round(3)))
             pan, tilt, _ = angles(aimed_at(pose.translation, target))
             return replace(item, venue_from_camera=aimed(pose.translation, pan, tilt, angles(pose)[2]))
+        if isinstance(item, Standing):
+            if role is Role.TURN:
+                angle = np.radians(np.degrees(np.arctan2(*(target - item.foot)[1::-1])).round())
+                return item.moved(item.foot, angle - facing(item.venue_from_object))
+            return item.pointing(corner, target) if role is Role.TARGET else item.moved(target.round(3))
         corners = np.array(item.outline)
         if role is Role.BODY:
             corners = corners + (target - point)[:2]
@@ -138,6 +156,17 @@ def _camera_grips(placed: PlacedCamera, eye: Eye, floor: float) -> list[Grip]:
         knob = body + STALK * ((knob - body) / length if length > 1e-3 else np.array([1, 0]))
     grips = [Grip(Role.BODY, body, position), Grip(Role.AIM, knob, aim)]
     return grips if eye.is_plan else [*grips, Grip(Role.HEIGHT, body - [0, STALK], position)]
+
+
+def _landmark_grips(item: Standing, eye: Eye) -> list[Grip]:
+    foot, angle = item.foot, facing(item.venue_from_object)
+    pixel = float(eye.pixel_at(foot))
+    knob = foot + (item.radius + STALK * pixel) * np.array([np.cos(angle), np.sin(angle), 0])
+    grips = [Grip(Role.BODY, eye.project(foot), foot), Grip(Role.TURN, eye.project(knob), knob)]
+    if not eye.is_plan:
+        grips.append(Grip(Role.HEIGHT, grips[0].pixel - [0, STALK + item.radius / pixel], foot))
+    targets = {index: np.array(sign.towards) for index, sign in enumerate(item.signs) if sign.towards}
+    return grips + [Grip(Role.TARGET, eye.project(point), point, index) for index, point in targets.items()]
 
 
 def _distance(path: Floats, pixel: Point) -> float:

@@ -1,4 +1,4 @@
-"""The project's venue, goals and layouts, the selection among them, and the edit that a drag previews."""
+"""The project's venue, goals, layouts and landmarks, the selection among them, and the edit that a drag previews."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,20 +11,23 @@ from studio.coverage.layout import Layout, PlacedCamera
 from studio.coverage.venue import Shape, Venue
 from studio.gui.remembered import Remembered
 from studio.gui.state.session import Session
+from studio.gui.venue.state.standing import Extent, Standing
+from studio.operations.landmarks import landmarks_of
 from studio.operations.venues import layouts_of, venue_of
 from studio.project.project import Edit
-from studio.project.records import LayoutRecord, Record, VenueRecord
+from studio.project.records import LayoutRecord, Record, VenueRecord, new_id
 from studio.runtime.errors import StudioError
 
 Drawn = Shape | Zone | Mount
-Item = PlacedCamera | Drawn
+Item = PlacedCamera | Standing | Drawn
 HOMES: dict[type[Item], tuple[str, str]] = {
     PlacedCamera: ("layout", "cameras"),
+    Standing: ("", "landmarks"),
     Zone: ("goals", "zones"),
     Mount: ("goals", "mounts"),
     Shape: ("venue", "shapes"),
 }
-"""For each kind of item, the part of a `Setup` and the field of it that holds them."""
+"""For each kind of item, the part of a `Setup`, if any, and the field of it that holds them."""
 FIRST_LAYOUT = Layout("Layout 1")
 
 
@@ -38,14 +41,16 @@ class Setup:
     venue: Venue
     goals: Goals
     layout: Layout
+    landmarks: tuple[Standing, ...] = ()
 
     def all_of(self, kind: type[Item]) -> tuple[Any, ...]:
         part, field = HOMES[kind]
-        return getattr(getattr(self, part), field)
+        return getattr(getattr(self, part) if part else self, field)
 
     def with_all(self, kind: type[Item], items: Iterable[Item]) -> "Setup":
         part, field = HOMES[kind]
-        return replace(self, **{part: replace(getattr(self, part), **{field: tuple(items)})})
+        changed: dict[str, Any] = {field: tuple(items)}
+        return replace(self, **({part: replace(getattr(self, part), **changed)} if part else changed))
 
     def with_item(self, pick: Pick, item: Item | None) -> "Setup":
         """None removes it."""
@@ -65,6 +70,8 @@ class Scheme:
         self._stored: Setup | None = None
         self._draft: Setup | None = None
         self.pick: Pick | None = None
+        self.boxes: dict[str, Extent] = {}
+        """By id, of the meshes that have been read."""
 
     @property
     def record(self) -> VenueRecord | None:
@@ -80,9 +87,11 @@ class Scheme:
 
     @property
     def stored(self) -> Setup | None:
-        if self._known.changed("stored", self._session.document, self._layout_id):
+        if self._known.changed("stored", self._session.document, self._layout_id, self.boxes):
             record, layout = self.record, self.layout.layout if self.layout else FIRST_LAYOUT
-            self._stored = Setup(record.venue, record.goals, layout) if record else None
+            landmarks = landmarks_of(self._session.document)
+            standing = tuple(Standing.of(each, self.boxes.get(each.mesh_id)) for each in landmarks)
+            self._stored = Setup(record.venue, record.goals, layout, standing) if record else None
         return self._stored
 
     @property
@@ -102,6 +111,14 @@ class Scheme:
     @property
     def cameras(self) -> tuple[PlacedCamera, ...]:
         return setup.layout.cameras if (setup := self.setup) else ()
+
+    @property
+    def landmarks(self) -> tuple[Standing, ...]:
+        return setup.landmarks if (setup := self.setup) else ()
+
+    @property
+    def landmark(self) -> Standing | None:
+        return item if isinstance(item := self.selected, Standing) else None
 
     @property
     def selected(self) -> Item | None:
@@ -140,6 +157,7 @@ class Scheme:
             others = stored.all_of(type(item))
             plain = noun_of(item).capitalize()
             named = replace(item, name=free_name(item.name or plain, others, item.name in ("", plain)))
+            named = replace(named, id=new_id()) if isinstance(named, Standing) else named
             self._commit(f"add {named.name}", stored.with_all(type(item), (*others, named)))
             self.select(Pick(type(item), len(others)))
 
@@ -190,14 +208,16 @@ class Scheme:
             put.append(replace(record, venue=setup.venue, goals=setup.goals))
         if setup.layout != (layout.layout if layout else FIRST_LAYOUT):
             put.append(replace(layout, layout=setup.layout) if layout else LayoutRecord(record.id, setup.layout))
-        if put:
-            self._session.project.apply(Edit(title, put=put))
+        before = {each.id: each for each in landmarks_of(self._session.document)}
+        put += [new for each in setup.landmarks if (new := each.record(record.id)) != before.pop(each.id, None)]
+        if put or before:
+            self._session.project.apply(Edit(title, put=put, remove=list(before.values())))
 
 
 def noun_of(item: Item) -> str:
     if isinstance(item, Shape):
         return {"erase": "erasure"}.get(item.kind, item.kind)
-    return "camera" if isinstance(item, PlacedCamera) else type(item).__name__.lower()
+    return {PlacedCamera: "camera", Standing: "landmark"}.get(type(item), type(item).__name__.lower())
 
 
 def is_closed(item: Drawn) -> bool:

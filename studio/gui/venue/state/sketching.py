@@ -13,8 +13,10 @@ from studio.gui.state.session import Session
 from studio.gui.venue.state.covering import Covering
 from studio.gui.venue.state.eyes import Eye, on_level
 from studio.gui.venue.state.grips import REACH, Grip, Held, Role, as_outline, grip_at
-from studio.gui.venue.state.scheme import Pick, Scheme, is_closed
-from studio.gui.venue.state.tools import CAMERA, CROP, SELECT, Tool, mounting
+from studio.gui.venue.state.landmarking import Landmarking
+from studio.gui.venue.state.scheme import Drawn, Pick, Scheme, is_closed
+from studio.gui.venue.state.standing import Standing
+from studio.gui.venue.state.tools import CAMERA, CROP, LANDMARK, SELECT, SIGN, Tool, mounting
 from studio.runtime.errors import StudioError
 
 FIRST_LENS = datasheet_camera(1920, 1080, np.radians(90))
@@ -24,7 +26,8 @@ NUDGES = 0.01, 0.05, 0.1, 0.5, 1.0
 
 
 class Sketching:
-    def __init__(self, session: Session, scheme: Scheme, covering: Covering) -> None:
+    def __init__(self, session: Session, scheme: Scheme, covering: Covering, landmarking: Landmarking) -> None:
+        self._landmarking = landmarking
         self._session, self._scheme, self._covering = session, scheme, covering
         self.tool = SELECT
         self.corners: list[Floats] = []
@@ -58,7 +61,8 @@ class Sketching:
     def grip_at(self, eye: Eye, pixel: Point) -> tuple[Pick, Grip] | None:
         items = self._scheme.items
         if self.tool is not SELECT:
-            items = {pick: item for pick, item in items.items() if self.tool is CAMERA and pick.kind is PlacedCamera}
+            own = {CAMERA: PlacedCamera, LANDMARK: Standing}.get(self.tool)
+            items = {pick: item for pick, item in items.items() if pick.kind is own}
         return grip_at(items, self._scheme.pick, eye, pixel, self._covering.storey().floor)
 
     def press(self, eye: Eye, pixel: Point) -> bool:
@@ -76,7 +80,10 @@ class Sketching:
         if held := self._held:
             if self._dragged and (target := held.target(eye, pixel)) is not None:
                 reshaping = held.grip.role in (Role.CORNER, Role.MIDDLE)
-                self._scheme.preview(held.moved_to(self._snapped(eye, target) if reshaping else target))
+                item = held.moved_to(self._snapped(eye, target) if reshaping else target)
+                if isinstance(item, Standing) and isinstance(held.item, Standing) and held.grip.role is Role.BODY:
+                    item = self._landmarking.lowered(item, held.item)
+                self._scheme.preview(item)
         elif self.corners or self._anchor is not None:
             self._pointer = self._place(eye, pixel)
             self._session.changed()
@@ -95,6 +102,9 @@ class Sketching:
                 self._covering.probe_along(eye, pixel)
         elif self.tool is CAMERA:
             self._scheme.add(self.new_camera(anchor, trail[-1] if dragged and len(trail) else None))
+        elif self.tool in (LANDMARK, SIGN):
+            tool, self.tool, place = self.tool, SELECT, trail[-1] if dragged and len(trail) else anchor
+            self._landmarking.add_sign(place) if tool is SIGN else self._landmarking.place(eye, pixel, place)
         elif dragged and len(trail):
             self.corners = list(trail[:4])
             self.finish()
@@ -106,7 +116,7 @@ class Sketching:
         item, found = self._scheme.selected, self.grip_at(eye, pixel)
         if self.corners:
             self.remove()
-        elif item and not isinstance(item, PlacedCamera) and found:
+        elif isinstance(item, Drawn) and found:
             role, _, _, corner = found[1]
             if role is Role.CORNER and len(item.outline) > 2 + is_closed(item):
                 self._scheme.put("reshape", replace(item, outline=item.outline[:corner] + item.outline[corner + 1 :]))
@@ -154,12 +164,18 @@ class Sketching:
 
     def _place(self, eye: Eye, pixel: Point) -> Floats | None:
         point = on_level(eye, pixel, self._covering.storey().floor)
-        return None if point is None else point.round(2) if self.tool is CAMERA else self._snapped(eye, point)
+        return (
+            None
+            if point is None
+            else point.round(2)
+            if self.tool in (CAMERA, LANDMARK, SIGN)
+            else self._snapped(eye, point)
+        )
 
     def _snapped(self, eye: Eye, point: Floats) -> Floats:
         """At a corner that is near, or else in line with the last or first one, or else on a round number."""
         stored, pixel = self._scheme.stored, eye.pixel_at(point)
-        drawn = [item.outline for item in stored.items.values() if not isinstance(item, PlacedCamera)] if stored else []
+        drawn = [item.outline for item in stored.items.values() if isinstance(item, Drawn)] if stored else []
         own = [corner[:2] for corner in self.corners]
         corners = np.vstack([np.full(2, np.inf), *own, *drawn])
         distances = np.linalg.norm(corners - point[:2], axis=1)

@@ -63,6 +63,10 @@ ZONE = Tool("zone", "Zone", "selection", "Z",
 MOUNT = Tool("mount", "Allowed mount", "pin-outline", "M",
              "Click a pole or along a rail, then press Enter. The first corner closes an area.",
              lambda outline, closed, storey: Mount("", outline, mounting(storey), closed), 1)
+LANDMARK = Tool("landmark", "Landmark", "chess-rook", "A",
+                "Click to stand an object there, by which phones find their place.", fewest=1)
+SIGN = Tool("sign", "Sign", "sign-direction", "S",
+            "Click the place that a new sign on the selected landmark is to point to.", fewest=1)
 CROP = Tool("crop", "Crop", "crop", "X",
             "Drag a rectangle around the part of the venue to keep.")
 # fmt: on

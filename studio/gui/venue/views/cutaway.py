@@ -56,6 +56,7 @@ class VenueCanvas(SceneCanvas):
         # The default spends the depth buffer on distances that no venue has.
         self._camera.depth_value = 1e3
         self.voxels = Cutaway(voxels=True, parent=self._root)
+        self.landmarks = Cutaway(parent=self._root)
         self._scenery = [(Cutaway(parent=self._root), Cutaway(parent=self._root)) for _ in range(2)]
 
     def show_venue(self, model: Model | None, cut: float, point_size: float, moving: bool) -> None:

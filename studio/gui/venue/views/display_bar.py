@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from studio.coverage.colours import METRICS
-from studio.gui.venue.display import MODES
+from studio.gui.venue.display import MEASURES, MODES
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.views.fields import HeightSlider, Typed
 from studio.gui.views.bars import workspace_switch
@@ -21,9 +20,9 @@ class DisplayBar(QFrame):
         self._desk, show = desk, desk.covering.show
         self.measure = QComboBox()
         self.measure.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.measure.setToolTip(f"What the colours show (1 to {len(METRICS)})")
-        self.measure.addItems([metric.title for metric in METRICS.values()])
-        self.measure.activated.connect(lambda index: show(metric=list(METRICS)[index]))
+        self.measure.setToolTip(f"What the colours show (1 to {len(MEASURES)})")
+        self.measure.addItems(list(MEASURES.values()))
+        self.measure.activated.connect(lambda index: show(metric=list(MEASURES)[index]))
         tip = "The height above the floor, in metres ([ and ]). With none, each zone is shown at its own."
         self.slider = HeightSlider(tip, lambda metres: show(height=metres))
         self.level = Typed(desk.session, tip, lambda text: show(height=typed_number(text) if text else None))
@@ -41,7 +40,7 @@ class DisplayBar(QFrame):
 
     def refresh(self) -> None:
         covering, stored = self._desk.covering, self._desk.scheme.stored
-        self.measure.setCurrentIndex(list(METRICS).index(covering.display.metric))
+        self.measure.setCurrentIndex(list(MEASURES).index(covering.display.metric))
         self.slider.show_height(covering.height, 0, covering.tallest)
         self.level.show_text(number(covering.height, 2))
         self.voxel.show_text(f"{stored.venue.voxel_size:g}" if stored else "")

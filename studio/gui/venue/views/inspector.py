@@ -14,6 +14,7 @@ from studio.coverage.layout import PlacedCamera
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import noun_of
 from studio.gui.venue.views.fields import Typed
+from studio.gui.venue.views.landmarks import LandmarkFields
 from studio.gui.venue.views.lists import describe
 from studio.gui.widgets import Line, Remembered, Text, column, frame, header, tool_button
 from studio.gui.wording import number, typed_number
@@ -47,7 +48,8 @@ class Inspector(QWidget):
         self.fixed.clicked.connect(lambda: actions["fix"].trigger())
         self._camera = frame("", column(grid, self.fixed, spacing=4))
         buttons = (tool_button(actions[name]) for name in ("edit", "duplicate", "delete"))
-        body = column(self.about, self._camera, spacing=6, margins=(12, 0))
+        self.landmark = LandmarkFields(desk, actions)
+        body = column(self.about, self._camera, self.landmark, spacing=6, margins=(12, 0))
         layout = column(header("Selected", self.name, *buttons), body, spacing=0)
         layout.addSpacing(6)
         layout.addStretch()
@@ -57,12 +59,13 @@ class Inspector(QWidget):
         scheme = self._desk.scheme
         item, placed = scheme.selected, scheme.camera
         self.name.setText(item.name or noun_of(item).capitalize() if item else "")
-        self.about.setText(describe(item) if item else "Click a camera or an outline to change it.")
+        self.about.setText(describe(item) if item else "Click a camera, a landmark or an outline to change it.")
         self._camera.setVisible(placed is not None)
         if self._shown.changed("pick", scheme.pick):
-            # What was being typed was meant for another camera.
-            for field in self.fields.values():
+            # What was being typed was meant for another item.
+            for field in self.findChildren(Typed):
                 field.setModified(False)
+        self.landmark.refresh()
         if placed:
             self.fixed.setChecked(placed.fixed)
             for name, value in self._values(placed).items():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QWidget
@@ -15,6 +16,7 @@ from studio.coverage.venue import Shape
 from studio.gui import theme, wording
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import FIRST_LAYOUT, Item, Pick, noun_of
+from studio.gui.venue.state.standing import Standing
 from studio.gui.venue.views.overlay import LOOKS
 from studio.gui.views.lists import Entry, ListPanel
 from studio.gui.widgets import STRETCH, Remembered, column, header, row, tool_button
@@ -57,11 +59,18 @@ class ItemList(ListPanel):
     def refresh(self) -> None:
         stored, pick = self._scheme.stored, self._scheme.pick
         idle = picture.idle if (picture := self._covering.picture.value) else frozenset()
-        if self._shown.changed("items", stored, pick, idle):
+        if self._shown.changed("items", stored, pick, idle, self._remarks()):
             items = {each: item for each, item in (stored.items if stored else {}).items() if each.kind in self._kinds}
-            self._picks, entries = list(items), [_entry(item, idle) for item in items.values()]
+            self._picks, entries = list(items), [self._remarked(item, _entry(item, idle)) for item in items.values()]
             self._show(len(entries), entries.__getitem__, self._picks.index(pick) if pick in items else -1)
             self.note.setText(f"{len(items)}  " if items else "")
+
+    def _remarks(self) -> object:
+        """All that `_remarked` depends on."""
+        return None
+
+    def _remarked(self, item: object, entry: Entry) -> Entry:
+        return entry
 
 
 class SpotList(ListPanel):
@@ -73,6 +82,8 @@ class SpotList(ListPanel):
 
     def refresh(self) -> None:
         spots, chosen = self._desk.covering.spots, self._desk.covering.spot
+        picture = self._desk.covering.picture.value
+        self.note.setText("of cameras " if picture and picture.reach else "")
         if not self._desk.scheme.dragging and self._shown.changed("spots", spots, chosen):
             icon = theme.badge("eye-off-outline", "#{:02x}{:02x}{:02x}".format(*BLIND))
             entries = [
@@ -90,6 +101,9 @@ def describe(item: Item) -> str:
     match item:
         case PlacedCamera(camera=camera):
             return f"{camera.width} × {camera.height}, {math.degrees(camera.field_of_view[0]):.0f}° across"
+        case Standing():
+            size = f"{wording.lengths(np.ptp(item.bounds, axis=0), ' × ')}, " if item.box else ""
+            return size + wording.counted(len(item.signs), "sign")
         case Zone():
             return f"To be {requirement_words(item.requirement)}."
         case Mount():

@@ -17,11 +17,14 @@ from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.grips import Grip, Role, grips_of, lifted, on_show, path_of
 from studio.gui.venue.state.scheme import Drawn, is_closed, noun_of
+from studio.gui.venue.state.standing import Standing
 from studio.gui.venue.state.tools import CAMERA
+from studio.gui.venue.views.likeness import paint_from_above
 from studio.gui.views.marks import stroke
 
 LOOKS = {
     "camera": ("cctv", theme.TEXT),
+    "landmark": ("chess-rook", theme.TEXT),
     "zone": ("selection", theme.TEXT),
     "mount": ("pin-outline", "#e08cff"),
     "wall": ("wall", "#c9d1e2"),
@@ -33,7 +36,8 @@ LOOKS = {
 WEDGE, FRUSTUM = 30, 26
 """Lengths in screen pixels. The selected camera's are twice these."""
 SHADE, LIT = QColor(17, 19, 24, 95), QColor(40, 100, 220, 120)
-KNOBS = {Role.AIM: "crosshairs", Role.HEIGHT: "arrow-up-down"}
+KNOBS = {Role.AIM: "crosshairs", Role.HEIGHT: "arrow-up-down", Role.TURN: "rotate-left", Role.TARGET: "sign-direction"}
+RING = np.column_stack([wave(np.linspace(0, 2 * np.pi, 25)) for wave in (np.cos, np.sin)])
 LONGEST_TAG = 150
 FAR_OFF = 2e4
 """In screen pixels. Qt takes long over a line that runs further."""
@@ -43,8 +47,14 @@ def paint_overlay(painter: QPainter, desk: Desk, eye: Eye) -> None:
     scheme, covering = desk.scheme, desk.covering
     floor, selected, items = covering.storey().floor, scheme.selected, on_show(scheme.items, scheme.pick, eye)
     for pick, item in sorted(items.items(), key=lambda each: each[0] == scheme.pick):
-        if not isinstance(item, PlacedCamera):
+        if isinstance(item, Drawn):
             _outline(painter, eye, item, floor, pick == scheme.pick)
+    for item, shape in desk.landmarking.shapes if eye.is_plan else ():
+        paint_from_above(painter, eye, item, shape)
+    for item in scheme.landmarks:
+        _landmark(painter, eye, item, item is selected, item is selected or not desk.landmarking.located)
+    if desk.landmarking.located:
+        _phone(painter, eye, *desk.landmarking.located)
     _cameras(painter, eye, [placed for placed in scheme.cameras if placed is not selected], False)
     if spot := covering.spot:
         _line(painter, eye.project(lifted(spot.outline + spot.outline[:1], spot.centre[2])), theme.TEXT, 2)
@@ -52,7 +62,7 @@ def paint_overlay(painter: QPainter, desk: Desk, eye: Eye) -> None:
         _voxel(painter, eye, VoxelGrid(model.space.size), np.array(covering.probe))
     if selected:
         _grips(painter, grips_of(selected, eye, floor))
-        if scheme.dragging and not isinstance(selected, PlacedCamera):
+        if scheme.dragging and isinstance(selected, Drawn):
             _lengths(painter, eye, path_of(selected, floor))
     _cameras(painter, eye, [scheme.camera] if scheme.camera else [], True)
     trail = desk.sketching.trail
@@ -89,6 +99,37 @@ def _outline(painter: QPainter, eye: Eye, item: Drawn, floor: float, selected: b
         # In a corner, since a zone may have another in its middle.
         width = min(painter.fontMetrics().horizontalAdvance(item.name), LONGEST_TAG)
         tag(painter, pixels[pixels.sum(1).argmin()] + np.array([width / 2 + 8, 12]), item.name, colour)
+
+
+def _landmark(painter: QPainter, eye: Eye, item: Standing, selected: bool, named: bool) -> None:
+    """A ring shows where it is, as it may be too small to find. The selected one has its box and its signs' texts."""
+    corners = eye.project(item.corners)
+    if not _is_near(corners):
+        return
+    middle, radius = corners.mean(0), item.radius / float(eye.pixel_at(item.foot)) + 4
+    colour = theme.ACCENT if selected else theme.TEXT
+    if selected and radius > 16:
+        for edge in corners[scene.CUBE_EDGES].reshape(-1, 2, 2):
+            _line(painter, edge, colour, 1)
+    else:
+        _line(painter, middle + RING * max(radius, 7), colour, 1.5)
+    if named:
+        tag(painter, middle + np.array([0, max(radius, 7) + 11]), item.name)
+    for sign in item.signs if selected else ():
+        if sign.towards:
+            target = eye.project(np.array(sign.towards))
+            _line(painter, np.array([corners[sign.corner], target]), theme.TEXT, 1)
+            tag(painter, target - np.array([0, 19]), sign.text)
+        elif radius > 40:
+            tag(painter, corners[sign.corner] - np.array([0, 13]), sign.text)
+        if radius > 16:
+            _dot(painter, corners[sign.corner], 3, theme.TEXT)
+
+
+def _phone(painter: QPainter, eye: Eye, phone: PlacedCamera, sigma: float) -> None:
+    place = phone.venue_from_camera.translation
+    _line(painter, eye.project(place + lifted(RING * sigma, 0)), theme.TEXT, 1.5)
+    _cameras(painter, eye, [phone], True)
 
 
 def _cameras(painter: QPainter, eye: Eye, cameras: list[PlacedCamera], selected: bool) -> None:
@@ -134,15 +175,15 @@ def _voxel(painter: QPainter, eye: Eye, grid: VoxelGrid, address: Indices) -> No
     for edge in ends.reshape(-1, 2, 2) if np.ptp(ends, axis=0).max() > 8 else ():
         _line(painter, edge, theme.TEXT, 1)
     # A voxel may be too small to find.
-    turns = np.linspace(0, 2 * np.pi, 25)
-    ring = np.column_stack([np.cos(turns), np.sin(turns)]) * (np.ptp(ends, axis=0).max() * 0.7 + 7)
+    ring = RING * (np.ptp(ends, axis=0).max() * 0.7 + 7)
     _line(painter, ends.mean(0) + ring, theme.TEXT, 1.5)
 
 
 def _grips(painter: QPainter, grips: list[Grip]) -> None:
     for role, pixel, *_ in reversed(grips):
         if role in KNOBS and _is_near(pixel):
-            _line(painter, np.array([grips[0].pixel, pixel]), theme.ACCENT, 1.2)
+            if role is not Role.TARGET:
+                _line(painter, np.array([grips[0].pixel, pixel]), theme.ACCENT, 1.2)
             _dot(painter, pixel, 8, theme.TEXT)
             theme.badge(KNOBS[role], theme.CANVAS).paint(painter, round(pixel[0]) - 6, round(pixel[1]) - 6, 12, 12)
         elif role is not Role.BODY:

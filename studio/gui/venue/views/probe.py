@@ -12,7 +12,9 @@ from studio.gui import theme, wording
 from studio.gui.venue.display import Facts
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import Pick
+from studio.gui.venue.state.standing import Standing
 from studio.gui.venue.views.fields import Typed
+from studio.gui.venue.views.overlay import LOOKS
 from studio.gui.views.lists import Entry, EntryList
 from studio.gui.widgets import STRETCH, Line, Remembered, column, frame, header, placeholder, plain_tip, row
 from studio.runtime.errors import StudioError
@@ -57,10 +59,15 @@ class ProbePanel(QWidget):
                 )
                 for name, seen in facts.seen
             ]
+            if facts.phone:
+                icon, near = theme.badge(*LOOKS["landmark"]), facts.phone.seen if facts.cell == Cell.FREE else []
+                entries = [Entry(name, icon, name, f"{distance:.1f} m") for _, name, distance in near]
             self.cameras.show_entries(len(entries), entries.__getitem__, -1)
 
     def _choose(self, index: int) -> None:
-        if facts := self._desk.covering.facts.value:
+        if (facts := self._desk.covering.facts.value) and facts.phone:
+            self._desk.scheme.select(Pick(Standing, facts.phone.seen[index][0]))
+        elif facts:
             self._desk.scheme.select(Pick(PlacedCamera, facts.seen[index][1].camera))
 
     def _go(self, text: str) -> None:
@@ -72,13 +79,17 @@ class ProbePanel(QWidget):
 
 
 def _state(facts: Facts) -> str:
-    verdict = "" if facts.met is None else ": met" if facts.met else ": not met"
+    verdict = "" if facts.met is None or facts.phone else ": met" if facts.met else ": not met"
     return facts.cell.name.capitalize() + (f" · {facts.zone}{verdict}" if facts.zone else "")
 
 
 def _measures(facts: Facts) -> str:
     if facts.cell != Cell.FREE:
         return "Only free voxels are measured."
+    if phone := facts.phone:
+        if phone.error is not None:
+            return f"A phone is located to ±{100 * phone.error:.0f} cm"
+        return "Ambiguous: the view is the same elsewhere" if phone.seen else "A phone sees no landmark"
     found = facts.measures
     figures = (
         (found.density[0], "{:.0f} px/m"),

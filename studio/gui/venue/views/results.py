@@ -1,6 +1,6 @@
 """The headline with its definition, and each zone's share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QScrollArea, QWidget
@@ -9,6 +9,9 @@ from studio.coverage.summary import Summary, ZoneSummary, percent, requirement_w
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.views.lists import area
 from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, frame, header, plain_tip, row, tool_button
+from studio.positioning.reach import ZoneReach
+
+OUTDATED = "Phones are served the venue as it was before your changes. Ctrl+U starts the server again."
 
 
 class _ZoneRow(QWidget):
@@ -18,12 +21,15 @@ class _ZoneRow(QWidget):
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self.setLayout(column(row(self.name, self.share), self._bar, self.rule, spacing=3))
 
-    def show_zone(self, zone: ZoneSummary) -> None:
+    def show_zone(self, zone: ZoneSummary | ZoneReach) -> None:
         self.name.setText(zone.name)
         self.share.setText("No floor" if zone.share is None else percent(zone.share))
         self._bar.setValue(int((zone.share or 0) * 1000))
-        self.rule.setText(f"Of {area(zone.area)} at {zone.height:g} m: {requirement_words(zone.requirement)}")
-        self.setToolTip(plain_tip(zone.definition))
+        if isinstance(zone, ZoneReach):
+            self.rule.setText(f"Of {area(zone.area)}{_median(zone)}")
+        else:
+            self.rule.setText(f"Of {area(zone.area)} at {zone.height:g} m: {requirement_words(zone.requirement)}")
+        self.setToolTip(plain_tip(zone.definition) if isinstance(zone, ZoneSummary) else "")
 
 
 class Results(QWidget):
@@ -50,8 +56,18 @@ class Results(QWidget):
         self.status.setVisible(bool(status))
         self._figures.setVisible(picture is not None and not covering.stopped)
         self._busy.setText("Updating…  " if picture and not covering.current and not self._desk.scheme.dragging else "")
-        if picture and model and self._shown.changed("summary", picture, model):
-            self._show(picture.summary)
+        untrained = [each.name for each in self._desk.scheme.landmarks if not self._desk.landmarking.has_detector(each)]
+        outdated = self._desk.workspace.serving.outdated
+        if picture and model and self._shown.changed("summary", picture, model, untrained, outdated):
+            if reach := picture.reach:
+                notes = [*reach.notes, *(f"{name} is counted, but has no detector yet." for name in untrained)]
+                definition = (
+                    f"From there, a phone at {reach.height:g} m above the floor is located{_median(reach.whole)}."
+                )
+                self._show(reach.whole, definition, notes + [OUTDATED] * outdated, reach.zones)
+            else:
+                summary = picture.summary
+                self._show(summary, summary.definition, [*summary.notes, *[OUTDATED] * outdated], summary.zones)
             self._assumed.setText("\n".join(model.space.notes))
 
     def _status(self) -> str:
@@ -65,14 +81,20 @@ class Results(QWidget):
         problem = covering.paper.problem or covering.model.problem or covering.picture.problem
         return problem or ("" if covering.picture.value else "Working out the coverage…")
 
-    def _show(self, summary: Summary) -> None:
+    def _show(
+        self,
+        summary: Summary | ZoneReach,
+        definition: str,
+        notes: Sequence[str],
+        zones: Sequence[ZoneSummary | ZoneReach],
+    ) -> None:
         self.headline.setText("–" if summary.share is None else percent(summary.share))
         self._of.setText(f"of {area(summary.area)} of floor")
-        self.definition.setText(summary.definition)
-        self.notes.setText("\n".join(summary.notes))
-        self.notes.setVisible(bool(summary.notes))
+        self.definition.setText(definition)
+        self.notes.setText("\n".join(notes))
+        self.notes.setVisible(bool(notes))
         # With one zone, the headline says it all.
-        zones = summary.zones if len(summary.zones) > 1 else ()
+        zones = zones if len(zones) > 1 else ()
         for _ in zones[len(self.zones) :]:
             self.zones.append(_ZoneRow())
             self._rows.addWidget(self.zones[-1])
@@ -80,3 +102,11 @@ class Results(QWidget):
             shown.setVisible(index < len(zones))
         for shown, zone in zip(self.zones, zones, strict=False):
             shown.show_zone(zone)
+
+
+def _median(zone: ZoneReach) -> str:
+    return (
+        ""
+        if zone.median_error is None
+        else f", with a median error of {100 * zone.median_error:.0f}\N{NO-BREAK SPACE}cm"
+    )

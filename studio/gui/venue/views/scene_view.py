@@ -10,6 +10,7 @@ from studio.gui import theme
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.eyes import OrbitEye
 from studio.gui.venue.views.cutaway import VenueCanvas
+from studio.gui.venue.views.likeness import painted_in_3d
 from studio.gui.venue.views.overlay import paint_overlay, tag
 from studio.gui.venue.views.pointing import Pointing
 from studio.gui.views.marks import Glass
@@ -78,6 +79,9 @@ class SceneView(QStackedWidget):
             self._moved = False
         if self._shown.changed("extent", covering.subject, covering.bounds.tolist()) and not self._moved:
             self.show_all()
+        if self._shown.changed("landmarks", shapes := self._desk.landmarking.shapes, self._origin.tolist()):
+            self._scene.landmarks.show(painted_in_3d(shapes, self._origin))
+            self._scene.canvas.update()
         drawn = covering.model.value, covering.picture.value, covering.cut, self._desk.in_hand
         if self._shown.changed("drawn", drawn):
             self._moving.start()

@@ -1,0 +1,129 @@
+"""Placing landmarks and their signs, and locating a photo by them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from studio.coverage.layout import PlacedCamera
+from studio.coverage.source import venue_from_file
+from studio.coverage.space import Cell
+from studio.coverage.zones import within
+from studio.geometry.arrays import Floats
+from studio.geometry.pose import Pose
+from studio.gui.remembered import Remembered
+from studio.gui.shapes import Shape
+from studio.gui.stage import Point
+from studio.gui.state.session import Notice
+from studio.gui.state.workspace import Workspace
+from studio.gui.venue import jobs
+from studio.gui.venue.state.covering import Covering
+from studio.gui.venue.state.eyes import Eye, on_level
+from studio.gui.venue.state.scheme import Scheme
+from studio.gui.venue.state.standing import Standing
+from studio.gui.wording import numbers
+from studio.operations.standing import WITHIN_REACH, level_below
+from studio.operations.surveying import standard_up
+from studio.positioning.landmarks import Sign
+from studio.positioning.result import Location
+from studio.runtime.errors import StudioError
+
+STEP_UP = 0.03
+"""In metres: how much higher a nudged landmark may come to stand."""
+TRIED_POINTS = 24
+
+
+class Landmarking:
+    def __init__(self, workspace: Workspace, scheme: Scheme, covering: Covering) -> None:
+        self._workspace, self._session, self._scheme, self._covering = workspace, workspace.session, scheme, covering
+        self._known = Remembered()
+        self.located: tuple[PlacedCamera, float] | None = None
+        """The phone that took the last located photo, and its expected error in metres."""
+
+    @property
+    def shapes(self) -> list[tuple[Standing, Shape]]:
+        """The landmarks whose meshes have been read."""
+        shape_of = self._workspace.loading.shape_of
+        return [(each, shape) for each in self._scheme.landmarks if (shape := shape_of(each.mesh_id))]
+
+    def has_detector(self, item: Standing) -> bool:
+        return self._workspace.detecting.knows(self._session.document.meshes[item.mesh_id])
+
+    def update(self) -> None:
+        loading, document = self._workspace.loading, self._session.document
+        wanted = [each.mesh_id for each in self._scheme.landmarks]
+        if wanted != loading.further_meshes:
+            loading.further_meshes = wanted
+            self._session.changed()
+        shapes = {key: loading.shape_of(key) for key in document.meshes}
+        self._scheme.boxes = {key: tuple(map(tuple, shape.bounds.tolist())) for key, shape in shapes.items() if shape}
+        if self._known.changed("basis", self._covering.subject, dict(document.landmarks)):
+            self.located = None
+
+    def place(self, eye: Eye, pixel: Point, through: Floats) -> None:
+        """Stands the chosen object where the pixel's ray meets the venue, or else at `through`, on the floor."""
+        if (mesh := self._session.mesh) is None:
+            raise StudioError("A landmark needs a mesh. Shift+A chooses one.")
+        if (box := self._scheme.boxes.get(mesh.id)) is None:
+            raise StudioError(f"{mesh.path.name} has not been read yet. Click again in a moment.")
+        like = [each.venue_from_object for each in self._scheme.landmarks if each.mesh_id == mesh.id]
+        pose = like[-1] if like else Pose.from_rotation(venue_from_file(standard_up(mesh.path)))
+        foot = next(iter(() if eye.is_plan else self._surfaces_along(eye, pixel)), self._below(through))
+        self._scheme.add(Standing(mesh.name, mesh.id, pose, box=box).moved(foot))
+
+    def lowered(self, item: Standing, before: Standing) -> Standing:
+        """On what is below it. Near its old place it does not climb, as a scan may hold the object itself."""
+        if item.box is None:
+            return item
+        near = np.linalg.norm(item.foot - before.foot) < 2 * item.radius
+        return item.moved(self._below(item.foot, before.foot[2] + STEP_UP if near else None))
+
+    def add_sign(self, target: Floats) -> None:
+        """To the selected landmark. It is named after the zone that it points to, and goes on a free top corner."""
+        if (item := self._scheme.landmark) is None or (stored := self._scheme.stored) is None:
+            raise StudioError("Select the landmark that is to have the sign.")
+        zones = [zone.name for zone in stored.goals.zones if within(zone.outline, target[:1], target[1:2]).all()]
+        taken = [sign.corner for sign in item.signs]
+        corner = min(np.argsort(-item.corners[:, 2], kind="stable")[:4].tolist(), key=taken.count)
+        sign = Sign(zones[-1] if zones else f"Sign {len(item.signs) + 1}", corner)
+        item = replace(item, signs=(*item.signs, sign))
+        self._scheme.put("add a sign to", item.pointing(len(item.signs) - 1, np.append(target[:2], item.foot[2])))
+
+    def locate(self, photo: Path) -> None:
+        def show(location: Location) -> None:
+            self.located = None
+            if (found := location.position) is None:
+                self._session.tell(Notice(f"{photo.name}: {location.message}"))
+            elif dict(self._session.document.landmarks) == before:
+                self.located = PlacedCamera(photo.name, found.camera, found.venue_from_camera), found.sigma
+                place = self._covering.focus = found.venue_from_camera.translation
+                text = f"{photo.name} was taken at {numbers(place, 2)} m, ± {found.sigma:.2f} m, in voxel "
+                text += numbers(found.voxel) + (f" of {found.zone}." if found.zone else ".")
+                self._session.tell(Notice(text, good=True))
+
+        before = dict(self._session.document.landmarks)
+        self._workspace.tasks.start(partial(jobs.locate, self._session.project.path, photo), show)
+
+    def _below(self, place: Floats, top: float | None = None) -> Floats:
+        floor = self._covering.storey(place).floor
+        level = self._level(np.append(place[:2], floor + WITHIN_REACH if top is None else top))
+        return np.append(place[:2], floor if level is None else level)
+
+    def _level(self, point: Floats) -> float | None:
+        if (model := self._covering.model.value) is None:
+            return None
+        points, triangles = model.scenery
+        level = level_below(point - model.origin, triangles.vertices.reshape(-1, 3, 3), points.vertices)
+        return None if level is None else level + float(model.origin[2])
+
+    def _surfaces_along(self, eye: Eye, pixel: Point) -> Iterable[Floats]:
+        """Where the pixel's ray comes down on something. The voxels say where to look."""
+        if model := self._covering.model.value:
+            space, points = model.space, self._covering.along(eye, pixel, model.space)
+            solid = (space.cell_at(points) == Cell.OCCUPIED) & (points[:, 2] < model.storey.floor + self._covering.cut)
+            for point in points[solid][::2][:TRIED_POINTS]:
+                level = self._level(np.append(point[:2], point[2] + space.size / 4))
+                if level is not None and level >= point[2] and (hit := on_level(eye, pixel, level)) is not None:
+                    yield hit

@@ -1,0 +1,97 @@
+"""The list of landmarks, and the selected one's figures to type over."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+
+from studio.gui import theme
+from studio.gui.venue.state.desk import Desk
+from studio.gui.venue.state.standing import Standing
+from studio.gui.venue.views.fields import Typed
+from studio.gui.venue.views.lists import ItemList
+from studio.gui.views.lists import Entry
+from studio.gui.widgets import STRETCH, Remembered, Text, column, frame, push_button, row
+from studio.gui.wording import number, typed_number
+from studio.operations.standing import facing
+
+FIELDS = {
+    "x": ("x, m", "Of the middle of its bottom, in the venue's frame"),
+    "y": ("y, m", "Of the middle of its bottom, in the venue's frame"),
+    "z": ("z, m", "Of its bottom, in the venue's frame"),
+    "turn": ("Turn, °", "Anticlockwise, as seen from above"),
+}
+
+
+class LandmarkList(ItemList):
+    def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
+        empty, buttons = "Press A and click to add an object that locates phones.", ("landmark_file", "locate")
+        super().__init__(desk, "Landmarks", empty, [Standing], [actions[name] for name in buttons], actions["edit"])
+        self._desk, self._listed = desk, Remembered()
+        self.mesh = QComboBox()
+        self.mesh.setToolTip("The object that a click with the Landmark tool adds")
+        self.mesh.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.mesh.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.mesh.activated.connect(lambda index: desk.session.select_object(desk.session.meshes[index]))
+        self._choice = frame("", row(Text("Next", "muted"), self.mesh, margins=(10, 3)))
+        self.mesh.setMinimumWidth(130)
+        if layout := self.layout():
+            layout.addWidget(self._choice)
+
+    def refresh(self) -> None:
+        super().refresh()
+        session = self._desk.session
+        if self._listed.changed("meshes", names := [mesh.name for mesh in session.meshes]):
+            self.mesh.clear()
+            self.mesh.addItems(names)
+        self.mesh.setCurrentIndex(session.meshes.index(session.mesh) if session.mesh else -1)
+        self._choice.setVisible(len(names) > 1 and self._scheme.record is not None)
+
+    def _remarks(self) -> object:
+        landmarks = stored.landmarks if (stored := self._scheme.stored) else ()
+        return list(map(self._desk.landmarking.has_detector, landmarks)), self._desk.workspace.detecting.training
+
+    def _remarked(self, item: object, entry: Entry) -> Entry:
+        if isinstance(item, Standing) and not self._desk.landmarking.has_detector(item):
+            aside = "training" if self._desk.workspace.detecting.training else "no detector"
+            return entry._replace(aside=aside, aside_colour=theme.WARNING)
+        return entry._replace(aside="")
+
+
+class LandmarkFields(QWidget):
+    def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._desk = desk
+        self.fields = {name: Typed(desk.session, tip, partial(self._set, name)) for name, (_, tip) in FIELDS.items()}
+        grid = QGridLayout()
+        grid.setVerticalSpacing(3)
+        for index, (name, (label, _)) in enumerate(FIELDS.items()):
+            grid.addWidget(Text(label, "muted"), 0, index)
+            grid.addWidget(self.fields[name], 1, index)
+        self.detector, self.train = Text(), push_button(actions["train_detector"], "Train…")
+        buttons = row(self.detector, STRETCH, self.train, push_button(actions["edit"], "Signs…"), spacing=6)
+        self.setLayout(column(grid, buttons))
+
+    def refresh(self) -> None:
+        item = self._desk.scheme.landmark
+        self.setVisible(item is not None)
+        if item:
+            for name, value in zip(FIELDS, (*item.foot, np.degrees(facing(item.venue_from_object))), strict=True):
+                self.fields[name].show_text(number(value, 1 if name == "turn" else 3))
+                self.fields[name].setEnabled(item.box is not None)
+            trained = self._desk.landmarking.has_detector(item)
+            self.detector.setText("Has a detector" if trained else "No detector")
+            self.detector.set_role("good" if trained else "doubtful")
+            self.train.setVisible(not trained)
+
+    def _set(self, name: str, text: str) -> None:
+        if item := self._desk.scheme.landmark:
+            foot, value = item.foot, typed_number(text)
+            if name == "turn":
+                self._desk.scheme.put("turn", item.moved(foot, np.radians(value) - facing(item.venue_from_object)))
+            else:
+                foot["xyz".index(name)] = value
+                self._desk.scheme.put("move", item.moved(foot))
