@@ -93,7 +93,7 @@ class Locator:
         if focal_px is not None and not 0 < focal_px < np.inf:
             raise StudioError("The focal length must be a number of pixels above zero.")
         if min(width, height) < max(SMALLEST_SIDE, max(width, height) / LONGEST_SHAPE):
-            return Location("no_landmark", NOTHING, seconds=seconds)
+            return Location("no_landmark", NOTHING, seconds=seconds, memory=memory)
         if camera is None:
             known = Camera.centred(1, width, height)
             belief = Belief.before(known, picture.focal_px if focal_px is None else focal_px * width / full[0])

@@ -44,6 +44,8 @@ class Match:
     """`object_from_object`: the symmetry that takes the frame of the seen pose to the landmark's own."""
     axes: tuple[Axis, ...] = ()
     """Of its continuous symmetries."""
+    flip: int = 0
+    """A number that twins share if they differ only by a turn about those."""
 
     @cached_property
     def venue_from_seen(self) -> Pose:
@@ -110,6 +112,12 @@ class Fix:
         venue = self.bundle.poses[-1]
         by_step = -venue.rotation.T @ np.hstack([np.cross(np.eye(3), venue.translation), np.eye(3)])
         return by_step @ self._spread[-6:, -6:] @ by_step.T
+
+    @property
+    def loose(self) -> bool:
+        """Whether the camera could be anywhere round an axis of symmetry, which nothing else in view holds."""
+        turning = np.linalg.eigvalsh(self._spread[-6:-3, -6:-3])[-1]
+        return any(match.axes for match in self.matches) and bool(turning > (FREE_TURN / 3) ** 2)
 
     @property
     def focal(self) -> Belief:

@@ -73,7 +73,7 @@ def locate_in(scene: Scene, pixels: Pixels, camera: Camera, belief: Belief, memo
     camera, seen = measured(pixels, camera, belief, scene.sought, found)
     times.append(time.perf_counter())
     if seen:
-        location = _placed(scene, seen, camera, belief, earlier)
+        location = placed(scene, seen, camera, belief, earlier)
     else:
         likely = [each.index for each in found if each.confidence >= TRUSTED / 2]
         names = _names([scene.landmarks[scene.meshes.index(mesh)] for mesh in likely[:1]])
@@ -83,7 +83,10 @@ def locate_in(scene: Scene, pixels: Pixels, camera: Camera, belief: Belief, memo
     return replace(location, seconds=seconds, memory=location.memory if location.position else memory)
 
 
-def _placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, earlier: Belief | None) -> Location:
+def placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, earlier: Belief | None) -> Location:
+    """From at least one measured thing. `earlier` is what the phone's other frames said."""
+    # A ball has no turn to compare with the others'.
+    seen = [each for each in seen if len(scene.sought[each.mesh].symmetries.axes) < 2] or seen[:1]
     options = [_options(scene, each) for each in seen]
     names = _names([own[0].landmark for own in options])
     fixes = readings(options, partial(_possible, scene, camera, belief))
@@ -92,8 +95,8 @@ def _placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, 
     if not fixes:
         return Location("ambiguous", NOWHERE.format(names))
     if len(fixes) > 1:
-        fixes = [fix for fix in fixes if _unhidden(scene, fix)] or fixes
-    if len(fixes) > 1:
+        fixes = [fix for fix in fixes if fix.loose or _unhidden(scene, fix)] or fixes
+    if len(fixes) > 1 or fixes[0].loose:
         alike = len({tuple(match.seen for match in fix.matches) for fix in fixes}) == 1
         return Location("ambiguous", (ALIKE if alike else DISAGREE).format(names))
     (first, *others), fix = fixes[0].matches, fixes[0]
@@ -108,9 +111,9 @@ def _placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, 
 
 def _options(scene: Scene, seen: Seen) -> list[Match]:
     symmetries = scene.sought[seen.mesh].symmetries
-    twins = symmetries.transforms(SYMMETRY_STEPS)
+    twins, flips = symmetries.transforms(SYMMETRY_STEPS), len(symmetries.discrete) + 1
     return [
-        Match(seen, index, landmark, twins[twin], symmetries.axes)
+        Match(seen, index, landmark, twins[twin], symmetries.axes, twin * flips // len(twins))
         for index, landmark in enumerate(scene.landmarks)
         if scene.meshes[index] == seen.mesh
         for twin in range(len(twins))
@@ -119,7 +122,7 @@ def _options(scene: Scene, seen: Seen) -> list[Match]:
 
 def _possible(scene: Scene, camera: Camera, belief: Belief, matches: Sequence[Match]) -> Fix | None:
     fix = joined(matches, camera, belief)
-    return fix if fix and len(_eyes(scene, fix)) else None
+    return fix if fix and (fix.loose or len(_eyes(scene, fix))) else None
 
 
 def _eyes(scene: Scene, fix: Fix) -> Floats:

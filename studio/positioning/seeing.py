@@ -8,9 +8,11 @@ import numpy as np
 from studio.calibration.bundle import Problem, ViewCue
 from studio.calibration.fitting import bundled, fit, poses_of, with_measured_noise
 from studio.calibration.meshes import HALF_FOLLOWED, MeshSight, Stage
+from studio.calibration.observations import Observations
 from studio.detection.finding import Sought
 from studio.detection.result import Found
 from studio.geometry.arrays import Pixels
+from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.pose.result import TRUSTED
@@ -21,6 +23,8 @@ from studio.runtime.progress import SILENT
 MOST_SEEN = 4
 """Of the objects in a photo, only so many of the surest are measured."""
 FIRST, FINAL = Stage(120, 2.5, None), Stage(220, 2.5, 0.7)
+SMALL = 120
+"""In pixels across."""
 SAME_LENS, MOST_ROUNDS = 0.15, 3
 """The coarse measurement is repeated until the focal length changes by less than this share."""
 
@@ -50,7 +54,9 @@ def measured(
         kept = {each: look for each, look in looks.items() if look and (stage is FIRST or look[1] >= HALF_FOLLOWED)}
         if not kept:
             return camera, []
-        problem, bundle = bundled(camera, [poses[each] for each in kept], [look[0] for look in kept.values()])
+        problem, bundle = bundled(
+            camera, [poses[each] for each in kept], [_doubted(look[0], each) for each, look in kept.items()]
+        )
         problem = with_measured_noise(problem, bundle)
         bundle = fit(problem, bundle, belief.prior(camera), steps=8)[0]
         change, camera = abs(np.log(bundle.camera.fx / camera.fx)), bundle.camera if belief.doubt else camera
@@ -67,3 +73,11 @@ def measured(
 
 def problem_of(seen: Sequence[Seen]) -> Problem:
     return Problem([replace(each.view, index=index) for index, each in enumerate(seen)])
+
+
+def _doubted(observations: Observations, found: Found) -> Observations:
+    """A mesh's misfit is limited to a share of its size, but blur and JPEG move a small one's edges by whole pixels."""
+    if observations.shape_modes is None:
+        return observations
+    _, _, width, height = Box.around(found.mask)
+    return replace(observations, shape_modes=observations.shape_modes * max(SMALL / np.sqrt(width * height), 1))
