@@ -4,7 +4,7 @@
 
 FOLDER holds `demo.studio` and `visitor.jpg`, as `studio demo --out FOLDER` writes them. The 12 MP photo is that one
 enlarged, with a sensor's noise so that its file is as large as a phone's. Each phone has one request in flight, passes
-`memory` back, and waits after a 429 as the page does, or with --rude not at all.
+`memory` back, and waits between requests as the page does, or with --rude not at all.
 """
 
 import argparse
@@ -86,8 +86,9 @@ def crowd(server, url, photo, phones, seconds, rude):
                 status, answer, milliseconds = ask(client, url, photo, memory)
                 log.append((status, milliseconds))
                 memory, refusals = answer.get("memory") or memory, 0 if status.startswith("200") else refusals + 1
-                if refusals and not rude:
-                    time.sleep(min(0.4 * 2 ** (refusals - 1), 5) * generator.uniform(1, 1.5))
+                if not rude:
+                    backing_off = min(0.4 * 2 ** (refusals - 1), 3) * generator.uniform(1, 1.5)
+                    time.sleep(backing_off if refusals else answer["waited"])
         return log
 
     start, resident = time.monotonic(), []
@@ -116,7 +117,7 @@ def main():
     parser.add_argument("--phones", type=int, default=20)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--large", action="store_true", help="the phones send 12 MP photos, and not small frames")
-    parser.add_argument("--rude", action="store_true", help="the phones do not wait after a 429")
+    parser.add_argument("--rude", action="store_true", help="the phones never wait, even after a 429")
     options = parser.parse_args()
     named = photos(options.folder / "visitor.jpg")
     _, frame, large, _ = named.values()

@@ -2,7 +2,7 @@
 
 const PATIENCE_MS = 75000;
 const FIRST_WAIT_MS = 400;
-const LONGEST_WAIT_MS = 5000;
+const LONGEST_WAIT_MS = 3000;
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 

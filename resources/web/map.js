@@ -1,7 +1,8 @@
 // The venue from above, with x to the right and y up the screen.
 
-import { Labels, colour, column, disc, freshPen, lengthText, minus, paint, plus, polygon } from "./drawing.js";
+import { Labels, colour, disc, freshPen, lengthText, paint, polygon } from "./drawing.js";
 import { signColour, signsInView } from "./signs.js";
+import { column, minus, plus } from "./vectors.js";
 
 const MARGIN = 10;
 const FOOT = 16;
@@ -32,6 +33,7 @@ export function drawMap(canvas, venue, floor, answer, close) {
     polygon(pen, outline.map(at), look);
   }
   pen.setLineDash([]);
+  if (answer) drawViewAndDoubt(pen, answer, at(eye), scale);
 
   const labels = new Labels(sheet, 10.5);
   const names = [];
@@ -50,7 +52,7 @@ export function drawMap(canvas, venue, floor, answer, close) {
       labels.keepClear([at(towards)], 4);
       names.push([text, at(towards), signColour(index)]);
     });
-    drawVisitor(pen, answer, at(eye), scale);
+    disc(pen, at(eye), 5.5, { fill: colour("accent"), stroke: "#fff", width: 2 });
     labels.keepClear([at(eye)], 10);
   }
   drawScale(sheet, scale, labels);
@@ -67,7 +69,7 @@ export function drawMap(canvas, venue, floor, answer, close) {
   }
 }
 
-function drawVisitor(pen, { venue_from_camera: pose, position_covariance: covariance, K, size }, place, scale) {
+function drawViewAndDoubt(pen, { venue_from_camera: pose, position_covariance: covariance, K, size }, place, scale) {
   // A phone that looks straight down faces where the top of its picture is.
   const [down, forward] = [column(pose, 1), column(pose, 2)];
   const facing = Math.abs(forward[2]) > 0.96 ? down.map((value) => value * Math.sign(forward[2])) : forward;
@@ -87,7 +89,6 @@ function drawVisitor(pen, { venue_from_camera: pose, position_covariance: covari
   pen.beginPath();
   pen.ellipse(...place, ...radii, -Math.atan2(2 * xy, xx - yy) / 2, 0, 2 * Math.PI);
   paint(pen, { fill: `${colour("accent")}44`, stroke: colour("accent") });
-  disc(pen, place, 5.5, { fill: colour("accent"), stroke: "#fff", width: 2 });
 }
 
 function drawScale({ pen, height }, scale, labels) {

@@ -2,9 +2,9 @@
 
 import { ask, backOff, locate, pause } from "./api.js";
 import { frameOf, prepared } from "./photos.js";
-import { part, say, showAnswer, showPicture, showStart, showVenue } from "./screen.js";
+import { part, say, showAnswer, showPicture, showStale, showStart, showVenue } from "./screen.js";
 
-const PHOTO_TRIES = 8;
+const PHOTO_TRIES = 20;
 const FRAME_MS = 150;
 /** Signs that are older than this no longer fit what the live camera shows. */
 const STALE_MS = 3000;
@@ -15,6 +15,7 @@ const CAMERA_FAULTS = {
 };
 
 const video = part("video");
+const sayWaiting = () => say("working", "Waiting for your turn…", "Many people are asking just now.");
 let latest = null;
 
 /** Ends what was going on, and returns a function that tells whether the new thing is still wanted. */
@@ -39,7 +40,7 @@ async function locatePhoto(file, mostBytes) {
     const answer = await locate(uploads[0], null, wanted);
     if (!wanted()) return;
     if (answer.status === 429 && ++refusals < PHOTO_TRIES) {
-      say("working", "Waiting for your turn…", "Many people are asking just now.");
+      sayWaiting();
       await backOff(refusals);
     } else if ([413, 415].includes(answer.status) && uploads.length > 1) {
       uploads.shift();
@@ -89,10 +90,12 @@ async function followCamera(wanted) {
       if (answer.status === 401) endCamera();
       showAnswer(answer);
       memory = answer.status === 400 ? null : (answer.memory ?? memory);
-      if (answer.venue_from_camera) stale = setTimeout(() => wanted() && say("working", "Waiting for your turn…"), STALE_MS);
+      stale = setTimeout(() => wanted() && showStale(), STALE_MS);
     }
+    if (answer?.status === 429 && !stale) sayWaiting();
     refusals = !answer || answer.status === 200 ? 0 : refusals + 1;
-    await (refusals ? backOff(refusals) : soonest);
+    // A phone that came straight back would take the place that it has just left, and the others would never get in.
+    await (refusals ? backOff(refusals) : Promise.all([soonest, pause(1000 * (answer?.waited ?? 0))]));
   }
 }
 

@@ -8,11 +8,11 @@ import { drawPicture, signsInView } from "./signs.js";
 const LARGE_VENUE = 40;
 
 export const part = (id) => document.getElementById(id);
-const shown = { venue: null, floor: new Image(), picture: null, position: null, close: false };
+const shown = { venue: null, floor: new Image(), picture: null, position: null, stale: false, close: false };
 
 function redraw() {
   if (!shown.venue) return;
-  drawPicture(part("picture"), shown.picture, shown.venue, shown.position);
+  drawPicture(part("picture"), shown.picture, shown.venue, shown.stale ? null : shown.position);
   drawMap(part("map"), shown.venue, shown.floor, shown.position, shown.close);
   part("zoom").textContent = shown.close ? "Whole venue" : "Zoom in";
 }
@@ -67,6 +67,14 @@ export function showAnswer(answer) {
   showPosition(answer);
 }
 
+/** The live camera's last answer is old. The signs go, and the map stays. */
+export function showStale() {
+  if (!shown.position) return;
+  shown.stale = true;
+  showStatus("working", "Waiting for your turn…", "The map shows where you last were.");
+  redraw();
+}
+
 function showStatus(state, headline, detail) {
   part("status").dataset.state = state;
   for (const [id, text] of Object.entries({ headline, detail })) {
@@ -76,7 +84,7 @@ function showStatus(state, headline, detail) {
 }
 
 function showPosition(position) {
-  shown.position = position;
+  Object.assign(shown, { position, stale: false });
   part("facts").hidden = part("zoom").hidden = !position;
   const items = (position ? signsInView(shown.venue, position) : []).map(({ text, distance }) =>
     Object.assign(document.createElement("li"), { textContent: distance ? `${text}, ${distance}` : text }),

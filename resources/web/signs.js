@@ -1,6 +1,7 @@
 // The landmarks' boxes and their signs, in perspective over the picture. Points are in the venue's frame, in metres.
 
-import { Labels, colour, column, cross, disc, dot, freshPen, lengthText, minus, plus, polygon, unit } from "./drawing.js";
+import { Labels, colour, disc, freshPen, lengthText, polygon } from "./drawing.js";
+import { column, cross, dot, minus, plus, unit } from "./vectors.js";
 
 const UP = [0, 0, 1];
 const NEAR = 0.02;
@@ -38,8 +39,14 @@ export function drawPicture(canvas, picture, venue, answer) {
   }
   if (!answer) return;
   const view = viewOf(answer, scale, corner);
-  for (const { index } of answer.landmarks) drawBox(sheet.pen, view, venue.landmarks[index].corners);
-  drawSigns(sheet, view, signsInView(venue, answer));
+  const labels = new Labels(sheet, 13);
+  for (const { index } of answer.landmarks) {
+    const ends = drawBox(sheet.pen, view, venue.landmarks[index].corners);
+    // Labels keep off a landmark unless it leaves them no room.
+    const heights = ends.map(([, y]) => y);
+    if (Math.max(...heights) - Math.min(...heights) < sheet.height / 2) labels.keepClear(ends);
+  }
+  drawSigns(sheet, view, labels, signsInView(venue, answer));
 }
 
 function viewOf({ venue_from_camera: pose, K }, scale, corner) {
@@ -53,6 +60,7 @@ function viewOf({ venue_from_camera: pose, K }, scale, corner) {
   return { eye, depth, project, focal: scale * K[0][0] };
 }
 
+/** Returns the ends of the lines that it drew. */
 function drawBox(pen, view, corners) {
   const edges = corners.flatMap((start, index) =>
     [1, 2, 4].filter((bit) => !(index & bit)).map((bit) => [start, corners[index | bit]]),
@@ -66,12 +74,12 @@ function drawBox(pen, view, corners) {
   for (const look of [{ stroke: "#0006", width: 3.5 }, { stroke: colour("accent"), width: 1.75 }]) {
     for (const line of lines) polygon(pen, line, look);
   }
+  return lines.flat();
 }
 
 /** A post rises from each sign's corner. Signs that share a corner stand one above the other, as on a signpost. */
-function drawSigns(sheet, view, signs) {
+function drawSigns(sheet, view, labels, signs) {
   const { pen } = sheet;
-  const labels = new Labels(sheet, 13);
   const storeys = new Map();
   const posts = signs.flatMap((sign, index) => {
     const depth = view.depth(sign.anchor);
@@ -102,7 +110,8 @@ function drawSigns(sheet, view, signs) {
     }
     if (faces.length) labels.keepClear(faces.flatMap(({ points }) => points.map(view.project)));
   }
-  const placed = posts.flatMap(({ sign, index, top, faces }) => {
+  // A label beside its arrow matters more than one beside its post.
+  const placed = posts.sort((a, b) => b.faces.length - a.faces.length).flatMap(({ sign, index, top, faces }) => {
     const at = view.project(faces.length ? plus(top, minus(faces[0].points[3], top), 0.5) : top);
     const label = labels.placed(sign.text, sign.distance, [at[0], at[1] - 13], sheet.height);
     return label ? [{ label, at, tint: signColour(index) }] : [];
@@ -122,12 +131,12 @@ function arrowFaces(tail, towards, length) {
   const along = unit(way);
   const across = unit(cross(Math.abs(along[2]) > 0.999 ? [1, 0, 0] : UP, along));
   const above = cross(along, across);
-  const [upper, lower] = [1, -1].map((side) =>
-    ARROW.map(([a, b]) => plus(plus(plus(tail, along, a * length), across, b * length), above, (side * THICKNESS * length) / 2)),
-  );
+  const flat = ARROW.map(([a, b]) => plus(plus(tail, along, a * length), across, b * length));
+  const [upper, lower] = [0.5, -0.5].map((side) => flat.map((point) => plus(point, above, side * THICKNESS * length)));
   const sides = upper.map((point, index) => {
     const next = (index + 1) % upper.length;
-    return { points: [point, upper[next], lower[next], lower[index]], normal: unit(cross(minus(upper[next], point), above)) };
+    const normal = unit(cross(minus(upper[next], point), above));
+    return { points: [point, upper[next], lower[next], lower[index]], normal };
   });
   return [{ points: upper, normal: above }, { points: lower, normal: above.map((value) => -value) }, ...sides];
 }

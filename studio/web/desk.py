@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import queue
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -17,7 +18,7 @@ Answer = dict[str, Any]
 class Desk:
     def __init__(self, answer: Callable[[Upload], Answer], places: int) -> None:
         self._answer, self._places = answer, places
-        self._waiting: queue.SimpleQueue[tuple[Upload, Future[Answer]]] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[tuple[Upload, Future[Answer], float]] = queue.SimpleQueue()
         self._asked: set[asyncio.Future[Answer]] = set()
 
     def check_room(self) -> None:
@@ -30,7 +31,7 @@ class Desk:
         promise: Future[Answer] = Future()
         answer = asyncio.wrap_future(promise)
         self._asked.add(answer)
-        self._waiting.put((upload, promise))
+        self._waiting.put((upload, promise, time.monotonic()))
         try:
             return await answer
         finally:
@@ -41,13 +42,13 @@ class Desk:
     def attend(self, patience: float) -> None:
         """Answers the next photo, if one comes within so many seconds."""
         try:
-            upload, promise = self._waiting.get(timeout=patience)
+            upload, promise, since = self._waiting.get(timeout=patience)
         except queue.Empty:
             return
         if not promise.set_running_or_notify_cancel():
             return
         try:
-            promise.set_result(self._answer(upload))
+            promise.set_result({"waited": time.monotonic() - since} | self._answer(upload))
         except Refusal as refusal:
             promise.set_exception(Refusal(refusal.status, refusal.outcome, str(refusal)))
         except Exception:
@@ -63,7 +64,7 @@ class Desk:
         self._places = 0
         with suppress(queue.Empty):
             while True:
-                _, promise = self._waiting.get_nowait()
+                _, promise, _ = self._waiting.get_nowait()
                 if promise.set_running_or_notify_cancel():
                     promise.set_exception(_stopping())
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import logging
 import socket
 import ssl
 import threading
@@ -82,6 +83,8 @@ def answering(
         ssl_keyfile=key,
     )
     server = uvicorn.Server(config)
+    # A malformed form is the sender's to hear of, and not the terminal's.
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
 
     async def run() -> None:
         serving = asyncio.create_task(server.serve([port]))

@@ -1,11 +1,12 @@
 """Receiving photos, into memory only and within the limits."""
 
 import asyncio
+import sys
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from starlette.datastructures import UploadFile
+from starlette.datastructures import Headers, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
@@ -20,6 +21,24 @@ class Upload:
     photo: bytes = field(repr=False)
     memory: str | None
     """From an earlier answer."""
+
+
+class _FormInMemory(MultiPartParser):
+    # Only a file that is larger than this would be moved to the disk.
+    spool_max_size = sys.maxsize
+
+    def __init__(self, headers: Headers, chunks: AsyncGenerator[bytes, None]) -> None:
+        super().__init__(headers, self._whole(chunks), max_files=1, max_fields=FIELDS, max_part_size=FIELD_BYTES)
+        self._ended = False
+
+    def on_end(self) -> None:
+        self._ended = True
+
+    async def _whole(self, chunks: AsyncGenerator[bytes, None]) -> AsyncGenerator[bytes, None]:
+        async for chunk in chunks:
+            yield chunk
+        if not self._ended:
+            raise MultiPartException("The form is cut off.")
 
 
 class Intake:
@@ -57,10 +76,7 @@ class Intake:
     async def _parsed(self, request: Request, claim: object) -> Upload:
         if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
             raise _malformed()
-        chunks = self._chunks(request, claim)
-        parser = MultiPartParser(request.headers, chunks, max_files=1, max_fields=FIELDS, max_part_size=FIELD_BYTES)
-        # Only a file that is larger than this would be moved to the disk.
-        parser.spool_max_size = self._limits.upload_bytes + 1
+        parser = _FormInMemory(request.headers, self._chunks(request, claim))
         try:
             async with asyncio.timeout(self._limits.upload_seconds):
                 form = await parser.parse()
