@@ -3,8 +3,8 @@
 A landmark counts as the eight corners of a cube about its middle, each of which is measured with the same
 noise. A photo has seven unknowns: the position, the direction and the focal length. The inverse of the points'
 information, with the focal length's prior added, is their covariance. From one landmark of radius R at distance d that
-gives an error across the line of sight that grows as d²/R, and one along it of about d times the focal length's doubt.
-A second landmark in the same photo cuts both.
+gives an error across the line of sight that grows as d²/R, and one along it of d times the focal length's doubt, which
+a near landmark's perspective lessens. A second landmark in the same photo cuts both.
 """
 
 from collections.abc import Sequence
@@ -31,8 +31,10 @@ PHONE = Camera.centred(520, 640, 480)
 """A phone's main lens, 28 mm in full-frame terms, in the pixels that the detector works on."""
 SMALLEST, LARGEST = 14, 240
 """The radius in pixels of a landmark's bounding sphere at which the detector finds it."""
-POINT_NOISE = 0.5
-"""In pixels."""
+POINT_NOISE = 0.1
+"""In pixels. Each corner stands for many points along edges. It is set by `benchmarks/reach.py`."""
+MESH_DOUBT = 0.01
+"""As a share of the distance to the nearest landmark: the error that no sharper photo removes."""
 POINTS = np.array(list(product((-0.4, 0.4), repeat=3)))
 """As shares of the bounding sphere's radius, which few of a landmark's details reach."""
 SIGHTED = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * 0.3
@@ -215,7 +217,8 @@ def position_error(centres: Floats, radii: Floats, counted: Mask, focal_doubt: f
     rows = np.concatenate([across, down], axis=1) * np.tile(weights, 2)[..., None] * (PHONE.fx / POINT_NOISE)
     information = rows.swapaxes(1, 2) @ rows
     information[:, 6, 6] += max(focal_doubt, 1e-6) ** -2
-    return np.sqrt(np.trace(np.linalg.inv(information)[:, :3, :3], axis1=1, axis2=2))
+    nearest = np.linalg.norm(centres, axis=2).min(1, where=counted, initial=np.inf)
+    return np.sqrt(np.trace(np.linalg.inv(information)[:, :3, :3], axis1=1, axis2=2) + (MESH_DOUBT * nearest) ** 2)
 
 
 def looks_alike_elsewhere(beacons: Sequence[Beacon], members: Sequence[int]) -> bool:

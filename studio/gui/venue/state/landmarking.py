@@ -99,8 +99,8 @@ class Landmarking:
             elif dict(self._session.document.landmarks) == before:
                 self.located = PlacedCamera(photo.name, found.camera, found.venue_from_camera), found.sigma
                 place = self._covering.focus = found.venue_from_camera.translation
-                text = f"{photo.name} was taken at {numbers(place, 2)} m, ± {found.sigma:.2f} m, in voxel "
-                text += numbers(found.voxel) + (f" of {found.zone}." if found.zone else ".")
+                text = f"{photo.name} was taken at {numbers(place, 2)} m, ± {max(found.sigma, 0.01):.2f} m, in voxel "
+                text += numbers(found.voxel) + (f", in the zone {found.zone}." if found.zone else ".")
                 self._session.tell(Notice(text, good=True))
 
         before = dict(self._session.document.landmarks)

@@ -17,7 +17,8 @@ ELEVATION, AZIMUTH = np.radians([48, -18])
 class _CutawayVisual(visuals.Visual):
     """Its shader is compiled once, whatever it is given to show."""
 
-    def __init__(self, *, voxels: bool = False) -> None:
+    def __init__(self, *, voxels: bool = False, on_top: bool = False) -> None:
+        self._on_top = on_top
         self._vertices, self._colours = (gloo.VertexBuffer(np.zeros((3, 3), np.float32)) for _ in range(2))
         self._painted: Painted | None = None
         super().__init__(shader_text("cutaway.vert"), shader_text("cutaway.frag"))
@@ -42,6 +43,8 @@ class _CutawayVisual(visuals.Visual):
         view.view_program.vert["transform"] = view.get_transform()
 
     def _prepare_draw(self, view: visuals.Visual) -> bool:
+        if self._on_top:
+            gloo.clear(color=False, depth=True)
         return self._painted is not None and len(self._painted.vertices) > 0
 
 
@@ -56,7 +59,9 @@ class VenueCanvas(SceneCanvas):
         # The default spends the depth buffer on distances that no venue has.
         self._camera.depth_value = 1e3
         self.voxels = Cutaway(voxels=True, parent=self._root)
-        self.landmarks = Cutaway(parent=self._root)
+        # The coloured layer would hide them.
+        self.landmarks = Cutaway(on_top=True, parent=self._root)
+        self.landmarks.order = 1
         self._scenery = [(Cutaway(parent=self._root), Cutaway(parent=self._root)) for _ in range(2)]
 
     def show_venue(self, model: Model | None, cut: float, point_size: float, moving: bool) -> None:

@@ -1,0 +1,174 @@
+"""Landmarks, phones and the detector, in the real window."""
+
+import importlib
+import socket
+import subprocess
+import sys
+from urllib.request import ProxyHandler, build_opener
+
+import numpy as np
+import pytest
+
+from studio.gui.venue.state.grips import Role, grips_of
+from studio.operations.standing import facing
+
+MAKE = """
+import sys, numpy, studio
+from pathlib import Path
+from studio.formats.mesh import write_mesh
+from studio.geometry.cuboid import cuboid
+from studio.operations.sample import make_visitor_photo
+studio.make_sample(sys.argv[1])
+write_mesh(Path(sys.argv[1], "crate.glb"), cuboid((0.5, 0.3, 0.4)))
+numpy.save(sys.argv[1] + "/visitor.npy", make_visitor_photo(sys.argv[1] + "/visitor.jpg").translation)
+"""
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    subprocess.run([sys.executable, "-c", MAKE, folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def window(start, tmp_path_factory):
+    driver = start(HF_HOME=tmp_path_factory.mktemp("hub"), HF_HUB_OFFLINE=1)
+    return importlib.import_module("venue_driver").Planner(driver)
+
+
+@pytest.fixture
+def planner(window):
+    window.press("Ctrl+3")
+    window.press("Ctrl+Shift+O")
+    window.settle()
+    window.press("6")
+    window.settle()
+    return window
+
+
+def reach(planner):
+    planner.settle()
+    return planner.covering.picture.value.reach
+
+
+def knob(planner, role):
+    grips = grips_of(planner.scheme.landmark, planner.page.plan.eye(), 0)
+    return [grip for grip in grips if grip.role is role][-1].pixel
+
+
+def test_landmarks_are_placed_moved_signed_and_judged(planner, files):
+    scheme, page, driver = planner.scheme, planner.page, planner.driver
+    gallery, _, shop = reach(planner).zones
+    assert gallery.share > 0.05
+    assert shop.share == 0
+    assert "phone" in page.results.definition.text()
+    planner.click((4.6, 2.9))
+    planner.settle()
+    assert "located to ±" in page.probe.lines[2].text()
+
+    planner.click((4, 3.5))
+    plinth = scheme.landmark.foot[2]
+    planner.drag((4, 3.5), (6, 3.5), (4.1, 3.5))
+    assert scheme.landmark.foot == pytest.approx((4.1, 3.5, plinth), abs=0.04)
+    planner.drag((4.1, 3.5), (5, 2), (6, 1.5))
+    assert scheme.landmark.foot == pytest.approx((6, 1.5, 0), abs=0.04)
+    planner.drag_pixels(knob(planner, Role.TURN), planner.pixel((6, 3)))
+    assert np.degrees(facing(scheme.landmark.venue_from_object)) == pytest.approx(90, abs=3)
+    for _ in range(3):
+        planner.press("Ctrl+Z")
+
+    planner.press("A")
+    planner.click((6, 1.5))
+    assert [each.name for each in scheme.landmarks] == ["Toy engine", "engine"]
+    assert reach(planner).whole.ambiguous_share > 0.05
+    assert "has a twin" in page.results.notes.text()
+    planner.press("Del")
+
+    planner.press("Shift+A")
+    driver.choose_file(files / "crate.glb")
+    planner.settle()
+    planner.click((11, 2.2, 0), view=page.scene)
+    assert scheme.landmark.corners[:, 2].max() - scheme.landmark.foot[2] == pytest.approx(0.3)
+    assert page.inspector.landmark.detector.text() == "No detector"
+    planner.type(page.inspector.landmark.fields["x"], "11.5")
+    planner.press("S")
+    planner.click((2, 2))
+    planner.drag_pixels(knob(planner, Role.TARGET), planner.pixel((1, 3)))
+    planner.press("Ctrl+Return")
+    dialog = driver.window.question
+    assert dialog.signs[0].text.text() == "Gallery"
+    dialog.signs[0].text.setText("<b>Exit</b>")
+    dialog.up.choose("z")
+    planner.accept()
+    assert scheme.landmark.corners[:, 2].max() - scheme.landmark.foot[2] == pytest.approx(0.4)
+    assert scheme.landmark.foot[0] == pytest.approx(11.5)
+    (sign,) = driver.session.document.landmarks[scheme.landmark.id].landmark.signs
+    assert (sign.text, sign.towards[:2]) == ("<b>Exit</b>", pytest.approx((1, 3), abs=0.1))
+    planner.press("Shift+V")
+    planner.settle()
+    planner.press("O")
+    assert "train a detector for crate" in driver.message
+    planner.press("Ctrl+1")
+    planner.press("Ctrl+Shift+Del")
+    assert "went with it: crate" in driver.message
+    assert len(scheme.landmarks) == 1
+
+
+def test_a_photo_is_located_and_phones_are_served(planner, files):
+    driver, serving = planner.driver, planner.driver.workspace.serving
+    planner.press("Ctrl+U")
+    dialog = driver.window.question
+    assert dialog.local.isChecked()
+    dialog.port.setText("0")
+    driver.push(dialog.use_button)
+    driver.wait(lambda: dialog.address.text() or dialog.problem.text())
+    assert serving.address.url.startswith("http://127.0.0.1:")
+    with build_opener(ProxyHandler({})).open(serving.address.url + "api/venue") as answer:
+        assert "Toy engine" in answer.read().decode()
+    port = int(serving.address.url.split(":")[2].strip("/"))
+    dialog.reject()
+
+    planner.press("O")
+    driver.choose_file(files / "visitor.jpg")
+    planner.settle()
+    phone, _ = planner.page.desk.landmarking.located
+    assert phone.venue_from_camera.translation == pytest.approx(np.load(files / "visitor.npy"), abs=0.1)
+    assert serving.job
+    planner.press("Ctrl+N")
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+
+
+def test_all_objects_are_found_and_the_users_labels_stay(window, files):
+    driver, session = window.driver, window.driver.session
+    window.press("Ctrl+1")
+    window.press("Ctrl+N")
+    (files / "other.png").write_bytes((files / "engine.png").read_bytes())
+    driver.drop(files / "crate.glb", files / "engine.png", files / "other.png", files / "camera.json")
+    window.settle()
+    window.press("F6")
+    assert session.notice.remedy == "train_detector"
+    window.press("Ctrl+Shift+T")
+    dialog = driver.window.question
+    dialog.backgrounds.text.setText(str(files / "nowhere"))
+    driver.push(dialog.use_button)
+    assert "There is no folder" in dialog.problem.text()
+    dialog.reject()
+
+    driver.drop(files / "engine.glb")
+    window.settle()
+    window.press("Shift+F6")
+    window.settle()
+    assert "Proposed 2 poses in 2 photos" in driver.message
+    assert "lack of a detector: crate" in driver.message
+    window.press("Ctrl+Z")
+    assert not session.document.labels
+    window.press("Ctrl+Y")
+    window.press("Space")
+    accepted = session.label
+    window.press("F6")
+    window.settle()
+    assert accepted.accepted
+    assert session.labels == [accepted]
+    assert "Left out 1" in driver.message
