@@ -2,6 +2,8 @@
 
 import base64
 import io
+import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,7 @@ KNEE, EYE = 0.4, 1.6
 
 
 def answer(locator: Locator, limits: Limits, upload: Upload) -> dict[str, Any]:
+    began = time.perf_counter()
     try:
         _check_pixels(upload.photo, limits.pixels)
         photo = read_reduced_photo(upload.photo, WORKING_SIDE)
@@ -36,7 +39,9 @@ def answer(locator: Locator, limits: Limits, upload: Upload) -> dict[str, Any]:
             remembered(upload.memory, Camera.centred(1, *photo.pixels.shape[1::-1]))
         except StudioError as error:
             raise Refusal(400, "bad_request", str(error)) from None
-    return location_json(locator.locate(photo, memory=upload.memory))
+    decoding = {"decode": time.perf_counter() - began}
+    location = locator.locate(photo, memory=upload.memory)
+    return location_json(replace(location, seconds=location.seconds | decoding))
 
 
 def venue_json(locator: Locator, limits: Limits) -> dict[str, Any]:

@@ -16,7 +16,7 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from studio.formats.failures import cause_of, reading
+from studio.formats.failures import reading
 from studio.runtime.errors import StudioError
 from studio.web.limits import Limits
 
@@ -58,7 +58,7 @@ def check_certificate(certificate: Path | None, key: Path | None) -> None:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, locked)
     except ssl.SSLError as error:
         foreign = error.reason in ("KEY_VALUES_MISMATCH", "KEY_TYPE_MISMATCH", "NO_CERTIFICATE_ASSIGNED")
-        cause = "the key belongs to another certificate" if foreign else cause_of(error)
+        cause = "the key belongs to another certificate" if foreign else "one of them is damaged, or too weak"
         raise StudioError(f"Cannot use {certificate} with the key in {key or certificate}: {cause}.") from error
 
 
