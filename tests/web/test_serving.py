@@ -19,7 +19,9 @@ from studio.web.address import Address, likeliest
 
 def scanned(dark):
     picture = np.kron(np.where(dark, 0, 255), np.ones((8, 8))).astype(np.uint8)
-    return cv2.QRCodeDetector().detectAndDecode(picture)[0]
+    # OpenCV's own search for the corners misses some codes, and the token is random.
+    low, high = 32, picture.shape[1] - 33
+    return cv2.QRCodeDetector().decode(picture, np.float32([[[low, low], [high, low], [high, high], [low, high]]]))[0]
 
 
 def test_the_command_serves_https_until_ctrl_c(museum, photo, certificates):
