@@ -62,6 +62,8 @@ THOROUGH = Effort(zooms=(1, 2), looks=4, failures=2, templates=48)
 SURE = 0.6
 PLAUSIBLE = 0.3
 """After the closer look, a lower score is not worth a search."""
+HOPEFUL = 0.1
+"""A pose with this confidence may be right, and only have a poor mask."""
 FURTHER_COPY = 0.8
 """Once a copy is found, another must score this share of what that one did."""
 
@@ -82,7 +84,7 @@ def find(
         return len(_trusted(found, number)) != sought[number].copies and _failures(found, number) < effort.failures
 
     for zoom in effort.zooms:
-        if effort.brief and any(_trusted(found, number) for number, each in enumerate(sought) if each.unique):
+        if effort.brief and any(sought[each.index].unique and each.confidence >= HOPEFUL for each in found):
             break
         missing = {
             number: each

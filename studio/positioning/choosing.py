@@ -10,7 +10,7 @@ from studio.geometry.pose import Pose, rotation_angle
 from studio.positioning.joining import Fix, Match
 
 NEAR_TURN, NEAR_SHIFT = np.radians(20), 0.5
-"""Two matches are worth a joint fit if their cameras differ by less than this angle, and this share of the distances."""
+"""Two matches are worth a joint fit if their cameras agree within this angle and this share of the distances."""
 MOST_FITS = 24
 """With more readings than this to tell apart, the photo is ambiguous."""
 

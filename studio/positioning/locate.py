@@ -11,12 +11,11 @@ from studio.calibration.flat import has_twin
 from studio.coverage.goals import Zone
 from studio.coverage.sightlines import Sightlines
 from studio.coverage.zones import within
-from studio.detection.finding import QUICK, Sought, find
+from studio.detection.finding import HOPEFUL, QUICK, Sought, find
 from studio.detection.result import Found
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.camera import Camera
 from studio.geometry.pose import about_centre
-from studio.pose.result import TRUSTED
 from studio.pose.search import SYMMETRY_STEPS
 from studio.positioning.choosing import readings
 from studio.positioning.focal import Belief, memory_of, remembered
@@ -75,7 +74,7 @@ def locate_in(scene: Scene, pixels: Pixels, camera: Camera, belief: Belief, memo
     if seen:
         location = placed(scene, seen, camera, belief, earlier)
     else:
-        likely = [each.index for each in found if each.confidence >= TRUSTED / 2]
+        likely = [each.index for each in found if each.confidence >= HOPEFUL]
         names = _names([scene.landmarks[scene.meshes.index(mesh)] for mesh in likely[:1]])
         location = Location("no_landmark", UNCLEAR.format(names) if likely else NOTHING)
     times.append(time.perf_counter())

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from studio.calibration.bundle import Problem, ViewCue
+from studio.calibration.bundle import Bundle, Problem, ViewCue
 from studio.calibration.fitting import bundled, fit, poses_of, with_measured_noise
 from studio.calibration.meshes import HALF_FOLLOWED, MeshSight, Stage
 from studio.calibration.observations import Observations
-from studio.detection.finding import Sought
+from studio.detection.brief import SMALL, size_of
+from studio.detection.finding import HOPEFUL, Sought
 from studio.detection.result import Found
 from studio.geometry.arrays import Pixels
-from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.pose.result import TRUSTED
@@ -23,10 +23,10 @@ from studio.runtime.progress import SILENT
 MOST_SEEN = 4
 """Of the objects in a photo, only so many of the surest are measured."""
 FIRST, FINAL = Stage(120, 2.5, None), Stage(220, 2.5, 0.7)
-SMALL = 120
-"""In pixels across."""
 SAME_LENS, MOST_ROUNDS = 0.15, 3
-"""The coarse measurement is repeated until the focal length changes by less than this share."""
+"""The first measurement is repeated until the focal length changes by less than this share."""
+BY_OUTLINE = 12.0
+"""How the logarithm of a pose's odds grows with the share of its outline that lies on the photo's edges."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,31 +43,32 @@ class Seen:
 def measured(
     pixels: Pixels, camera: Camera, belief: Belief, sought: Sequence[Sought], found: Sequence[Found]
 ) -> tuple[Camera, list[Seen]]:
-    """Those that are trusted and whose edges the photo shows, and the camera that they and the belief suggest."""
-    trusted = [each for each in found if each.confidence >= TRUSTED][:MOST_SEEN]
+    """Those that the photo's edges bear out, and the camera that they and the belief suggest."""
+    likely = [each for each in found if each.confidence >= (TRUSTED if each.alternatives else HOPEFUL)][:MOST_SEEN]
     sights = {
-        each: MeshSight(sought[each.index].estimator, pixels, each.mask, NO_HINTS, None, SILENT) for each in trusted
+        each: MeshSight(sought[each.index].estimator, pixels, each.mask, NO_HINTS, None, SILENT) for each in likely
     }
-    poses, stage = {each: each.camera_from_object for each in trusted}, FIRST
-    for count in range(MOST_ROUNDS + 1):
+    poses, stage, searched = {each: each.camera_from_object for each in likely}, FIRST, camera
+    for count in range(1, MOST_ROUNDS + 2):
         looks = {each: sights[each].observed(camera, pose, stage, modes=stage is FINAL) for each, pose in poses.items()}
-        kept = {each: look for each, look in looks.items() if look and (stage is FIRST or look[1] >= HALF_FOLLOWED)}
+        kept = {
+            each: look for each, look in looks.items() if look and (stage is FIRST or _sure(each, look[1]) >= TRUSTED)
+        }
         if not kept:
             return camera, []
-        problem, bundle = bundled(
-            camera, [poses[each] for each in kept], [_doubted(look[0], each) for each, look in kept.items()]
-        )
+        observations = [_doubted(look[0], each) for each, look in kept.items()]
+        problem, bundle = bundled(camera, [poses[each] for each in kept], observations)
         problem = with_measured_noise(problem, bundle)
         bundle = fit(problem, bundle, belief.prior(camera), steps=8)[0]
         change, camera = abs(np.log(bundle.camera.fx / camera.fx)), bundle.camera if belief.doubt else camera
         poses = dict(zip(kept, poses_of(problem, bundle), strict=True))
         if stage is FINAL:
             break
-        if change < SAME_LENS or count == MOST_ROUNDS - 1:
+        if change < SAME_LENS or count == MOST_ROUNDS:
             stage = FINAL
-    views = with_measured_noise(problem, bundle).views
     return camera, [
-        Seen(each.index, pose, each.confidence, view) for (each, pose), view in zip(poses.items(), views, strict=True)
+        Seen(each.index, poses[each], _sure(each, kept[each][1]), _halfway(view, bundle, each, searched))
+        for each, view in zip(kept, with_measured_noise(problem, bundle).views, strict=True)
     ]
 
 
@@ -75,9 +76,31 @@ def problem_of(seen: Sequence[Seen]) -> Problem:
     return Problem([replace(each.view, index=index) for index, each in enumerate(seen)])
 
 
+def _sure(found: Found, outline: float) -> float:
+    """The search judged the pose by the detector's rough mask. The photo's own edges have a say too."""
+    if outline < HALF_FOLLOWED:
+        return 0.0
+    odds = min(float(np.exp(BY_OUTLINE * (outline - HALF_FOLLOWED))), 1 / HOPEFUL - 1) * found.confidence
+    return odds / (odds + 1 - found.confidence)
+
+
 def _doubted(observations: Observations, found: Found) -> Observations:
     """A mesh's misfit is limited to a share of its size, but blur and JPEG move a small one's edges by whole pixels."""
     if observations.shape_modes is None:
         return observations
-    _, _, width, height = Box.around(found.mask)
-    return replace(observations, shape_modes=observations.shape_modes * max(SMALL / np.sqrt(width * height), 1))
+    return replace(observations, shape_modes=observations.shape_modes * max(SMALL / size_of(found.mask), 1))
+
+
+def _halfway(view: ViewCue, bundle: Bundle, found: Found, searched: Camera) -> ViewCue:
+    """For a small object, with the pixels moved rigidly half the way to where the search's pose puts them.
+
+    The search compares every pixel, which is as good a guide there as the few edges are.
+    """
+    if size_of(found.mask) >= SMALL:
+        return view
+    seen, first = view.observations, len(bundle.vector)
+    theirs = Observations(seen.points, searched.project(found.camera_from_object.apply(seen.points)), 1)
+    errors, jacobian = replace(view, observations=theirs).linearised(bundle)
+    rigid = jacobian[..., first : first + 6]
+    step = np.linalg.lstsq(rigid.reshape(-1, 6), errors.ravel())[0]
+    return replace(view, observations=replace(seen, pixels=seen.pixels - rigid @ step / 2))

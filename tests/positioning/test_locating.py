@@ -129,7 +129,7 @@ def test_twins_in_one_photo_tell_each_other_apart_but_not_once_one_is_moved(loca
     both, photo = locator_with(RIGHT, LEFT), photo_of(LEFT, RIGHT)
     location = both.locate(photo)
     assert len(location.position.landmarks) == 2 and miss(location) < 2 * location.position.sigma < 0.06
-    moved = locator_with(replace(RIGHT, translation=RIGHT.translation + [0, 0.12, 0]), LEFT).locate(photo)
+    moved = locator_with(replace(RIGHT, translation=RIGHT.translation + np.array([0, 0.12, 0])), LEFT).locate(photo)
     assert (moved.outcome, moved.position) == ("ambiguous", None)
 
 
