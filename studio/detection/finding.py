@@ -160,4 +160,4 @@ def _failures(found: Sequence[Found], number: int) -> int:
 
 
 def _same(mask: Mask, other: Mask) -> bool:
-    return np.count_nonzero(mask & other) > SAME_THING * min(np.count_nonzero(mask), np.count_nonzero(other))
+    return bool(np.count_nonzero(mask & other) > SAME_THING * min(np.count_nonzero(mask), np.count_nonzero(other)))

@@ -89,8 +89,8 @@ class Ties:
             by_venue[3:, :3] = np.cross(np.eye(3), lever)
             jacobian[index, :, starts[index] : starts[index] + 6] = match.whitening
             jacobian[index, :, -6:] = match.whitening @ by_venue
-        errors, jacobian = errors.ravel(), jacobian.reshape(errors.size, -1)
-        return Quadratic(np.array([errors @ errors / 2]), (errors @ jacobian)[None], (jacobian.T @ jacobian)[None])
+        flat, rows = errors.ravel(), jacobian.reshape(errors.size, -1)
+        return Quadratic(np.array([flat @ flat / 2]), (flat @ rows)[None], (rows.T @ rows)[None])
 
 
 @dataclass(frozen=True, eq=False)

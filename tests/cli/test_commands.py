@@ -129,6 +129,8 @@ def test_the_demo_runs_offline_from_a_wheel_and_spares_an_earlier_project(tmp_pa
     with open_project(tmp_path / "out/demo.studio") as project:
         (label,) = project.document.labels.values()
         assert label.camera_from_object.matrix == pytest.approx(np.array(result["camera_from_object"]), abs=1e-4)
+    location = studio.locate(result["project"], result["visitor"])
+    assert list(location.position.voxel) == result["visitor_voxel"]
 
 
 def test_help_and_import_load_nothing_heavy():

@@ -98,7 +98,7 @@ def test_a_close_look_is_remembered_unless_it_was_through_another_lens(locator, 
     assert again.position.focal_source == "remembered" and again.position.sigma < first.position.sigma
     sharp = locator.locate(photo, memory="1.33_1.4000_0.0050")
     assert sharp.position.focal_doubt < 0.006 and miss(sharp) < 0.015
-    assert locator.locate(photo, memory="1.78_1.4000_0.0050").position.sigma == first.position.sigma
+    assert locator.locate(photo, memory="1.78_1.4000_0.0050").position.focal_source == "estimated"
     zoomed = locator.locate(photo, memory="1.33_2.8000_0.0050")
     assert miss(zoomed) < 2 * zoomed.position.sigma and zoomed.position.focal_source == "estimated"
 
