@@ -37,8 +37,8 @@ class Stage:
     size: float
     reach: float
     """How far an edge may lie from the mesh's."""
-    blur: float | None
-    """Of the patches. None matches edges alone."""
+    blur: float
+    """Of the patches."""
 
 
 APPROACH = (Stage(140, 4, 1.2), Stage(220, 3, 1.0), Stage(300, 2.5, 0.8))
@@ -233,6 +233,6 @@ class MeshSight:
         edges = edge_matches(closeup, self._light if stage is STAGES[-1] else light, mask, stage.reach)
         on_contour = np.linalg.norm(edges.outward, axis=1) > 0
         kinds = [edges[on_contour], edges[~on_contour]]
-        if self._mesh.coloured and stage.blur:
+        if self._mesh.coloured:
             kinds.append(pattern_matches(closeup, light, mask, stage.blur))
         return closeup, kinds if sum(len(kind.found.points) for kind in kinds) >= FEWEST_MATCHES else []

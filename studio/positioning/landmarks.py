@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from studio.detection.points import control_points
-from studio.geometry.arrays import Floats
 from studio.geometry.pose import Pose
 
 
@@ -27,7 +25,3 @@ class Landmark:
     """How far the real object may stand from `venue_from_object`: one standard deviation along each axis, in metres."""
     turn_doubt: float = 0.005
     """Likewise about each axis, in radians."""
-
-    def corners(self, bounds: Floats) -> Floats:
-        """(8, 3), in the venue's frame and in the order of `Sign.corner`, given the mesh's bounds (2, 3)."""
-        return self.venue_from_object.apply(control_points(bounds)[1:])

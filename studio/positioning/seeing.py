@@ -22,7 +22,7 @@ from studio.runtime.progress import SILENT
 
 MOST_SEEN = 4
 """Of the objects in a photo, only so many of the surest are measured."""
-FIRST, FINAL = Stage(120, 2.5, None), Stage(220, 2.5, 0.7)
+FIRST, FINAL = Stage(120, 2.5, 1.2), Stage(220, 2.5, 0.7)
 SAME_LENS, MOST_ROUNDS = 0.15, 3
 """The first measurement is repeated until the focal length changes by less than this share."""
 BY_OUTLINE = 12.0
