@@ -114,7 +114,9 @@ def test_the_demo_runs_offline_from_a_wheel_and_spares_an_earlier_project(tmp_pa
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         shipped = {Path(name).name for name in wheel.namelist()}
         wheel.extractall(tmp_path / "site")
-    assert {path.name for name in ("shaders", "resources") for path in (ROOT / name).glob("*.*")} <= shipped
+    assert {
+        path.name for name in ("shaders", "resources", "resources/web") for path in (ROOT / name).glob("*.*")
+    } <= shipped
 
     offline = {
         "HF_HOME": tmp_path / "hub",
