@@ -78,17 +78,17 @@ def find_all(
     camera: CameraRecord | None,
     meshes: list[MeshRecord],
     weights: Path | None,
+    segmenter: bool,
     index: int,
     count: int,
     *,
     progress: Progress,
-) -> Searched:
-    """In the photo that is number `index` of `count`. If the segmenter's weights cannot be had, it goes without."""
+) -> tuple[Searched, bool]:
+    """In the photo that is number `index` of `count`. Also gives whether the segmenter was wanted and could be had."""
     share = Share(progress, f"Photo {index + 1} of {count}", index, count) if count > 1 else progress
     share.report("Starting to search")
-    return search_photo(
-        photo, camera, meshes, weights=weights, segmenter=_has_segmenter(weights, share), progress=share
-    )
+    segmenter = segmenter and _has_segmenter(weights, share)
+    return search_photo(photo, camera, meshes, weights=weights, segmenter=segmenter, progress=share), segmenter
 
 
 def train_detector(project: Path, backgrounds: Path | None, steps: int | None, *, progress: Progress) -> Path:

@@ -77,12 +77,18 @@ def test_a_project_is_prelabelled_around_the_users_labels(run, sample, errors, t
     )
     shutil.copy("blank.png", "gone.png")
     run("add new.studio engine.glb engine.png blank.png gone.png --camera camera.json")
+
+    class Impatient(studio.Progress):
+        def report(self, stage, fraction=None):
+            if stage.startswith("Photo 3"):
+                raise studio.Cancelled
+
+    with pytest.raises(studio.Cancelled):
+        studio.prelabel("new.studio", segmenter=False, progress=Impatient())
+    assert run("accept new.studio")["accepted"] == 1
     (tmp_path / "gone.png").unlink()
     report = run("find new.studio --no-segmenter")
-    assert (report["photos"], report["proposed"], len(report["failures"])) == (2, 1, 1)
-    assert run("accept new.studio")["accepted"] == 1
-    report = run("find new.studio --no-segmenter --photo engine.png")
-    assert (report["found"], report["proposed"]) == (1, 0)
+    assert (report["photos"], report["found"], report["proposed"], len(report["failures"])) == (2, 1, 0, 1)
     with pytest.raises(studio.StudioError, match="Give it alone"):
         run("train new.studio engine.glb --kind detector")
     with pytest.raises(studio.StudioError, match="Only a detector takes backgrounds"):

@@ -76,40 +76,45 @@ class Detecting:
             raise StudioError("No photo is open. O reopens one.")
         else:
             report = PrelabelReport(0, 0, 0, [mesh.name for mesh in meshes if not self.knows(mesh)], [])
-            self._search([photo.id for photo in photos], 0, report, None)
+            self._search([photo.id for photo in photos], 0, report, None, True)
 
-    def _search(self, photo_ids: list[str], start: int, report: PrelabelReport, step: int | None) -> None:
+    def _search(
+        self, photo_ids: list[str], start: int, report: PrelabelReport, step: int | None, segmenter: bool
+    ) -> None:
         """Each photo is a task that starts the next, so that stopping keeps what is finished."""
         session, document = self._session, self._session.document
         waiting = ((index, document.photos.get(photo_ids[index])) for index in range(start, len(photo_ids)))
         index, photo = next(((index, each) for index, each in waiting if each and each.status == "open"), (0, None))
         if photo is None:
-            session.tell(_outcome(report))
+            session.tell(_outcome(report, segmenter))
             return
 
-        def done(searched: Searched) -> None:
+        def done(result: tuple[Searched, bool]) -> None:
+            searched, segmented = result
             stored, now = store_searched(session.project, searched, step)
             report.add(searched, stored)
-            self._search(photo_ids, index + 1, report, now)
+            self._search(photo_ids, index + 1, report, now, segmented)
 
         def failed(error: Exception) -> None:
             if len(photo_ids) == 1 or not isinstance(error, StudioError):
                 session.report(error)
             else:
                 report.failures.append(f"{photo.path.name}: {error}")
-                self._search(photo_ids, index + 1, report, step)
+                self._search(photo_ids, index + 1, report, step, segmenter)
 
         meshes, weights = [mesh for mesh in session.meshes if self.knows(mesh)], session.settings.weights_folder
         search = partial(
-            project_jobs.find_all, photo, document.camera_of(photo), meshes, weights, index, len(photo_ids)
+            project_jobs.find_all, photo, document.camera_of(photo), meshes, weights, segmenter, index, len(photo_ids)
         )
         self._tasks.start(search, done, failed)
 
 
-def _outcome(report: PrelabelReport) -> Notice:
+def _outcome(report: PrelabelReport, segmented: bool) -> Notice:
     sentences = [f"Proposed {counted(report.proposed, 'pose')} in {counted(report.photos, 'photo')}."]
     if report.found > report.proposed:
         sentences.append(f"Left out {report.found - report.proposed}: you have labelled or changed those.")
+    if not segmented:
+        sentences.append("The segmenter's weights cannot be had, so the masks are the detector's own.")
     if report.untrained:
         sentences.append(f"Not looked for, for lack of a detector: {', '.join(report.untrained)}.")
     if report.failures:
