@@ -10,7 +10,7 @@ import numpy as np
 from studio.detection.network import RADII, USUAL_RADIUS
 from studio.geometry.arrays import Floats, Indices, Pixels
 from studio.learning.trunk import STRIDE
-from studio.synthesis.scenes import Collage
+from studio.synthesis.scenes import Collage, Pasted
 from studio.synthesis.views import RandomViews
 
 SIDE = 192
@@ -64,14 +64,14 @@ class Scenes:
     backgrounds: Sequence[Pixels]
 
     def draw(self, generator: np.random.Generator) -> Sample:
-        collage = Collage(SIDE, self.backgrounds[generator.integers(len(self.backgrounds))], generator)
+        collage = Collage(SIDE, self.backgrounds[int(generator.integers(len(self.backgrounds)))], generator)
         kinds = generator.permutation(
             [
                 *generator.integers(len(self.subjects), size=generator.integers(*OBJECTS)),
                 *[-1] * generator.integers(*STRAYS),
             ]
         )
-        copies = []
+        copies: list[tuple[int, Pasted, Floats]] = []
         for kind in kinds:
             centre, radius = generator.uniform(0, SIDE - 1, 2), float(np.exp(generator.uniform(*np.log(RADII))))
             if kind >= 0:

@@ -72,7 +72,7 @@ def stray_things(count: int, side: int, colours: Sequence[Floats], generator: np
     pictures = []
     for _ in range(count):
         borrowed = len(colours) > 0 and generator.random() < 0.3
-        colour = colours[generator.integers(len(colours))] if borrowed else random_colour(generator)
+        colour = colours[int(generator.integers(len(colours)))] if borrowed else random_colour(generator)
         variety = generator.random() < 0.4
         parts = [
             _random_part(random_colour(generator) if variety and index else colour, generator)
