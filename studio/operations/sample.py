@@ -75,11 +75,10 @@ def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
 def make_sample_venue(folder: PathLike) -> SampleVenue:
     """Build a gallery with the toy engine on a plinth, and its shop, and write `museum.glb` and `engine.glb`."""
     from studio.formats.mesh import write_mesh
-    from studio.synthesis.sample import toy_engine
     from studio.synthesis.venues import PLINTH_TOP, museum
 
     standing, path = Pose(np.eye(3), np.array(PLINTH_TOP)), Path(folder, "museum.glb").resolve()
-    parts = [*museum().parts, *toy_engine().moved(standing).parts]
+    parts = museum().parts
     # glTF has y up.
     write_mesh(path, Mesh(tuple(replace(part, vertices=part.vertices[:, [0, 2, 1]] * [1, 1, -1]) for part in parts)))
     zones = (

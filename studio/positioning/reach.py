@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 
 PHONE = Camera.centred(520, 640, 480)
 """A phone's main lens, 28 mm in full-frame terms, in the pixels that the detector works on."""
-SMALLEST, LARGEST = 14, 240
-"""The radius in pixels of a landmark's bounding sphere at which the detector finds it."""
+SMALLEST, LARGEST = 18, 240
+"""The radius in pixels of a landmark's bounding sphere at which it is usually located."""
 POINT_NOISE = 0.1
 """In pixels. Each corner stands for many points along edges. It is set by `benchmarks/reach.py`."""
 MESH_DOUBT = 0.01
