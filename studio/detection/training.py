@@ -19,6 +19,7 @@ from studio.learning.centres import centre_loss, peaks
 from studio.learning.trainer import Schedule, fit
 from studio.learning.trunk import STRIDE
 from studio.rendering.model import Model
+from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress, Share
 from studio.synthesis.clutter import random_background, stray_things
 from studio.synthesis.views import RandomViews, random_views
@@ -89,6 +90,8 @@ class _DetectorTask:
     def sample(self, generator: torch.Generator) -> tuple[Tensor, ...]:
         chance = np.random.default_rng(generator.initial_seed())
         samples = [self._scenes.draw(chance) for _ in range(BATCH)]
+        if not any(sample.answers for sample in samples):
+            raise StudioError("The meshes are too thin to be seen in the detector's training scenes.")
         pixels, heat, owners = (np.stack([sample[part] for sample in samples]) for part in range(3))
         places, *answers = map(
             np.concatenate, zip(*(each for sample in samples for each in sample.answers), strict=True)

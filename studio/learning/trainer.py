@@ -1,7 +1,7 @@
 """The one trainer: seeded, cancellable and resumable. A network supplies its samples, losses and metrics."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -41,6 +41,8 @@ class Task(Protocol):
 class Schedule:
     steps: int
     seed: int
+    material: str = field(default="", repr=False)
+    """Identifies what the samples are made from, where that can change between two runs."""
 
 
 def fit(task: Task, schedule: Schedule, checkpoint: Path, progress: Progress) -> None:
@@ -90,7 +92,7 @@ def _save(path: Path, schedule: Schedule, done: int, network: nn.Module, optimis
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for key, optimiser, parameter in _owned(optimisers):
         tensors |= {f"{key}/{name}": value for name, value in optimiser.state[parameter].items()}
-    write_weights(path, tensors, {"schedule": repr(schedule), "done": str(done)})
+    write_weights(path, tensors, {"schedule": repr(schedule), "material": schedule.material, "done": str(done)})
 
 
 def _resume(path: Path, schedule: Schedule, network: nn.Module, optimisers: list[Optimizer]) -> int:
@@ -98,7 +100,7 @@ def _resume(path: Path, schedule: Schedule, network: nn.Module, optimisers: list
     if not path.exists():
         return 0
     tensors, facts = read_weights(path)
-    if facts.get("schedule") != repr(schedule):
+    if facts.get("schedule") != repr(schedule) or facts.get("material", schedule.material) != schedule.material:
         return 0
 
     def under(key: str) -> dict[str, Tensor]:

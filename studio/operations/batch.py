@@ -67,7 +67,10 @@ def batch(
     symmetries = {key: info.symmetries for key, info in read_model_infos(Path(dataset)).items()}
     if detections is None and starts is None:
         search = partial(find_objects, networks=networks, weights=weights, refine=refine, segmenter=segmenter)
-        report = _found(Path(dataset), images, symmetries, networks, search, progress)
+        meshes, untrained = _detectable(Path(dataset), networks)
+        if segmenter and refine:
+            segmenter_from(weights, progress)
+        report = replace(_found(images, meshes, symmetries, search, progress), untrained=untrained)
         bop.write_results(Path(out), report.results)
         return report
     boxes = [] if detections is None else bop.read_detections(Path(detections))
@@ -79,7 +82,7 @@ def batch(
                     f"{source} names scene {entry.scene_id}, image {entry.image_id}, which {dataset} does not have."
                 )
 
-    meshes: dict[int, Mesh] = {}
+    meshes = {}
     for object_id in sorted({entry.object_id for entry in (boxes if poses is None else poses)}):
         meshes[object_id] = load_mesh(bop.mesh_path(Path(dataset), object_id), "mm")
     check_networks(meshes.values(), networks)
@@ -119,23 +122,27 @@ def batch(
     return report
 
 
-def _found(
-    dataset: Path,
-    images: dict[Key, bop.BopImage],
-    symmetries: dict[int, Symmetries],
-    networks: PathLike | None,
-    search: Callable[..., Findings],
-    progress: Progress,
-) -> BatchReport:
+def _detectable(dataset: Path, networks: PathLike | None) -> tuple[dict[int, Mesh], list[int]]:
+    """The models that have a detector, and the ids of the others."""
     every = {key: load_mesh(bop.mesh_path(dataset, key), "mm") for key in bop.object_ids(dataset)}
     files = detector_files([mesh.digest for mesh in every.values()], networks)
-    if not (known := [key for key, mesh in every.items() if mesh.digest in files]):
+    if not (known := {key: mesh for key, mesh in every.items() if mesh.digest in files}):
         raise StudioError(
             f"Say where the objects are: {networks_folder(networks)} has no detector for the models of {dataset}. "
             "Make one with 'studio train --kind detector', or give a detections file with boxes, or starting poses."
         )
-    report = BatchReport([], [], [key for key in every if key not in known])
-    meshes, own = [every[key] for key in known], [symmetries.get(key) for key in known]
+    return known, [key for key in every if key not in known]
+
+
+def _found(
+    images: dict[Key, bop.BopImage],
+    models: dict[int, Mesh],
+    symmetries: dict[int, Symmetries],
+    search: Callable[..., Findings],
+    progress: Progress,
+) -> BatchReport:
+    report, known = BatchReport([], [], []), list(models)
+    meshes, own = list(models.values()), [symmetries.get(key) for key in known]
     for index, (key, image) in enumerate(sorted(images.items())):
         began, share = time.perf_counter(), Share(progress, f"Photo {index + 1} of {len(images)}", index, len(images))
         try:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -95,25 +96,31 @@ def make_detector(
     options: DetectorOptions,
     progress: Progress,
 ) -> Path:
-    """A detector that is there already stays, if it saw the same photos for at least as many steps."""
-    distinct = dict(sorted(zip(meshes, symmetries, strict=True), key=lambda pair: pair[0].digest))
+    """A detector that is there already stays, if it saw the same photos and symmetries for at least as many steps."""
+    # Files with the same content are one object, and the first that has labels stands for it.
+    given = sorted(zip(meshes, symmetries, strict=True), key=lambda pair: (pair[0].digest, pair[0] not in real))
+    distinct = dict(next(same) for _, same in groupby(given, key=lambda pair: pair[0].digest))
     if not 0 < len(distinct) <= MOST_OBJECTS:
         raise StudioError(f"A detector learns from 1 to {MOST_OBJECTS} objects, not {len(distinct)}.")
     path = detector_path(networks_folder(options.out), [mesh.digest for mesh in distinct])
     check_writable(path)
     steps = options.steps or FIRST_STEPS + FURTHER_STEPS * (len(distinct) - 1)
     backgrounds, seen = _backgrounds(options.backgrounds, progress), hashlib.sha256()
-    for pixels in (*backgrounds, *(views.pictures for views in real.values())):
-        seen.update(pixels.tobytes())
-    facts = {"photos": seen.hexdigest()[:20]}
-    if path.is_file() and (old := read_facts(path)).get("photos") == facts["photos"] and int(old["steps"]) >= steps:
-        return path
+    for values in (*backgrounds, *(part for views in real.values() for part in (views.pictures, views.rotations))):
+        seen.update(values.tobytes())
+    used = {mesh: own or symmetries_of(mesh) for mesh, own in distinct.items()}
+    twins = b"".join((own.transforms(3).matrix.round(3) + 0).tobytes() for own in used.values())
+    facts = {"photos": seen.hexdigest()[:20], "symmetries": hashlib.sha256(twins).hexdigest()[:20]}
+    if path.is_file():
+        old = read_facts(path)
+        if all(old.get(name, value) == value for name, value in facts.items()) and int(old.get("steps", 0)) >= steps:
+            return path
     from studio.detection.training import Lesson, train_detector
     from studio.learning.trainer import Schedule
 
-    lessons = [Lesson(mesh, own or symmetries_of(mesh), real.get(mesh)) for mesh, own in distinct.items()]
+    lessons = [Lesson(mesh, own, real.get(mesh)) for mesh, own in used.items()]
     backbone = None if options.backbone is None else Path(options.backbone)
-    train_detector(lessons, backgrounds, path, Schedule(steps, options.seed), facts, backbone, progress)
+    train_detector(lessons, backgrounds, path, Schedule(steps, options.seed, str(facts)), facts, backbone, progress)
     return path
 
 

@@ -1,9 +1,10 @@
 """The poses of known meshes in a photo, with no prompt."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,10 +19,11 @@ from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.symmetry import Symmetries
-from studio.operations.estimate import estimate, fit_json
+from studio.operations.estimate import Estimate, estimate, fit_json
 from studio.operations.inputs import CameraLike, MeshLike, PathLike, PhotoLike, choose_camera, load_mesh, load_photo
 from studio.operations.loaded import estimator_for, networks_folder, symmetries_of
 from studio.operations.segment import segment_near
+from studio.pose.result import TRUSTED
 from studio.runtime.assets import resource_path
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
 
 LEAST_CONFIDENCE = 0.1
 """Below this a pose is far more often of something else than a hard case."""
+MOST_CALIBRATIONS = 3
+"""Candidates that are tried for a photo with no camera."""
 MASKS_AGREE = 0.5
 """The least overlap over union at which the segmenter's mask replaces the detector's."""
 
@@ -73,25 +77,22 @@ def find_objects(
     """Every copy of the meshes that their detector sees and that then fits the photo.
 
     The `segmenter` redraws each mask, which is slower and more exact. Without `refine` the poses are the detector's
-    own. With no `camera`, the photo is calibrated from the likeliest object.
+    own. With no `camera`, the photo is calibrated from the likeliest object that fits. A mesh that is
+    given twice is found under its first index.
     """
-    from studio.calibration.fitting import usual_focal
-    from studio.detection.finding import THOROUGH, detections, find
+    from studio.detection.finding import THOROUGH, find
 
     picture, given = load_photo(photo), [meshes] if isinstance(meshes, str | os.PathLike | Mesh) else meshes
     height, width = picture.pixels.shape[:2]
     shapes = [load_mesh(mesh, unit) for mesh in given]
     progress.report("Loading the detector")
-    sought, calibration = sought_of(shapes, networks, symmetries), None
+    every, digests = sought_of(shapes, networks, symmetries), [shape.digest for shape in shapes]
+    indices = sorted(set(map(digests.index, digests)))
+    sought, calibration = [every[index] for index in indices], None
     redraw = partial(_redrawn, picture, weights, progress) if segmenter and refine else None
     if camera is None:
-        guess = Camera.centred(
-            picture.focal_px or float(np.exp(usual_focal(Camera.centred(1, width, height))[0])), width, height
-        )
-        if not (seen := detections(picture.pixels, guess, dict(enumerate(sought)), THOROUGH.looks)):
+        if (first := _calibrated(photo, sought, redraw, progress)) is None:
             return Findings((), None, "unknown")
-        index, mask = seen[0][0], seen[0][1].mask
-        first = estimate(photo, shapes[index], mask=redraw(mask) if redraw else mask, progress=progress)
         chosen, source, calibration = first.camera, first.camera_source, first.calibration
     else:
         chosen, source = choose_camera(width, height, picture.focal_px, camera)
@@ -101,9 +102,8 @@ def find_objects(
     )
     kept = [each for each in found if each.confidence >= least_confidence or not refine]
     doubt = calibration.chance_within() if calibration else 1
-    return Findings(
-        tuple(replace(each, confidence=each.confidence * doubt) for each in kept), chosen, source, calibration
-    )
+    objects = tuple(replace(each, index=indices[each.index], confidence=each.confidence * doubt) for each in kept)
+    return Findings(objects, chosen, source, calibration)
 
 
 def detector_files(digests: Sequence[str], networks: PathLike | None = None) -> dict[str, Path]:
@@ -132,6 +132,34 @@ def sought_of(
         )
         for mesh, own in zip(meshes, symmetries or [None] * len(meshes), strict=True)
     ]
+
+
+def _calibrated(
+    photo: PhotoLike, sought: Sequence["Sought"], redraw: Callable[[Mask], Mask] | None, progress: Progress
+) -> Estimate | None:
+    """Of the first candidate that is trusted, or else the best. A false one's camera would misplace all the others."""
+    from studio.calibration.fitting import usual_focal
+    from studio.detection.finding import THOROUGH, detections
+
+    picture = load_photo(photo)
+    height, width = picture.pixels.shape[:2]
+    focal_px = picture.focal_px or float(np.exp(usual_focal(Camera.centred(1, width, height))[0]))
+    look = partial(detections, picture.pixels, Camera.centred(focal_px, width, height), dict(enumerate(sought)))
+    best, needed = None, LEAST_CONFIDENCE
+    candidates = (each for zoom in THOROUGH.zooms for each in look(THOROUGH.looks, zoom))
+    for index, seen in islice(candidates, MOST_CALIBRATIONS):
+        mesh, mask = sought[index].estimator.model.mesh, redraw(seen.mask) if redraw else seen.mask
+        try:
+            tried = estimate(photo, mesh, mask=mask, symmetries=sought[index].symmetries, progress=progress)
+        except StudioError:
+            # The mask is the detector's guess, so this is nothing that the user could mend.
+            continue
+        fits = tried.confidence / (tried.calibration.chance_within() if tried.calibration else 1)
+        if fits >= TRUSTED:
+            return tried
+        if fits >= needed:
+            best, needed = tried, fits
+    return best
 
 
 def _redrawn(photo: Photo, weights: PathLike | None, progress: Progress, rough: Mask) -> Mask:

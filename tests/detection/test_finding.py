@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 import studio
 from studio.geometry.cuboid import cuboid
 from studio.geometry.pose import about_centre, rotation_angle
+from studio.operations.find import detector_files
 from studio.rendering.model import Model, Surfaces
 from studio.synthesis.clutter import random_background
 from studio.synthesis.looks import plain_look, shade
@@ -52,6 +53,18 @@ def test_clutter_alone_gives_nothing_to_trust(mesh, clutter):
 def test_with_no_camera_the_object_gives_one(mesh, scene):
     found = studio.find_objects(scene.pixels, mesh, segmenter=False)
     assert found.camera.fx == pytest.approx(scene.camera.fx, rel=0.04) and found.objects[0].confidence > 0.5
+
+
+def test_a_mesh_that_is_given_twice_is_found_once(mesh, scene):
+    found = studio.find_objects(scene.pixels, [mesh, mesh.scaled(1)], camera=scene.camera, refine=False)
+    assert {each.index for each in found.objects} == {0}
+
+
+def test_a_file_that_is_no_detector_matters_only_when_one_is_missing(mesh, tmp_path):
+    (tmp_path / "detector-cut.safetensors").write_text("cut off")
+    assert mesh.digest in detector_files([mesh.digest], tmp_path)
+    with pytest.raises(studio.StudioError, match="detector-cut"):
+        detector_files([mesh.digest, "another"], tmp_path)
 
 
 def test_a_mesh_with_no_detector_says_how_to_get_one(mesh, clutter):

@@ -11,11 +11,13 @@ from studio.detection.network import USUAL_RADIUS, read_detector
 from studio.detection.points import control_points
 from studio.detection.samples import Scenes, Subject
 from studio.geometry.cuboid import cuboid
+from studio.geometry.symmetry import Symmetries
 from studio.learning.trunk import LAYERS, MEAN, SPREAD, STRIDE, Trunk
 from studio.learning.weights import read_facts, write_weights
 from studio.operations import projects
 from studio.rendering.model import Model
-from studio.runtime.progress import SILENT
+from studio.runtime.errors import Cancelled
+from studio.runtime.progress import SILENT, Progress
 from studio.synthesis.views import random_views
 
 
@@ -100,6 +102,31 @@ def test_one_detector_serves_its_meshes_and_is_trained_again_only_for_news(backb
     assert studio.train(meshes[::-1], kind="detector", **options)[0].read_bytes() == first
     photo = np.full((40, 60, 3), 200, np.uint8)
     assert studio.train(meshes, kind="detector", backgrounds=[photo], **options)[0].read_bytes() != first
+
+
+class Stopping(Progress):
+    """Stops after the first step that it sees."""
+
+    def preview(self, report):
+        self.step = report.step
+        raise Cancelled
+
+
+def test_a_stopped_run_goes_on_only_with_the_same_backgrounds(backbone, tmp_path):
+    twice, progress, steps = [cuboid((0.1, 0.2, 0.3)) for _ in range(2)], Stopping(), []
+    options = {"kind": "detector", "out": tmp_path, "backbone": backbone, "steps": 2}
+    for backgrounds in ([], [np.zeros((40, 60, 3), np.uint8)], [np.zeros((40, 60, 3), np.uint8)]):
+        with pytest.raises(Cancelled):
+            studio.train(twice, backgrounds=backgrounds, progress=progress, **options)
+        steps.append(progress.step)
+    assert steps == [1, 1, 2]
+    assert len(read_detector(studio.train(twice, backgrounds=backgrounds, **options)[0]).digests) == 1
+
+
+def test_a_mesh_that_no_scene_shows_is_refused(backbone, tmp_path):
+    with pytest.raises(studio.StudioError, match="too thin"):
+        wire, options = cuboid((1, 1e-5, 1e-5)), {"out": tmp_path, "backbone": backbone, "steps": 1}
+        studio.train(wire, kind="detector", symmetries=[Symmetries()], **options)
 
 
 def test_a_project_teaches_its_accepted_labels(backbone, tmp_path):
