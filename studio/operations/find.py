@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import cv2
 import numpy as np
 
 from studio.calibration.result import Calibration
@@ -22,7 +23,7 @@ from studio.geometry.symmetry import Symmetries
 from studio.operations.estimate import Estimate, estimate, fit_json
 from studio.operations.inputs import CameraLike, MeshLike, PathLike, PhotoLike, choose_camera, load_mesh, load_photo
 from studio.operations.loaded import estimator_for, networks_folder, symmetries_of
-from studio.operations.segment import segment_near
+from studio.operations.segment import segment
 from studio.pose.result import TRUSTED
 from studio.runtime.assets import resource_path
 from studio.runtime.errors import StudioError
@@ -36,7 +37,7 @@ LEAST_CONFIDENCE = 0.1
 """Below this a pose is far more often of something else than a hard case."""
 MOST_CALIBRATIONS = 3
 """Candidates that are tried for a photo with no camera."""
-MASKS_AGREE = 0.5
+MASKS_AGREE = 0.6
 """The least overlap over union at which the segmenter's mask replaces the detector's."""
 
 
@@ -163,7 +164,15 @@ def _calibrated(
 
 
 def _redrawn(photo: Photo, weights: PathLike | None, progress: Progress, rough: Mask) -> Mask:
-    mask = segment_near(photo, rough, weights=weights, progress=progress)
+    """From a box alone the segmenter often takes in what lies behind, so it also gets the mask's innermost point."""
+    from studio.learning.pretrained import ModelUnavailable
+
+    depths = cv2.distanceTransform(rough.astype(np.uint8), cv2.DIST_L2, 3)
+    try:
+        innermost = cv2.minMaxLoc(depths)[3]
+        mask = segment(photo, box=Box.around(rough), include=[innermost], weights=weights, progress=progress)
+    except ModelUnavailable:
+        return rough
     return mask if np.count_nonzero(mask & rough) > MASKS_AGREE * np.count_nonzero(mask | rough) else rough
 
 
