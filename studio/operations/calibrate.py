@@ -20,6 +20,7 @@ from studio.operations.targets import Line, Shot, Target
 from studio.operations.turning import quarter_turns, turned, without_turned
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress, Share
+from studio.runtime.threads import serial_algebra
 from studio.segmentation.prompt import Prompt
 
 LENSES = ("auto", "standard", "fisheye")
@@ -64,6 +65,7 @@ def calibrate(
     return calibrate_shots(shots, lens=lens, prior=prior, pixel_pitch=pixel_pitch, weights=weights, progress=progress)
 
 
+@serial_algebra()
 def calibrate_shots(
     shots: Sequence[Shot],
     *,

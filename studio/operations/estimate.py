@@ -32,6 +32,7 @@ from studio.operations.segment import Points, checked_prompt, segment, segment_n
 from studio.operations.targets import Shot, Target
 from studio.pose.result import Fit, Step
 from studio.runtime.progress import SILENT, Progress
+from studio.runtime.threads import serial_algebra
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,7 @@ class Estimate(Fit):
         }
 
 
+@serial_algebra()
 def estimate(
     photo: PhotoLike,
     mesh: MeshLike,

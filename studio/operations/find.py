@@ -28,6 +28,7 @@ from studio.pose.result import TRUSTED
 from studio.runtime.assets import resource_path
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
+from studio.runtime.threads import serial_algebra
 
 if TYPE_CHECKING:
     from studio.detection.finding import Sought
@@ -61,6 +62,7 @@ class Findings:
         }
 
 
+@serial_algebra()
 def find_objects(
     photo: PhotoLike,
     meshes: MeshLike | Sequence[MeshLike],

@@ -22,6 +22,7 @@ from studio.project.document import Document
 from studio.project.project import read_document
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
+from studio.runtime.threads import serial_algebra
 
 WORKING_SIDE = 960
 """Photos are reduced until their longer side is between this and twice this."""
@@ -71,6 +72,7 @@ class Locator:
         )
         self.scene.warm_up(progress)
 
+    @serial_algebra()
     def locate(
         self,
         photo: PhotoLike | bytes,
