@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
-from studio.coverage.building import build_space
 
+from studio.coverage.building import build_space
 from studio.coverage.coverage import MOST_THREADS, Coverage, cover
 from studio.coverage.goals import Goals
 from studio.coverage.layout import PlacedCamera
