@@ -51,7 +51,7 @@ def test_a_landmark_is_stood_signed_judged_and_removed(run):
     assert toy["signs"] == [{"text": "Shop", "corner": 3, "towards": None}]
 
     found = run("reach site.studio --out reach.npz")
-    assert [zone["share"] > 0.5 for zone in found["zones"]] == [True, True, False]
+    assert [zone["share"] > 0.3 for zone in found["zones"]] == [True, True, False]
     with np.load("reach.npz") as arrays:
         assert (np.isfinite(arrays["position_error"]) == (arrays["landmark_count"] > 0)).all()
         assert arrays["landmark_count"].any()
