@@ -76,10 +76,7 @@ def find(
     progress: Progress,
     redraw: Callable[[Mask], Mask] | None = None,
 ) -> list[Found]:
-    """Surest first; doubtful poses too.
-
-    `redraw` gives a mask that is usually better than the detector's own. A mesh's first candidate may try both.
-    """
+    """Surest first; doubtful poses too. `redraw` gives a better mask for the detector's own."""
     found: list[Found] = []
     tried: list[tuple[int, Mask]] = []
 
@@ -111,19 +108,12 @@ def find(
                 or any(_same(seen.mask, mask) for mask in taken)
             ):
                 continue
-            masks = [seen.mask if redraw is None else redraw(seen.mask)]
-            if masks[0] is not seen.mask and all(other != number for other, _ in tried):
-                masks.append(seen.mask)
             tried.append((number, seen.mask))
+            mask = seen.mask if redraw is None else redraw(seen.mask)
             share = Share(progress, f"Candidate {place + 1} of {count}", place, max(count, place + 1))
-            fits = []
-            for mask in masks:
-                search = _search(wanted, Sighting(pixels, camera, mask), share, brief=effort.brief)
-                best, *others = search.from_guesses(seen.starts, effort.templates)
-                fits.append(Found(**vars(best), index=number, score=seen.score, mask=mask, alternatives=tuple(others)))
-                if best.confidence >= TRUSTED:
-                    break
-            found.append(max(fits, key=lambda each: each.confidence))
+            search = _search(wanted, Sighting(pixels, camera, mask), share, brief=effort.brief)
+            best, *others = search.from_guesses(seen.starts, effort.templates)
+            found.append(Found(**vars(best), index=number, score=seen.score, mask=mask, alternatives=tuple(others)))
     found.sort(key=lambda each: -each.rank)
     return [
         each
