@@ -48,6 +48,13 @@ def usual_focal(camera: Camera) -> tuple[float, float]:
     return float(np.log((0.7 if camera.fisheye else USUAL_FOCAL) * half_diagonal(camera))), USUAL_DOUBT
 
 
+def first_guess(focal_px: float | None, width: int, height: int, *, fisheye: bool = False) -> Camera:
+    """A centred camera with this focal length, or else with the usual one."""
+    if focal_px is None:
+        focal_px = float(np.exp(usual_focal(Camera.centred(1, width, height, fisheye=fisheye))[0]))
+    return Camera.centred(focal_px, width, height, fisheye=fisheye)
+
+
 def lens_prior(
     camera: Camera, focal: tuple[float, float] | None = None, held: Sequence[int] = (), kind: LensKind | None = None
 ) -> LensPrior:

@@ -1,6 +1,5 @@
 """Writing labels for singleshotpose: the projected corners of each object's box."""
 
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ from studio.formats.dataset import Dataset, Frame, Instance
 from studio.formats.folders import write_json
 from studio.formats.mask import write_mask
 from studio.formats.ply_writer import write_ply
+from studio.geometry.cuboid import corners_between
 from studio.runtime.errors import StudioError
 
 
@@ -34,7 +34,7 @@ def write_singleshotpose(folder: Path, dataset: Dataset) -> None:
 
 def _line(frame: Frame, instance: Instance) -> str:
     camera, shape = frame.pinhole, instance.shape
-    points = instance.camera_from_object.apply(np.array([(0, 0, 0), *product(*shape.mesh.bounds.T)]))
+    points = instance.camera_from_object.apply(np.array([(0, 0, 0), *corners_between(shape.mesh.bounds)]))
     if points[:, 2].min() <= 0:
         raise StudioError(
             f"In {frame.path.name}, the origin or a corner of the box of {shape.name} lies behind the camera, "

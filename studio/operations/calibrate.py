@@ -82,7 +82,7 @@ def calibrate_shots(
     """
     from studio.calibration.conclusion import conclude
     from studio.calibration.doubts import reviewed
-    from studio.calibration.fitting import usual_focal
+    from studio.calibration.fitting import first_guess
     from studio.operations.sights import Gathered
 
     if lens not in LENSES:
@@ -97,9 +97,7 @@ def calibrate_shots(
     height, width = first.pixels.shape[:2]
     if prior is None and first.focal_px:
         prior = FocalPrior(first.focal_px, EXIF_DOUBT, "EXIF")
-    guess = Camera.centred(prior.focal_px if prior else 1, width, height, fisheye=lens == "fisheye")
-    if prior is None:
-        guess = Camera.centred(float(np.exp(usual_focal(guess)[0])), width, height, fisheye=guess.fisheye)
+    guess = first_guess(prior.focal_px if prior else None, width, height, fisheye=lens == "fisheye")
     turns = [quarter_turns(shot.photo) for shot in shots]
     for index, shot in enumerate(shots):
         name, photo = _name(shots, index), load_photo(shot.photo) if index else first

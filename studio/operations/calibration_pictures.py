@@ -1,7 +1,7 @@
 """Pictures of a calibration. Each is returned as RGB pixels, and saved to `out` if that is given."""
 
 from collections.abc import Iterable
-from itertools import combinations, product
+from itertools import combinations
 from pathlib import Path
 
 import cv2
@@ -15,6 +15,7 @@ from studio.calibration.result import Calibration
 from studio.formats.photo import write_picture
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.camera import Camera
+from studio.geometry.cuboid import corners_between
 from studio.geometry.undistort import undistorted
 from studio.operations.inputs import PathLike, PhotoLike, choose_camera, load_photo
 
@@ -33,7 +34,7 @@ def calibration_overlay(
     _draw(canvas, ground_grid(calibration, index), GRID, stroke)
     canvas = cv2.addWeighted(canvas, 0.65, plain, 0.35, 0)
     for target in fit.targets:
-        corners = np.unique(list(product(*np.array(target.bounds).T)), axis=0)
+        corners = np.unique(corners_between(np.array(target.bounds)), axis=0)
         for start, end in combinations(corners, 2):
             if (start != end).sum() == 1:
                 _draw(canvas, drawn_segment(camera, target.stance.camera_from_frame, start, end), BOUNDS, stroke)

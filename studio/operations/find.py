@@ -141,13 +141,12 @@ def _calibrated(
     photo: PhotoLike, sought: Sequence["Sought"], redraw: Callable[[Mask], Mask] | None, progress: Progress
 ) -> Estimate | None:
     """Of the first candidate that is trusted, or else the best. A false one's camera would misplace all the others."""
-    from studio.calibration.fitting import usual_focal
+    from studio.calibration.fitting import first_guess
     from studio.detection.finding import THOROUGH, detections
 
     picture = load_photo(photo)
     height, width = picture.pixels.shape[:2]
-    focal_px = picture.focal_px or float(np.exp(usual_focal(Camera.centred(1, width, height))[0]))
-    look = partial(detections, picture.pixels, Camera.centred(focal_px, width, height), dict(enumerate(sought)))
+    look = partial(detections, picture.pixels, first_guess(picture.focal_px, width, height), dict(enumerate(sought)))
     best, needed = None, LEAST_CONFIDENCE
     candidates = (each for zoom in THOROUGH.zooms for each in look(THOROUGH.looks, zoom))
     for index, seen in islice(candidates, MOST_CALIBRATIONS):

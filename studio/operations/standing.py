@@ -1,10 +1,9 @@
 """Standing an object upright on what is below it in a venue."""
 
-from itertools import product
-
 import numpy as np
 
 from studio.geometry.arrays import Floats
+from studio.geometry.cuboid import corners_between
 from studio.geometry.pose import Pose
 
 WITHIN_REACH = 2.0
@@ -29,7 +28,7 @@ def level_below(place: Floats, corners: Floats, points: Floats) -> float | None:
 
 def box_corners(bounds: Floats, venue_from_object: Pose) -> Floats:
     """(8, 3) in the venue's frame, in the order of `Sign.corner`, of the box between `bounds` (2, 3)."""
-    return venue_from_object.apply(np.array(list(product(*bounds.T))))
+    return venue_from_object.apply(corners_between(bounds))
 
 
 def foot_of(bounds: Floats, venue_from_object: Pose) -> Floats:
