@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from studio.detection.files import FORMAT, digests_in
 from studio.geometry.arrays import Floats, Indices
-from studio.learning.centres import CellHead
+from studio.learning.centres import RARE, CellHead
 from studio.learning.devices import best_device, fast_half_precision
 from studio.learning.trunk import CHANNELS, STRIDE, Trunk
 from studio.learning.weights import read_weights, write_weights
@@ -20,8 +20,6 @@ RADII = 14.0, 42.0
 USUAL_RADIUS = 24.0
 MASK_SIDE = 4
 """Mask samples along a cell."""
-RARE = 4.0
-"""Taken off the logits, so that an untrained network sees nothing."""
 _PARTS = (1, MASK_SIDE**2, 2, 1, 18)
 
 

@@ -16,3 +16,8 @@ def fast_half_precision(device: torch.device | None = None) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
     return device.type == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def half_precision(device: torch.device) -> torch.autocast:
+    """A block that computes in bfloat16 where that is fast."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast_half_precision(device))

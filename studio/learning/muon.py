@@ -24,6 +24,8 @@ class Muon(torch.optim.Optimizer):
     def step(self) -> None:  # type: ignore[override]
         (group,) = self.param_groups
         for kernel in group["params"]:
+            if kernel.grad is None:
+                continue
             if not self.state[kernel]:
                 self.state[kernel]["momentum"] = torch.zeros_like(kernel)
             momentum = self.state[kernel]["momentum"].lerp_(kernel.grad, 1 - MOMENTUM)

@@ -1,6 +1,7 @@
 """The one trainer: seeded, cancellable and resumable. A network supplies its samples, losses and metrics."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -10,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
-from studio.learning.devices import fast_half_precision
+from studio.learning.devices import half_precision
 from studio.learning.muon import Muon
 from studio.learning.report import TrainingReport
 from studio.learning.weights import read_weights, write_weights
@@ -45,13 +46,15 @@ class Schedule:
     """Identifies what the samples are made from, where that can change between two runs."""
 
 
-def fit(task: Task, schedule: Schedule, checkpoint: Path, progress: Progress) -> None:
+def fit(task: Task, schedule: Schedule, checkpoint: Path, progress: Progress, then: Sequence[Task] = ()) -> None:
     """Train `task.network`, going on from `checkpoint` if that is of the same schedule.
+
+    Tasks in `then` share the network, and take a step each in turn with `task`.
 
     A resumed run ends with the same weights as an unbroken one. The caller deletes the checkpoint once it has
     stored the network.
     """
-    network = task.network
+    network, turns = task.network, (task, *then)
     device = next(network.parameters()).device
     kernels, others = ([each for each in network.parameters() if (each.ndim == 4) == kind] for kind in (True, False))
     optimisers = [Muon(kernels, KERNEL_RATE), AdamW(others, OTHER_RATE, (0.9, 0.98), weight_decay=0.05, fused=True)]
@@ -62,11 +65,12 @@ def fit(task: Task, schedule: Schedule, checkpoint: Path, progress: Progress) ->
             progress.report("Training", done / schedule.steps)
             rise, fall = (done + 1) / (WARM_UP * schedule.steps), (1 - done / schedule.steps) / (1 - WARM_UP)
             seed = int(np.random.SeedSequence([schedule.seed, done]).generate_state(1)[0])
-            inputs, *targets = task.sample(torch.Generator().manual_seed(seed))
+            turn = turns[done % len(turns)]
+            inputs, *targets = turn.sample(torch.Generator().manual_seed(seed))
             network.train()
-            with torch.autocast(device.type, torch.bfloat16, enabled=fast_half_precision(device)):
+            with half_precision(device):
                 output = network(inputs)
-            loss = task.loss(output.float(), *targets)
+            loss = turn.loss(output.float(), *targets)
             network.zero_grad()
             loss.backward()
             for optimiser in optimisers:
@@ -77,7 +81,8 @@ def fit(task: Task, schedule: Schedule, checkpoint: Path, progress: Progress) ->
             if done * REPORTS // schedule.steps > (done - 1) * REPORTS // schedule.steps:
                 network.eval()
                 with torch.inference_mode():
-                    progress.preview(TrainingReport(done, schedule.steps, float(np.mean(losses)), task.metrics()))
+                    metrics = {name: value for each in turns for name, value in each.metrics().items()}
+                progress.preview(TrainingReport(done, schedule.steps, float(np.mean(losses)), metrics))
                 losses.clear()
             if time.monotonic() - saved > SECONDS_PER_CHECKPOINT:
                 _save(checkpoint, schedule, done, network, optimisers)

@@ -1,0 +1,120 @@
+"""The networks: a detector, and an augmented variational autoencoder with an MLP on its latent.
+
+The latent holds only the paper's pose and shape. The decoder turns it into a warp, draws the photo through that warp
+and cleans the result, so the pattern never passes the bottleneck and any dictionary can be read.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from studio.geometry.bending import sheet_grid
+from studio.learning.centres import RARE, CellHead
+from studio.learning.layers import block
+from studio.learning.weights import read_weights, write_weights
+from studio.markers.warps import HALF, NODES
+from studio.runtime.assets import resource_path
+
+STRIDE = 8
+SIDES = 11.0, 66.0
+"""How large the detector knows a marker, in pixels. Other sizes are brought there by scaling."""
+USUAL_SIDE = 28.0
+CROP, SPAN = 48, 1.6
+"""A crop's side in pixels, and in sides of its marker."""
+LATENT = 64
+PER_CELL = 4
+"""Pixels along a cell of a flattened marker."""
+
+
+class Spotter(nn.Module):
+    """Grey pictures (n, 1, height, width) from 0 to 1, to (n, rows, columns, 6).
+
+    Each cell gives the logit that a marker's middle is there, the way to it in cells, the logarithm of its side
+    over USUAL_SIDE, and the cosine and sine of four times its roll.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk = nn.Sequential(block(1, 16, 5, 2), block(16, 32, 3, 2), block(32, 48, 3, 2), block(48, 48, 3))
+        self.head = CellHead(48, 6, fine=48, coarse=48)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        output = self.head(self.trunk(4 * pictures - 2))
+        return torch.cat([output[..., :1] - RARE, output[..., 1:]], dim=-1)
+
+
+def encoder(outputs: int) -> nn.Sequential:
+    """Crops (n, 1, CROP, CROP) to (n, outputs, 1, 1)."""
+    widths = ((1, 24, 5, 2), (24, 32, 3), (32, 64, 3, 2), (64, 64, 3), (64, 96, 3, 2), (96, 96, 3), (96, 128, 3, 2))
+    last = nn.Sequential(nn.Conv2d(128, 384, 3, bias=False), nn.BatchNorm2d(384), nn.ReLU(True))
+    return nn.Sequential(_Standardise(), *(block(*each) for each in widths), last, nn.Conv2d(384, outputs, 1))
+
+
+class Reader(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = encoder(2 * LATENT)
+        self.warper, self.mlp = _perceptron(2 * NODES**2), _perceptron(5)
+        widths = ((1, 32, 5, 2), (32, 32, 3), (32, 64, 3, 2), (64, 64, 3), (64, 64, 3))
+        self.cleaner = nn.Sequential(_Standardise(), *(block(*each) for each in widths))
+        self.mixer, self.cells = block(64, 64, 3), nn.Linear(64, 3)
+        self.overall, self.fitting = nn.Linear(64, 64), nn.Linear(64, 1)
+        flat = torch.tensor(sheet_grid(NODES, HALF) * [1, -1], dtype=torch.float32).view(NODES, NODES, 2)
+        self.flat = nn.Buffer(flat, persistent=False)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        """The latent's mean and log variance, (n, 2, LATENT), for crops in which the marker is roughly upright."""
+        return self.encoder(crops).view(len(crops), 2, LATENT)
+
+    def warp(self, latents: Tensor) -> Tensor:
+        """(n, NODES, NODES, 2): where the flat marker's points lie, in sides from the middle of the crop."""
+        return self.flat + 0.1 * self.warper(latents[..., None, None]).view(-1, NODES, NODES, 2).float()
+
+    def orientation(self, latents: Tensor) -> Tensor:
+        """(n, 5), as `orientations.described` lays them out."""
+        return 0.3 * self.mlp(latents[..., None, None]).flatten(1).float()
+
+    def clean(self, flattened: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """For pictures (n, 1, PER_CELL (k − 1) + 1, the same) between the middles of k × k cells.
+
+        Gives each cell's logit of being white (n, k, k), the way to its true middle in cells (n, k, k, 2), and the
+        logit (n,) that the picture shows a marker with so many cells.
+        """
+        features = self.cleaner(flattened)
+        features = features + self.mixer(features + self.overall(features.mean((2, 3)))[..., None, None])
+        cells = self.cells(features.permute(0, 2, 3, 1)).float()
+        return 2 * cells[..., 0], 0.3 * cells[..., 1:], 4 * self.fitting(features.mean((2, 3)))[:, 0].float()
+
+
+class _Standardise(nn.Module):
+    def forward(self, pictures: Tensor) -> Tensor:
+        rim = pictures.shape[-1] // 6
+        spread, mean = torch.std_mean(pictures[..., rim:-rim, rim:-rim], (2, 3), keepdim=True)
+        return functional.hardtanh((pictures - mean) / (spread + 0.01), -3, 3)
+
+
+def _perceptron(outputs: int) -> nn.Sequential:
+    # Convolutions of one pixel, which the trainer moves faster than it does linear layers.
+    return nn.Sequential(block(LATENT, 256, 1), block(256, 256, 1), nn.Conv2d(256, outputs, 1))
+
+
+class Networks(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.spotter, self.reader = Spotter(), Reader()
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def write_networks(path: Path, networks: Networks, facts: dict[str, str]) -> None:
+    tensors = {name: value.half() if value.ndim > 1 else value for name, value in networks.state_dict().items()}
+    write_weights(path, tensors, {"kind": "markers", **facts})
+
+
+@cache
+def shipped_networks() -> Networks:
+    networks = Networks()
+    networks.load_state_dict(read_weights(resource_path("markers.safetensors"))[0])
+    return networks.eval()

@@ -1,0 +1,153 @@
+"""Training the marker networks, on synthetic pictures alone."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from studio.learning.centres import centre_loss, peaks
+from studio.learning.devices import best_device, half_precision
+from studio.learning.trainer import Schedule, fit
+from studio.markers.networks import CROP, LATENT, PER_CELL, SPAN, Networks, Reader, Spotter, write_networks
+from studio.markers.orientations import described
+from studio.markers.samples import CELLS, TILE, TILE_SPAN, Sampler
+from studio.markers.warps import HALF, resampled
+from studio.runtime.progress import Progress, Share
+
+SCENES, CLOSE_UPS = 12, 64
+MOST_BACKGROUNDS = 200
+SPOTTER_SHARE = 0.5
+"""Of the reader's steps."""
+STRANGERS = 0.2
+WARP_WEIGHT, DIVERGENCE_WEIGHT = 20.0, 1e-4
+SHARP = 3.0
+"""Taken off the latent's log deviation, so that an untrained encoder is not drowned in its own noise."""
+
+
+def train_markers(path: Path, schedule: Schedule, progress: Progress) -> None:
+    """Train the detector, then the autoencoder and the MLP in turns, and write them to `path`."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(schedule.seed)
+        networks = Networks().to(best_device())
+    progress.report("Making clutter")
+    sampler = Sampler(min(MOST_BACKGROUNDS, schedule.steps), np.random.default_rng(schedule.seed))
+    checkpoints = [path.with_suffix(f".{part}.checkpoint") for part in ("detector", "reader")]
+    shorter = Schedule(max(round(SPOTTER_SHARE * schedule.steps), 1), schedule.seed)
+    fit(Spotting(networks.spotter, sampler), shorter, checkpoints[0], Share(progress, "Detector", 0, 2))
+    flattening, turning = Flattening(networks.reader, sampler), Turning(networks.reader, sampler)
+    fit(flattening, schedule, checkpoints[1], Share(progress, "Reader", 1, 2), then=[flattening, turning])
+    write_networks(path, networks, {"steps": str(schedule.steps), "seed": str(schedule.seed)})
+    for checkpoint in checkpoints:
+        checkpoint.unlink(missing_ok=True)
+
+
+def crops_of(pictures: Tensor) -> Tensor:
+    """What the encoder sees of close-ups (n, TILE, TILE)."""
+    rim = round(TILE * (1 - SPAN / TILE_SPAN) / 2)
+    return functional.interpolate(pictures[:, None, rim:-rim, rim:-rim], CROP, mode="bilinear")
+
+
+def _tensors(network: torch.nn.Module, *arrays: np.ndarray) -> list[Tensor]:
+    return [torch.from_numpy(each.astype(np.float32)).to(next(network.parameters()).device) for each in arrays]
+
+
+class Spotting:
+    def __init__(self, network: Spotter, sampler: Sampler) -> None:
+        self.network, self._sampler = network, sampler
+        self._held_out = self.sample(torch.Generator().manual_seed(0))
+
+    def sample(self, generator: torch.Generator) -> tuple[Tensor, ...]:
+        pictures, *targets = self._sampler.scenes(SCENES, np.random.default_rng(generator.initial_seed()))
+        return tuple(_tensors(self.network, pictures[:, None], *targets))
+
+    def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
+        heat, answers = targets
+        errors, weights = output[..., 1:] - answers, heat * (heat > 0.2)
+        each = errors[..., :2].norm(dim=-1) + 3 * errors[..., 2].abs() + errors[..., 3:].norm(dim=-1)
+        return centre_loss(output[..., 0], heat) / (heat == 1).sum().clamp(1) + (weights * each).sum() / weights.sum()
+
+    def metrics(self) -> dict[str, float]:
+        pictures, heat, _ = self._held_out
+        right = heat[tuple(peaks(self.network(pictures)[..., :1].sigmoid(), 0.3).T[:3])] > 0.1
+        return {
+            "found": float(right.sum() / (heat == 1).sum()),
+            "false_share": float(1 - right.sum() / max(len(right), 1)),
+        }
+
+
+class Flattening:
+    """The autoencoder's turn: from a deformed crop, the warp and the clean, flat marker."""
+
+    def __init__(self, network: Reader, sampler: Sampler) -> None:
+        self.network, self._sampler = network, sampler
+        self._held_out = self.sample(torch.Generator().manual_seed(0))
+
+    def sample(self, generator: torch.Generator) -> tuple[Tensor, ...]:
+        chance = np.random.default_rng(generator.initial_seed())
+        drawn = self._sampler.close_ups(
+            CLOSE_UPS, int(chance.choice(CELLS, p=(0.22, 0.3, 0.3, 0.18))), STRANGERS, chance
+        )
+        # The cleaner is run on its own results too, so it must know warps that are better than the decoder's.
+        slips = chance.uniform(0.1, 1.5, (CLOSE_UPS, 1, 1, 1))
+        noise = chance.standard_normal((CLOSE_UPS, LATENT))
+        pictures, *targets = _tensors(self.network, *drawn, slips, noise)
+        return crops_of(pictures), pictures, *targets
+
+    def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
+        errors = self._errors(output, *targets)
+        mean, spread = output[:, 0], output[:, 1] - SHARP
+        divergence = (0.5 * (mean**2 + (2 * spread).exp()) - spread).sum(1).mean()
+        cleaned = errors["cell_error"] + 3 * errors["pattern"] + 0.3 * errors["family"]
+        return WARP_WEIGHT * errors["warp_error"] + cleaned + DIVERGENCE_WEIGHT * divergence
+
+    def metrics(self) -> dict[str, float]:
+        crops, *targets = self._held_out
+        return {name: float(value) for name, value in self._errors(self.network(crops), *targets).items()}
+
+    def _errors(self, output: Tensor, *targets: Tensor) -> dict[str, Tensor]:
+        pictures, grids, middles, white, _, shown, fitting, slips, noise = targets
+        count = middles.shape[1]
+        with half_precision(output.device):
+            warps = self.network.warp(output[:, 0] + (output[:, 1] - SHARP).exp() * noise)
+        guessed = resampled(warps.detach().cpu().numpy(), HALF, count, 0.5 + 0.5 / (count - 2))
+        used = torch.lerp(middles, torch.from_numpy(guessed).to(middles), slips)
+        side = PER_CELL * (count - 1) + 1
+        fine = functional.interpolate(used.permute(0, 3, 1, 2), side, mode="bilinear", align_corners=True)
+        places = fine.permute(0, 2, 3, 1) * 2 / TILE_SPAN
+        flattened = functional.grid_sample(pictures[:, None], places, padding_mode="border", align_corners=False)
+        with half_precision(output.device):
+            logits, ways, fits = self.network.clean(flattened)
+        down, across = torch.gradient(used, dim=(1, 2))
+        missed = used + across * ways[..., :1] + down * ways[..., 1:] - middles
+        wrong = functional.binary_cross_entropy_with_logits(logits, white, reduction="none")[:, 2:-2, 2:-2]
+        return {
+            "warp_error": (warps - grids).norm(dim=-1).mean((1, 2)) @ shown / shown.sum(),
+            "cell_error": 3 * count * missed.norm(dim=-1).mean((1, 2)) @ fitting / fitting.sum(),
+            "pattern": wrong.mean((1, 2)) @ fitting / fitting.sum(),
+            "family": functional.binary_cross_entropy_with_logits(fits, fitting),
+        }
+
+
+class Turning:
+    """The MLP's turn, in which the encoder learns too."""
+
+    def __init__(self, network: Reader, sampler: Sampler) -> None:
+        self.network, self._sampler = network, sampler
+        self._held_out = self.sample(torch.Generator().manual_seed(0))
+
+    def sample(self, generator: torch.Generator) -> tuple[Tensor, ...]:
+        chance = np.random.default_rng(generator.initial_seed())
+        drawn = self._sampler.close_ups(CLOSE_UPS, int(chance.choice(CELLS)), 0, chance)
+        pictures, descriptions = _tensors(self.network, drawn.pictures, described(drawn.rotations))
+        return crops_of(pictures), descriptions
+
+    def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
+        with half_precision(output.device):
+            errors = self.network.orientation(output[:, 0]) - targets[0]
+        return (errors[:, :2].norm(dim=1) + errors[:, 2:4].square().sum(1) + errors[:, 4].abs()).mean()
+
+    def metrics(self) -> dict[str, float]:
+        crops, descriptions = self._held_out
+        return {"orientation": float(self.loss(self.network(crops), descriptions))}
