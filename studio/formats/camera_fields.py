@@ -1,17 +1,14 @@
 """Finding a camera's values in the many dialects of camera files."""
 
-import json
 import math
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
-
-import yaml
 
 from studio.formats.camera_scenes import gltf_camera
 from studio.formats.colmap import colmap_cameras
 from studio.formats.rig import CORNER_ORIGIN, NOT_CALIBRATED
+from studio.formats.storage import read_storage
 from studio.formats.suffixes import ALL_CAMERA_SUFFIXES
 from studio.geometry.camera import Camera
 from studio.geometry.lens import FISHEYE_TERMS, STANDARD_TERMS
@@ -73,16 +70,7 @@ def _cameras(path: Path) -> list[Fields]:
         raise StudioError(f"a camera file ends in one of {', '.join(ALL_CAMERA_SUFFIXES)}")
     if suffix == ".txt":
         return colmap_cameras(path)
-    if suffix in (".gltf", ".glb"):
-        tree = gltf_camera(path)
-    elif suffix == ".json":
-        tree = json.loads(path.read_bytes())
-    elif suffix == ".xml":
-        tree = _xml_tree(ElementTree.fromstring(path.read_bytes()))
-    else:
-        # OpenCV's first line is not valid YAML. The base loader ignores its tags and builds no objects.
-        tree = yaml.load(re.sub(r"(?m)^%YAML.*", "", path.read_text(encoding="utf-8-sig")), yaml.BaseLoader)
-    fields = _named(tree)
+    fields = _named(gltf_camera(path) if suffix in (".gltf", ".glb") else read_storage(path))
     if "cam0" in fields:
         return [_named(fields[name]) for name in sorted(fields) if re.fullmatch(r"cam\d+", name)]
     frames = fields.pop("frames") if isinstance(fields.get("frames"), list) else []
@@ -108,10 +96,6 @@ def _from_transforms(view: Fields) -> Fields:
     fields |= {name: view[name] for name in kept if name in view}
     fields |= zip(("k1", "k2", "k3", "k4", "p1", "p2"), _find(view, ("distortionparams",)) or (), strict=False)
     return fields | {"cornerorigin": True}
-
-
-def _xml_tree(element: ElementTree.Element) -> Any:
-    return {child.tag: _xml_tree(child) for child in element} or (element.text or "").strip()
 
 
 def _plain(name: object) -> str:

@@ -10,5 +10,6 @@ PLAN_SUFFIXES = (".pdf", ".dxf", *PHOTO_SUFFIXES)
 COVERAGE_SUFFIXES = (".csv", ".npz", ".glb", ".gltf")
 CAMERA_LIST_SUFFIXES = (".json", ".csv", ".tsv", ".txt")
 CAMERA_SUFFIXES = (".json", ".yaml", ".yml", ".xml")
+DICTIONARY_SUFFIXES = CAMERA_SUFFIXES
 ALL_CAMERA_SUFFIXES = (*CAMERA_SUFFIXES, ".txt", ".gltf", ".glb")
 """With those that more often mean something else."""
