@@ -1,6 +1,7 @@
-"""The frames of a video."""
+"""Reading and writing the frames of a video."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,10 @@ import cv2
 from studio.formats.failures import reading
 from studio.geometry.arrays import Pixels
 from studio.runtime.errors import StudioError
+from studio.runtime.files import replacing
+
+CODECS = {".mp4": "mp4v", ".m4v": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+"""Those that every build of OpenCV can encode."""
 
 
 def read_frames(path: Path, every: int = 1) -> Iterator[Pixels]:
@@ -28,6 +33,46 @@ def frame_count(path: Path) -> int | None:
     """As the file declares it, which some only estimate."""
     with _opened(path) as video:
         return max(int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
+
+
+def frame_rate(path: Path) -> float | None:
+    """Frames per second, as the file declares it."""
+    with _opened(path) as video:
+        rate = float(video.get(cv2.CAP_PROP_FPS))
+    return rate if 0 < rate < math.inf else None
+
+
+def write_video(path: Path, frames: Iterable[Pixels], fps: float) -> None:
+    """From RGB frames (height, width, 3) of one size, taken one at a time. An odd side gains a pixel."""
+    if path.suffix.lower() not in CODECS:
+        raise StudioError(f"Cannot write {path}: the name of a video must end in one of {', '.join(CODECS)}.")
+    writer, size, written = cv2.VideoWriter(), None, 0
+    with replacing(path) as scratch:
+        try:
+            for pixels in frames:
+                height, width = pixels.shape[:2]
+                # The encoders would drop an odd row or column.
+                even = cv2.copyMakeBorder(pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+                if size is None:
+                    size, codec = (width, height), cv2.VideoWriter.fourcc(*CODECS[path.suffix.lower()])
+                    if not writer.open(str(scratch.resolve()), cv2.CAP_FFMPEG, codec, fps, even.shape[1::-1]):
+                        raise StudioError(
+                            f"Cannot write {path}: it cannot hold {width}×{height} pixels at {fps:g} frames a second."
+                        )
+                if size != (width, height):
+                    raise StudioError(
+                        f"Cannot write {path}: a video has one size, but frame {written} is {width}×{height} and "
+                        f"those before it are {size[0]}×{size[1]}."
+                    )
+                writer.write(cv2.cvtColor(even, cv2.COLOR_RGB2BGR))
+                written += 1
+        finally:
+            writer.release()
+        if not written:
+            raise StudioError(f"Cannot write {path}: there are no frames.")
+        # OpenCV does not say when a write fails.
+        if (frame_count(scratch) or 0) < written - 1:
+            raise StudioError(f"Cannot write {path}: frames were lost. The disk may be full.")
 
 
 @contextmanager
