@@ -5,24 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studio.formats.units import METRES_PER_UNIT
+from studio.formats.units import LENGTH, typed_metres
 from studio.geometry.arrays import Floats, Indices, Mask
+from studio.markers.dictionaries import STANDARD, standard_dictionary
 from studio.runtime.errors import StudioError
 
 FEWEST_CORNERS, MOST_CORNERS = 3, 50
 """Along one side."""
 SMALLEST_SQUARE, LARGEST_SQUARE = 0.0001, 2.0
 USUAL_MARKER = 0.75
-DICTIONARIES = {f"{bits}X{bits}_{count}": count for bits in (4, 5, 6, 7) for count in (50, 100, 250, 1000)} | {
-    "ARUCO_ORIGINAL": 1024,
-    "APRILTAG_36H11": 587,
-}
-"""OpenCV's families of markers, and how many each has."""
+DICTIONARIES = tuple(name for name in STANDARD if name[0].isdigit() or name in ("ARUCO_ORIGINAL", "APRILTAG_36H11"))
+"""The families of markers that boards are made with."""
 _MARKER_DECIMALS = 6
-_LENGTH = rf"(?:\d+\.?\d*|\.\d+)(?:e-?\d+)? *(?:{'|'.join(METRES_PER_UNIT)})?"
 _TEXT = re.compile(
-    rf"(?P<kind>chessboard|charuco):(?P<columns>\d{{1,6}}) *[x×] *(?P<rows>\d{{1,6}})(?::(?P<square>{_LENGTH}))?"
-    rf"(?::(?:dict_)?(?P<dictionary>\w+_\w+)(?::(?P<marker>{_LENGTH}))?)?"
+    rf"(?P<kind>chessboard|charuco):(?P<columns>\d{{1,6}}) *[x×] *(?P<rows>\d{{1,6}})(?::(?P<square>{LENGTH}))?"
+    rf"(?::(?:dict_)?(?P<dictionary>\w+_\w+)(?::(?P<marker>{LENGTH}))?)?"
 )
 
 
@@ -62,9 +59,9 @@ class Board:
             return
         if self.dictionary not in DICTIONARIES:
             raise StudioError(f"'{self.dictionary}' is no family of markers. Use one of {', '.join(DICTIONARIES)}.")
-        if (needed := len(self.marker_squares())) > DICTIONARIES[self.dictionary]:
+        if (needed := len(self.marker_squares())) > (count := len(standard_dictionary(self.dictionary))):
             raise StudioError(
-                f"This board needs {needed} markers, but {self.dictionary} has {DICTIONARIES[self.dictionary]}. "
+                f"This board needs {needed} markers, but {self.dictionary} has {count}. "
                 "Choose a larger family or fewer corners."
             )
         if not 0.3 <= self.marker <= 0.95:
@@ -101,16 +98,14 @@ class Board:
 
     def pattern(self) -> tuple[Floats, Floats, Mask]:
         """The print as a table: the borders of its columns and of its rows, in squares, and which cells are black."""
-        import cv2
-
-        family = self.dictionary and cv2.aruco.getPredefinedDictionary(getattr(cv2.aruco, f"DICT_{self.dictionary}"))
-        bits = family.markerSize + 2 if family else 0
+        family = standard_dictionary(self.dictionary) if self.dictionary else None
+        bits = family.cells if family else 0
         cuts = np.append(0.0, 0.5 + self.marker * np.linspace(-0.5, 0.5, bits + 1) if family else [])
         black = np.ones((self.rows + 1, len(cuts), self.columns + 1, len(cuts)), bool)
         for marker, (x, y) in enumerate(self.marker_squares()):
             black[y, :, x] = False
             if family:
-                black[y, 1:-1, x, 1:-1] = family.generateImageMarker(marker, bits) == 0
+                black[y, 1:-1, x, 1:-1] = ~family.pattern(marker)
         xs, ys = (np.append(np.arange(-1, count)[:, None] + cuts, count) for count in (self.columns, self.rows))
         return xs, ys, black.reshape(len(ys) - 1, len(xs) - 1)
 
@@ -126,13 +121,7 @@ def parse_board(text: str) -> Board:
             f"'{text[:200]}' does not describe a board. Give its inner corners and the side of a square, as in "
             "chessboard:9x6:20mm, and for ChArUco the markers' family too, as in charuco:8x5:20mm:5X5_100."
         )
-    square = _metres(found["square"]) if found["square"] else None
-    marker = _metres(found["marker"]) / (square or 1.0) if found["marker"] else USUAL_MARKER
+    square = typed_metres(found["square"]) if found["square"] else None
+    marker = typed_metres(found["marker"]) / (square or 1.0) if found["marker"] else USUAL_MARKER
     dictionary = found["dictionary"].upper() if found["dictionary"] else None
     return Board(int(found["columns"]), int(found["rows"]), square, dictionary, marker)
-
-
-def _metres(length: str) -> float:
-    number = length.rstrip("".join(METRES_PER_UNIT))
-    unit = length[len(number) :]
-    return round(float(number) * METRES_PER_UNIT[unit], 12) if unit else float(number)

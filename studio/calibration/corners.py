@@ -12,6 +12,7 @@ from studio.calibration.chessboard import Grid, find_grids
 from studio.calibration.sampling import halvings
 from studio.calibration.subpixel import refine_corners
 from studio.geometry.arrays import Floats, Indices, Pixels
+from studio.markers.dictionaries import standard_dictionary
 from studio.runtime.errors import StudioError
 
 SHORTEST_SEARCH, FIRST_SEARCH, LONGEST_SEARCH = 200, 1400, 4200
@@ -113,8 +114,8 @@ def _charuco(grey: Pixels, levels: dict[int, Pixels], board: Board, dictionary: 
 def _other_charuco(grey: Pixels, markers: Markers) -> str:
     if size := markers.board_size():
         return f"The markers fit one with {size[0]}x{size[1]}. Count the points where four squares meet."
-    for name, count in DICTIONARIES.items():
-        if count > 250 and find_markers(grey, name).board_size():
+    for name in DICTIONARIES:
+        if len(standard_dictionary(name)) > 250 and find_markers(grey, name).board_size():
             return f"The photo shows one with {name.removesuffix('_1000')} markers."
     return "Its markers must be large and sharp enough to read."
 

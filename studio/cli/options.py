@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from studio.formats.units import METRES_PER_UNIT
+from studio.formats.units import LENGTH, METRES_PER_UNIT, typed_metres
 from studio.runtime.errors import StudioError
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
@@ -41,6 +41,13 @@ def numbers(text: str, option: str, form: str, unit: str = "pixels") -> tuple[fl
     if len(values) != form.count(",") + 1 or not all(map(math.isfinite, values)):
         raise StudioError(f"{option} takes {form} in {unit}, not '{text}'.")
     return values
+
+
+def length(text: str, option: str) -> float:
+    """In metres, from a number that is in metres or that has a unit."""
+    if not re.fullmatch(LENGTH, typed := text.strip().lower()):
+        raise StudioError(f"{option} takes a length in metres or with a unit, as in 0.05 or 50mm, not '{text}'.")
+    return typed_metres(typed)
 
 
 def lengths(text: str, option: str) -> tuple[float, ...]:

@@ -87,12 +87,16 @@ def estimate(
 @commands.command()
 def train(
     meshes: Annotated[
-        list[Path],
-        Argument(metavar="MESH...|PROJECT", help="The objects. A project's detector also learns its labels."),
-    ],
+        list[Path] | None,
+        Argument(metavar="[MESH...|PROJECT]", help="The objects. A project's detector also learns its labels."),
+    ] = None,
     unit: Unit = None,
     kind: Annotated[
-        str, Option(help="pose: a network for each mesh, used after a box. detector: one that finds all with no box.")
+        str,
+        Option(
+            help="pose: a network for each mesh, used after a box. detector: one that finds all with no box. "
+            "markers: the shipped marker networks anew, with no mesh."
+        ),
     ] = "pose",
     out: Annotated[Path | None, Option(metavar="DIR", help="By default, where the window keeps networks.")] = None,
     backgrounds: Annotated[
@@ -109,6 +113,15 @@ def train(
     from studio.operations.files import checked_mesh
     from studio.project.project import PROJECT_SUFFIX
 
+    if kind == "markers":
+        if meshes or unit or backgrounds or backbone or out is None:
+            raise StudioError("--kind markers takes --out DIR, and no mesh, unit, backgrounds or backbone.")
+        with progress_bar() as progress:
+            written = studio.train_markers(out, steps=steps, seed=seed, progress=progress)
+        show({"networks": {"markers": str(written)}}, f"Wrote {written}", as_json=as_json)
+        return
+    if not meshes:
+        raise StudioError("Give the meshes to train for, or a project. Only --kind markers needs neither.")
     options = {"out": out, "backgrounds": backgrounds or (), "backbone": backbone, "steps": steps, "seed": seed}
     with progress_bar() as progress:
         if all(path.suffix != PROJECT_SUFFIX for path in meshes):

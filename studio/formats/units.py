@@ -8,6 +8,8 @@ from studio.runtime.errors import StudioError
 METRES_PER_UNIT: dict[str, float] = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
 ALL_UNITS = METRES_PER_UNIT | {"us-ft": 1200 / 3937}
 """With the US survey foot, which differs from the foot only in survey coordinates."""
+LENGTH = rf"(?:\d+\.?\d*|\.\d+)(?:e-?\d+)? *(?:{'|'.join(METRES_PER_UNIT)})?"
+"""The pattern of a typed length, such as 0.05 or 50mm."""
 
 
 class UnitNeeded(StudioError):
@@ -33,6 +35,13 @@ def metres_per(unit: str) -> float:
     if unit not in ALL_UNITS:
         raise StudioError(f"'{unit}' is not a unit. Use one of {', '.join(METRES_PER_UNIT)}.")
     return ALL_UNITS[unit]
+
+
+def typed_metres(length: str) -> float:
+    """From text that matches `LENGTH`. A bare number is in metres."""
+    number = length.rstrip("".join(METRES_PER_UNIT))
+    unit = length[len(number) :]
+    return round(float(number) * METRES_PER_UNIT[unit], 12) if unit else float(number)
 
 
 def unit_name(metres: float) -> str:

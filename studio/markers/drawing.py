@@ -11,7 +11,7 @@ HUE_STEP = (5**0.5 - 1) / 2
 
 def marker_colour(marker_id: int) -> tuple[int, int, int]:
     """RGB from 0 to 255, light enough to show on black print and to carry black text."""
-    red, green, blue = hsv_to_rgb((0.08 + HUE_STEP * marker_id) % 1, 0.72, 1)
+    red, green, blue = hsv_to_rgb((0.08 + HUE_STEP * marker_id) % 1, 0.6, 1)
     return round(255 * red), round(255 * green), round(255 * blue)
 
 

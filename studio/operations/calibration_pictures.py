@@ -1,6 +1,5 @@
 """Pictures of a calibration. Each is returned as RGB pixels, and saved to `out` if that is given."""
 
-from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 
@@ -13,15 +12,14 @@ from studio.calibration.chart import draw_chart
 from studio.calibration.guides import drawn_segment, ground_grid
 from studio.calibration.result import Calibration
 from studio.formats.photo import write_picture
-from studio.geometry.arrays import Floats, Pixels
+from studio.geometry.arrays import Pixels
 from studio.geometry.camera import Camera
 from studio.geometry.cuboid import corners_between
 from studio.geometry.undistort import undistorted
 from studio.operations.inputs import PathLike, PhotoLike, choose_camera, load_photo
+from studio.operations.strokes import Colour, draw_lines
 
-Colour = tuple[int, int, int]
 GRID, BOUNDS, RESIDUAL, CHECK, DOUBT = (98, 179, 255), (90, 235, 110), (255, 90, 160), (255, 225, 60), (255, 150, 60)
-SUBPIXEL_BITS = 4
 
 
 def calibration_overlay(
@@ -31,21 +29,21 @@ def calibration_overlay(
     camera, fit = calibration.camera, calibration.photos[index]
     plain = _pixels_for(photo, camera)
     canvas, stroke = plain.copy(), max(round(max(camera.width, camera.height) / 900), 1)
-    _draw(canvas, ground_grid(calibration, index), GRID, stroke)
+    draw_lines(canvas, ground_grid(calibration, index), GRID, stroke)
     canvas = cv2.addWeighted(canvas, 0.65, plain, 0.35, 0)
     for target in fit.targets:
         corners = np.unique(corners_between(np.array(target.bounds)), axis=0)
         for start, end in combinations(corners, 2):
             if (start != end).sum() == 1:
-                _draw(canvas, drawn_segment(camera, target.stance.camera_from_frame, start, end), BOUNDS, stroke)
+                draw_lines(canvas, drawn_segment(camera, target.stance.camera_from_frame, start, end), BOUNDS, stroke)
     fitted = [fit.lines, *(target.residuals for target in fit.targets)]
     checks = [target.checks for target in fit.targets if target.checks.pixels]
     scale = magnification([*fitted, *checks], camera.width)
     for group, colour in ((fitted, RESIDUAL), (checks, CHECK)):
         for each in group:
             tails, errors = np.reshape(each.pixels, (-1, 2)), np.reshape(each.errors, (-1, 2))
-            _draw(canvas, arrows(tails, errors * scale).reshape(-1, 6, 2)[:, :5], colour, stroke)
-            _draw(canvas, tails[:, None].repeat(2, axis=1), colour, 2 * stroke + 1)
+            draw_lines(canvas, arrows(tails, errors * scale).reshape(-1, 6, 2)[:, :5], colour, stroke)
+            draw_lines(canvas, tails[:, None].repeat(2, axis=1), colour, 2 * stroke + 1)
     legend = [(f"Residuals, {scale:g} times as long", RESIDUAL), ("Object bounds", BOUNDS), ("Ground", GRID)]
     legend += [("Check points", CHECK)] * bool(checks)
     legend += [("Focal length not determined", DOUBT)] * (not calibration.well_determined)
@@ -66,11 +64,6 @@ def _pixels_for(photo: PhotoLike, camera: Camera) -> Pixels:
     pixels = load_photo(photo).pixels
     choose_camera(pixels.shape[1], pixels.shape[0], None, camera)
     return pixels
-
-
-def _draw(canvas: Pixels, lines: Iterable[Floats], colour: Colour, stroke: int) -> None:
-    fixed = [np.round(np.clip(line, -1e5, 1e5) * 2**SUBPIXEL_BITS).astype(np.int32) for line in lines]
-    cv2.polylines(canvas, fixed, False, colour, stroke, cv2.LINE_AA, SUBPIXEL_BITS)
 
 
 def _with_legend(canvas: Pixels, legend: list[tuple[str, Colour]]) -> Pixels:

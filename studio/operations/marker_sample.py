@@ -18,6 +18,8 @@ PLACES = np.array([[200, 190], [480, 170], [760, 200], [320, 510], [640, 520]], 
 """The pixel near which each marker lies."""
 PHOTOS = 3
 STEEPEST = np.radians(40)
+WALL = np.array([[[104, 122, 140], [84, 100, 120]], [[76, 90, 108], [56, 68, 86]]], np.uint8)
+"""Four colours, which blend across the background."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,6 @@ def make_marker_sample(folder: PathLike) -> MarkerSample:
         rays = CAMERA.rays(generator.permutation(PLACES) + generator.uniform(-15, 15, PLACES.shape))
         poses = Pose(random_orientations(count, STEEPEST, generator), rays * generator.uniform(0.3, 0.4, (count, 1)))
         patterns = [family.pattern(index * count + each) for each in range(count)]
-        write_picture(path, photograph_markers(patterns, SHAPES, poses, SIDE, CAMERA, generator))
+        write_picture(path, photograph_markers(patterns, SHAPES, poses, SIDE, CAMERA, generator, WALL))
     write_camera(camera, CAMERA)
     return MarkerSample(photos, camera, DICTIONARY, SIDE)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from studio.formats.pdf import PAPERS, POINTS_PER_METRE, draw_cells, draw_ruler, draw_text, paper_size, writing_pdf
+from studio.geometry.arrays import Floats
 from studio.markers.dictionaries import Dictionary
 from studio.operations.boards import FOOT, MARGIN
 from studio.operations.inputs import PathLike
@@ -96,7 +97,7 @@ def _layouts(family: Dictionary, side: float, paper: str) -> list[_Layout]:
     return [each for each in (_Layout((short, long), tile), _Layout((long, short), tile)) if each.places]
 
 
-def _frame(page: Any, tile: np.ndarray, marker_id: int, family: str, side: float) -> None:
+def _frame(page: Any, tile: Floats, marker_id: int, family: str, side: float) -> None:
     """The lines to cut along, and the label. `tile` is x, y, width and height in metres."""
     from studio.formats.document import MUTED, Style
 

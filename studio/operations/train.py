@@ -1,4 +1,4 @@
-"""Training networks for meshes."""
+"""Training networks for meshes, and those that read markers."""
 
 import os
 from collections.abc import Sequence
@@ -14,9 +14,11 @@ from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 from studio.runtime.progress import SILENT, Progress, Share
 
-KINDS = ("pose", "detector")
+KINDS = ("pose", "detector", "markers")
 POSE_STEPS = 3200
 """Few enough to end within three minutes on two cores that lack bfloat16."""
+MARKER_STEPS = 10_000
+"""With seed 0, the schedule of the shipped marker networks."""
 
 
 def train(
@@ -41,6 +43,8 @@ def train(
     it stopped. A mesh keeps its network if that had at least as many steps.
     Each mesh's `symmetries` are detected unless given.
     """
+    if kind == "markers":
+        raise StudioError("The marker networks need no mesh. Train them with train_markers.")
     if kind not in KINDS:
         raise StudioError(f"There is no network of the kind '{kind}'. The kinds are: {', '.join(KINDS)}.")
     if kind == "pose" and (backgrounds or backbone):
@@ -72,6 +76,20 @@ def train(
             share,
         )
     return paths
+
+
+def train_markers(out: PathLike, *, steps: int | None = None, seed: int = 0, progress: Progress = SILENT) -> Path:
+    """Train the marker networks on synthetic pictures, by default as the shipped ones were, into the folder `out`.
+
+    An interrupted run goes on where it stopped.
+    """
+    check_schedule(steps, seed)
+    check_writable(path := Path(out, "markers.safetensors"))
+    from studio.learning.trainer import Schedule
+    from studio.markers import training
+
+    training.train_markers(path, Schedule(steps or MARKER_STEPS, seed), progress)
+    return path
 
 
 def is_trained(mesh: MeshLike, unit: str | None = None, networks: PathLike | None = None) -> bool:
