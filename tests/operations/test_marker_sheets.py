@@ -14,15 +14,13 @@ PIXELS_PER_METRE = 3000
 )
 def test_opencv_reads_a_sheet_upright_at_true_size_with_white_margins(tmp_path, name, ids, side, paper, pages):
     family = cv2.aruco.getPredefinedDictionary(getattr(cv2.aruco, f"DICT_{name}"))
-    settings = cv2.aruco.DetectorParameters()
-    settings.minMarkerDistanceRate = 0.02
     found, text, cell = [], "", side * PIXELS_PER_METRE / (family.markerSize + 2)
     with pypdfium2.PdfDocument(print_markers(name, ids, side, tmp_path / "sheet.pdf", paper=paper)) as document:
         assert len(document) == pages
         for page in document:
             text += page.get_textpage().get_text_bounded()
             grey = page.render(scale=PIXELS_PER_METRE * 0.0254 / 72).to_numpy()[..., 0].copy()
-            corners, read, _ = cv2.aruco.ArucoDetector(family, settings).detectMarkers(grey)
+            corners, read, _ = cv2.aruco.ArucoDetector(family).detectMarkers(grey)
             found += read.ravel().tolist()
             for square in np.reshape(corners, (-1, 4, 2)):
                 expected = side * PIXELS_PER_METRE * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
