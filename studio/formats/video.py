@@ -1,9 +1,9 @@
 """Reading and writing the frames of a video."""
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import count, pairwise
 from pathlib import Path
 
 import cv2
@@ -12,9 +12,12 @@ from studio.formats.failures import reading
 from studio.geometry.arrays import Pixels
 from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
+from studio.runtime.progress import SILENT, Progress
 
 CODECS = {".mp4": "mp4v", ".m4v": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 """Those that every build of OpenCV can encode."""
+NEAR_FRAMES = 30
+"""So many frames are decoded about as quickly as a seek."""
 
 
 def read_frames(path: Path, every: int = 1) -> Iterator[Pixels]:
@@ -40,6 +43,51 @@ def frame_rate(path: Path) -> float | None:
     with _opened(path) as video:
         rate = float(video.get(cv2.CAP_PROP_FPS))
     return rate if 0 < rate < math.inf else None
+
+
+def frame_times(path: Path, progress: Progress = SILENT) -> tuple[float, ...]:
+    """The second at which each frame shows. It decodes them all, so their number is exact."""
+    declared, times = frame_count(path), list[float]()
+    with _opened(path) as video:
+        while video.grab():
+            times.append(video.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+            progress.report(f"Opening {path.name}", min(len(times) / declared, 1) if declared else None)
+    return tuple(times)
+
+
+class VideoFrames:
+    """The frames of `read_frames` in any order. A seek may land on any frame nearby, so `frame_times` tells which."""
+
+    def __init__(self, path: Path, times: Sequence[float]) -> None:
+        self._path, self._times, self._open = path, times, ExitStack()
+        distinct = all(before < after for before, after in pairwise(times))
+        self._indices = {time: index for index, time in enumerate(times)} if distinct else {}
+        self._rewind()
+
+    def read(self, index: int) -> Pixels:
+        if index < self._grabbed or (self._indices and index > self._grabbed + NEAR_FRAMES):
+            self._seek(index)
+        while self._grabbed < index:
+            if not self._video.grab():
+                raise StudioError(f"Cannot read frame {index + 1} of {self._path}: the file has changed.")
+            self._grabbed += 1
+        return cv2.cvtColor(self._video.retrieve()[1], cv2.COLOR_BGR2RGB)
+
+    def _seek(self, index: int) -> None:
+        """To that frame or an earlier one."""
+        back = 0
+        while self._indices and back < index:
+            self._video.set(cv2.CAP_PROP_POS_MSEC, 1000 * self._times[index - back])
+            landed = self._indices.get(self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000) if self._video.grab() else None
+            if landed is not None and 0 < landed <= index:
+                self._grabbed = landed
+                return
+            back = 4 * back + 2
+        self._rewind()
+
+    def _rewind(self) -> None:
+        self._open.close()
+        self._video, self._grabbed = self._open.enter_context(_opened(self._path)), -1
 
 
 def write_video(path: Path, frames: Iterable[Pixels], fps: float) -> None:

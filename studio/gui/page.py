@@ -16,6 +16,7 @@ PAGES = {
     "Annotate": "studio.gui.annotate_page:AnnotatePage",
     "Calibrate": "studio.gui.calibrate.page:CalibratePage",
     "Venue": "studio.gui.venue.page:VenuePage",
+    "Track": "studio.gui.track.page:TrackPage",
 }
 """Each workspace's class, which is imported and built when it is first shown. The nth has the key Ctrl+n."""
 
@@ -52,3 +53,6 @@ class Page(QWidget):
 
     def magnify(self, on: bool) -> None:
         """On for as long as Shift is held."""
+
+    def finish(self) -> None:
+        """Ends the page's own threads and timers, as the window closes."""

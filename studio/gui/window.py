@@ -136,6 +136,8 @@ class Window(QMainWindow):
         if not self._closed:
             self._closed = True
             self.hide()
+            for page in self._pages.values():
+                page.finish()
             self.workspace.close()
 
     def _lay_out(self) -> None:

@@ -12,6 +12,7 @@ from studio.formats.picture import open_picture, rgb_pixels, upright
 from studio.geometry.arrays import Pixels
 from studio.gui.shapes import shrunk
 
+K = TypeVar("K")
 T = TypeVar("T")
 OVERVIEW_SIDE = 1600
 THUMBNAIL_SIDE = 512
@@ -43,41 +44,41 @@ def read_icon(path: Path) -> Pixels:
         return shrunk(rgb_pixels(upright(image)), ICON_SIDE)
 
 
-class Reader(Generic[T]):
-    """Reads the wanted files, and remembers the `kept` latest. `arrived` is called from another thread."""
+class Reader(Generic[K, T]):
+    """Reads the wanted files or frames, and remembers the `kept` latest. `arrived` is called from another thread."""
 
-    def __init__(self, read: Callable[[Path], T], arrived: Callable[[], None], *, threads: int, kept: int) -> None:
+    def __init__(self, read: Callable[[K], T], arrived: Callable[[], None], *, threads: int, kept: int) -> None:
         self._read, self._arrived, self._kept = read, arrived, kept
         self._threads = ThreadPoolExecutor(threads, "picture")
-        self._readings: dict[Path, Future[T]] = {}
-        self._wanted: Sequence[Path] = ()
+        self._readings: dict[K, Future[T]] = {}
+        self._wanted: Sequence[K] = ()
 
-    def want(self, paths: Sequence[Path]) -> None:
-        """The most urgent first. Files that were wanted before and have not been started are dropped."""
-        if paths == self._wanted:
+    def want(self, keys: Sequence[K]) -> None:
+        """The most urgent first. Those that were wanted before and have not been started are dropped."""
+        if keys == self._wanted:
             return
-        self._wanted = paths
-        self._readings = {path: future for path, future in self._readings.items() if not future.cancel()}
-        for path in paths:
-            self._readings[path] = self._readings.pop(path) if path in self._readings else self._start(path)
-        self._readings = dict(list(self._readings.items())[-max(self._kept, len(paths)) :])
+        self._wanted = keys
+        self._readings = {key: future for key, future in self._readings.items() if not future.cancel()}
+        for key in keys:
+            self._readings[key] = self._readings.pop(key) if key in self._readings else self._start(key)
+        self._readings = dict(list(self._readings.items())[-max(self._kept, len(keys)) :])
 
-    def value(self, path: Path) -> T | None:
-        future = self._readings.get(path)
+    def value(self, key: K) -> T | None:
+        future = self._readings.get(key)
         return future.result() if future and future.done() and not future.exception() else None
 
-    def error(self, path: Path) -> BaseException | None:
-        future = self._readings.get(path)
+    def error(self, key: K) -> BaseException | None:
+        future = self._readings.get(key)
         return future.exception() if future and future.done() else None
 
-    def forget(self, stale: Callable[[Path], object]) -> None:
-        self._readings = {path: future for path, future in self._readings.items() if not stale(path)}
+    def forget(self, stale: Callable[[K], object]) -> None:
+        self._readings = {key: future for key, future in self._readings.items() if not stale(key)}
         self._wanted = ()
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
 
-    def _start(self, path: Path) -> Future[T]:
-        future = self._threads.submit(self._read, path)
+    def _start(self, key: K) -> Future[T]:
+        future = self._threads.submit(self._read, key)
         future.add_done_callback(lambda done: None if done.cancelled() else self._arrived())
         return future

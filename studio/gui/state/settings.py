@@ -25,6 +25,12 @@ class Settings:
     """Whether a correction by hand is followed by a snap to the image."""
     voxel_size: float = 0.1
     """In metres."""
+    marker_dictionary: str = "5X5_100"
+    """A standard name, or a file."""
+    marker_side: float | None = None
+    """In metres."""
+    footage_camera: str | None = None
+    """A camera file."""
 
     @staticmethod
     def load() -> "Settings":

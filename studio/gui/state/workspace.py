@@ -66,7 +66,7 @@ class Workspace:
     """`changed` may be called many times in a row. Answer it, once and later, with `update` and a redraw."""
 
     def __init__(self, post: Post, changed: Callable[[], None]) -> None:
-        self.settings = Settings.load()
+        self.settings, self.post = Settings.load(), post
         self.overlays = Overlays()
         self.session = Session(self.settings, changed)
         self.worker = Worker(post, changed)

@@ -34,19 +34,24 @@ class PhotoCanvas(pg.GraphicsView):
         """The size of a screen pixel in photo pixels."""
         return self._view.viewRect().width() / max(self._view.width(), 1)
 
+    @property
+    def photo_size(self) -> tuple[int, int] | None:
+        """The width and height of what is on show."""
+        photo = self._session.photo
+        return (photo.width, photo.height) if photo else None
+
     def stage(self) -> Stage | None:
         raise NotImplementedError
 
     def follow_size(self) -> None:
         """Photos of one size keep the zoom, so that one can step through a sequence."""
-        photo = self._session.photo
-        before, self._size = self._size, (photo.width, photo.height) if photo else None
+        before, self._size = self._size, self.photo_size
         if before != self._size:
             self.show_all()
 
     def show_all(self) -> None:
-        if photo := self._session.photo:
-            self._view.setRange(QRectF(-0.5, -0.5, photo.width, photo.height), padding=0.01)
+        if size := self.photo_size:
+            self._view.setRange(QRectF(-0.5, -0.5, *size), padding=0.01)
 
     def magnify(self, on: bool) -> None:
         """Enlarges what is under the pointer, for as long as it is on."""

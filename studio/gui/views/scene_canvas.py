@@ -1,6 +1,6 @@
 """Lines and surfaces in 3D, under a turntable camera."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from vispy import scene as vispy_scene
@@ -37,6 +37,13 @@ class SceneCanvas:
         """From the scene's frame to the widget's pixels."""
         matrix = self._root.node_transform(self.canvas.scene).map(np.eye(4)).T[[0, 1, 3]]
         return Viewpoint.of_projection(matrix, *self.canvas.size)
+
+    def on_movement(self, resized: Callable[[], None], moved: Callable[[], None]) -> None:
+        """`moved` is called after the pointer may have turned or zoomed the view."""
+        events = self.canvas.events
+        events.resize.connect(lambda event: resized())
+        for emitter in (events.mouse_move, events.mouse_wheel):
+            emitter.connect(lambda event: moved(), position="last")
 
     def place(self, view_from_scene: Pose) -> None:
         self._root.transform.matrix = view_from_scene.matrix.T

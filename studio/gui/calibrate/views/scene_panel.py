@@ -48,11 +48,8 @@ class ScenePanel(QWidget):
         self._tools = Pointer(bench.session, bench.marking, self.stage, lambda position: (position.x(), position.y()))
         self._glass = Glass(self.canvas, self._paint)
         if self._scene:
-            events = self._scene.canvas.events
             self.canvas.installEventFilter(self)
-            events.resize.connect(lambda event: self.frame_all())
-            for moved in (events.mouse_move, events.mouse_wheel):
-                moved.connect(lambda event: self._glass.refresh(), position="last")
+            self._scene.on_movement(self.frame_all, self._glass.refresh)
 
     def refresh(self) -> None:
         bench, result, fit = self._bench, self._bench.solving.result, self._bench.fit

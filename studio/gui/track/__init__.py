@@ -1,0 +1,1 @@
+"""The Track workspace: footage, and what is found in each of its frames."""

@@ -1,0 +1,43 @@
+"""The camera that took the footage."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.formats.camera_fields import stored_camera
+from studio.formats.failures import reading
+from studio.formats.photo import Photo
+from studio.geometry.camera import Camera
+from studio.operations.inputs import choose_camera, file_version
+from studio.project.document import Document
+
+
+@dataclass(frozen=True)
+class Lens:
+    """Where each frame's camera comes from. With no `source`, that is the photo's EXIF."""
+
+    name: str
+    source: Path | Camera | None = None
+    version: object = None
+    """Of the file, so that choosing it again after an edit counts as a change."""
+
+    @staticmethod
+    def from_file(path: Path) -> "Lens":
+        with reading(path):
+            stored_camera(path)
+        return Lens(path.name, path.resolve(), file_version(path))
+
+    def camera_of(self, photo: Photo) -> tuple[Camera, str]:
+        """With a phrase that says where it came from. Raises `StudioError` if it does not fit the photo."""
+        height, width = photo.pixels.shape[:2]
+        camera, phrase = choose_camera(width, height, photo.focal_px, self.source)
+        return camera, self.name if isinstance(self.source, Camera) else phrase
+
+
+EXIF = Lens("From each photo's EXIF")
+
+
+def project_lenses(document: Document) -> list[Lens]:
+    """Those whose focal length is not determined are left out."""
+    usable = (each for each in document.cameras.values() if not each.calibration or each.calibration.well_determined)
+    named = {each.camera: f"{each.camera.fx:.0f} px · {each.source}" for each in usable}
+    return [Lens(name, camera) for camera, name in named.items()]
