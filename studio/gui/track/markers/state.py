@@ -105,7 +105,8 @@ class Markers:
             return "Reading…" if self.sweep.running else "Not read yet. F5 reads on."
         if self.reading.problem:
             return f"This {self.player.footage.noun} cannot be read."
-        return f"No marker of {self.sought.dictionary.name} is here. Is that the right dictionary?"
+        doubt = "Shift+A and Shift+D go to those with one." if self._any_found else "Is that the right dictionary?"
+        return f"No marker of {self.sought.dictionary.name} is in this {self.player.footage.noun}. {doubt}"
 
     @property
     def hint(self) -> str:
@@ -113,7 +114,13 @@ class Markers:
             return "Open photos, a folder or a video with markers. Files can be dropped anywhere."
         if not self.sweep.running and not self.sweep.complete:
             return f"Stopped after {len(self.sweep.results):,} of {self.player.count:,}. F5 reads on."
+        if not self._any_found:
+            return "Nothing was found. M chooses another dictionary." if self.sweep.complete else "Esc stops reading."
         return self.lack or "Click a marker to inspect it; Z zooms to it. A and D step, Space plays, Ctrl+E exports."
+
+    @property
+    def _any_found(self) -> bool:
+        return any(reading.markers for reading in self.sweep.results.values())
 
     def counts(self) -> dict[int, int]:
         return {index: len(reading.markers) for index, reading in self.sweep.results.items()}
