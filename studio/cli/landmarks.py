@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Networks, ProjectFile, Unit, numbers
+from studio.cli.options import Json, Networks, ProjectFile, Unit, length, numbers
 from studio.cli.terminal import progress_bar, show
 from studio.runtime.errors import StudioError
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from studio.positioning.landmarks import Sign
 
 commands, verbs = Typer(), Typer(no_args_is_help=True)
-commands.add_typer(verbs, name="landmark", help="Add, list and remove the objects that phones are located by.")
+commands.add_typer(
+    verbs, name="landmark", help="Add, list and remove the objects and markers that phones are located by."
+)
 Name = Annotated[str, Argument(metavar="NAME", help="The landmark's name.")]
 
 
@@ -44,6 +46,29 @@ def add(
     _show(project, made.landmark.name, None, as_json)
 
 
+@verbs.command()
+def marker(
+    project: ProjectFile,
+    dictionary: Annotated[str, Argument(metavar="DICTIONARY", help="A standard one, such as 5X5_100.")],
+    marker_id: Annotated[int, Argument(metavar="ID", help="No other landmark may have it.")],
+    side: Annotated[str, Option(metavar="LENGTH", help="Of the black square, as in 0.15 or 150mm.")],
+    at: Annotated[str, Option(metavar="X,Y,Z", help="The middle of its pattern.")],
+    on: Annotated[str, Option(metavar="SURFACE", help="wall, floor or ceiling.")] = "wall",
+    turn: Annotated[
+        float, Option(metavar="DEGREES", help="Anticlockwise from above. On a wall it faces -y at 0, and +x at 90.")
+    ] = 0,
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="By default, 'Marker' and its id.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Make a printed marker a landmark. It needs no training."""
+    printed, place = (
+        studio.PrintedMarker(dictionary, marker_id, length(side, "--side")),
+        numbers(at, "--at", "X,Y,Z", "metres"),
+    )
+    made = studio.mount_marker(project, printed, place, on=on, turn=math.radians(turn), name=name)
+    _show(project, made.landmark.name, None, as_json)
+
+
 @verbs.command("list")
 def list_(project: ProjectFile, networks: Networks = None, as_json: Json = False) -> None:
     """List the landmarks with their signs, and whether each has a detector."""
@@ -62,7 +87,7 @@ def sign(
     project: ProjectFile,
     name: Name,
     text: Annotated[str, Argument(metavar="TEXT", help="What it says. It replaces a sign that says the same.")],
-    corner: Annotated[int, Option(min=0, max=7, metavar="N", help="Of the mesh's box: 0 is ---, 1 --+, 7 +++.")] = 7,
+    corner: Annotated[int, Option(min=0, max=7, metavar="N", help="Of its box: 0 is ---, 1 --+, 7 +++.")] = 7,
     towards: Annotated[
         str | None, Option(metavar="X,Y,Z", help="The place in the venue that its arrow points to.")
     ] = None,
@@ -90,21 +115,26 @@ def _show(project: Path, name: str | None, networks: Path | None, as_json: bool)
     document, listed, lines = studio.read_document(project), [], []
     trained = with_detector(list(document.meshes.values()), networks)
     for record in landmarks_of(document):
-        landmark, mesh = record.landmark, document.meshes[record.mesh_id]
+        landmark, thing, printed = record.landmark, document.thing_of(record), record.marker
+        ready = printed is not None or thing in trained
         if name in (None, landmark.name):
             listed.append(
                 {
                     "name": landmark.name,
-                    "object": mesh.name,
+                    "object": None if printed else thing.name,
+                    "marker": printed and asdict(printed),
                     "venue_from_object": landmark.venue_from_object.matrix.tolist(),
                     "signs": [asdict(each) for each in landmark.signs],
-                    "detector": mesh in trained,
+                    "detector": ready,
                 }
             )
-            lacking = "" if mesh in trained else f". No detector yet: 'studio train {project} --kind detector'"
+            lacking = "" if ready else f". No detector yet: 'studio train {project} --kind detector'"
             place = ", ".join(f"{value:z.3f}" for value in landmark.venue_from_object.translation)
+            what = (
+                f"id {printed.id} of {printed.dictionary}, {printed.side * 1000:g} mm wide" if printed else thing.name
+            )
             lines += [
-                f"{landmark.name}: {mesh.name}, with its origin at {place} m{lacking}",
+                f"{landmark.name}: {what}, with its origin at {place} m{lacking}",
                 *map(_line, landmark.signs),
             ]
     show({"landmarks": listed}, "\n".join(lines) or f"{project} has no landmarks", as_json=as_json)

@@ -68,7 +68,7 @@ def reach(
         if out is not None:
             studio.export_phone_coverage(found, out, progress)
     trained = {mesh.id for mesh in with_detector(list(document.meshes.values()), networks)}
-    untrained = [record.landmark.name for record in records if record.mesh_id not in trained]
+    untrained = [record.landmark.name for record in records if record.mesh_id and record.mesh_id not in trained]
     for note in (*summary.notes, *(f"{name} is counted, but has no detector yet." for name in untrained)):
         say(note)
     lines = [f"Floor where a phone at {summary.height:g} m can be located:"]

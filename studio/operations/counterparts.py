@@ -10,7 +10,16 @@ from typing import Any
 from studio.geometry.cuboid import cuboid
 from studio.operations.instances import Bulk, same_instance
 from studio.project.document import Document
-from studio.project.records import Label, LayoutRecord, MeshRecord, PhotoRecord, Record, TargetRecord, VenueRecord
+from studio.project.records import (
+    Label,
+    LandmarkRecord,
+    LayoutRecord,
+    MeshRecord,
+    PhotoRecord,
+    Record,
+    TargetRecord,
+    VenueRecord,
+)
 
 
 class Counterparts:
@@ -95,6 +104,8 @@ def same_thing(document: Document, ours: Record, theirs: Record) -> bool:
         return same_instance(document, ours, theirs)
     if isinstance(ours, LayoutRecord) and isinstance(theirs, LayoutRecord):
         return ours.layout.name == theirs.layout.name
+    if isinstance(ours, LandmarkRecord) and isinstance(theirs, LandmarkRecord) and ours.marker and theirs.marker:
+        return ours.marker.looks_like(theirs.marker)
     if isinstance(ours, TargetRecord) and isinstance(theirs, TargetRecord):
         if ours.board and theirs.board:
             return replace(ours.board, square=None) == replace(theirs.board, square=None)

@@ -14,9 +14,10 @@ from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike, load_mesh
 from studio.operations.landmarks import add_landmark, landmarks_of
 from studio.operations.sites import open_site
-from studio.operations.standing import WITHIN_REACH, level_below, stood
+from studio.operations.standing import WITHIN_REACH, level_below, mounted, stood
 from studio.operations.surveying import standard_up
 from studio.positioning.landmarks import Sign
+from studio.positioning.printed import PrintedMarker
 from studio.project.document import Document
 from studio.project.project import Edit, Project
 from studio.project.records import LandmarkRecord, MeshRecord
@@ -52,6 +53,24 @@ def stand_landmark(
         rotation = venue_from_file(up or standard_up(source if isinstance(source, Path) else source.path))
         foot = np.array(at if len(at) == 3 else (*at, _level_at(venue, at[0], at[1], progress)), float)
         return add_landmark(opened, source, stood(shape.bounds, rotation, foot, turn), name, unit=unit)
+
+
+def mount_marker(
+    project: PathLike,
+    marker: PrintedMarker,
+    at: Sequence[float],
+    *,
+    on: str = "wall",
+    turn: float = 0.0,
+    name: str | None = None,
+) -> LandmarkRecord:
+    """Makes a marker a landmark, with its middle `at` a place on a wall, the floor or the ceiling.
+
+    With no `turn`, in radians about the vertical, the print's right is the venue's x. On a wall it then faces −y.
+    """
+    if len(at) != 3 or not np.isfinite([*at, turn]).all():
+        raise StudioError("A marker's place is three numbers, and its turn is one.")
+    return add_landmark(project, marker, mounted(at, on, turn), name)
 
 
 def remove_landmark(project: PathLike, name: str) -> None:

@@ -1,15 +1,19 @@
 """A project's landmarks."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
+from studio.markers.dictionaries import standard_dictionary
 from studio.operations.inputs import PathLike, PoseLike, as_pose
+from studio.operations.markers import check_side
 from studio.operations.projects import add_mesh, opened
 from studio.operations.venues import unused_name, venue_of
 from studio.positioning.landmarks import Landmark, Sign
+from studio.positioning.printed import PrintedMarker, check_distinct
 from studio.project.document import Document
 from studio.project.project import Edit, Project
-from studio.project.records import LandmarkRecord, MeshRecord
+from studio.project.records import LandmarkRecord, MeshRecord, Thing
 from studio.runtime.errors import StudioError
 
 
@@ -21,14 +25,14 @@ def landmarks_of(document: Document) -> list[LandmarkRecord]:
 
 def add_landmark(
     project: Project | PathLike,
-    mesh: MeshRecord | PathLike,
+    mesh: Thing | PathLike,
     venue_from_object: PoseLike,
     name: str | None = None,
     signs: Iterable[Sign] = (),
     *,
     unit: str | None = None,
 ) -> LandmarkRecord:
-    """Stands one of the project's objects in its venue. A mesh file, in `unit`, is added to the project first.
+    """Stands one of the project's objects, or a marker, in its venue. A mesh file, in `unit`, is added first.
 
     The name is by default the object's, and gets a number if another landmark has it.
     """
@@ -36,11 +40,31 @@ def add_landmark(
     with opened(project) as changed:
         if (venue := venue_of(changed.document)) is None:
             raise StudioError(f"{changed.path} has no venue for a landmark to stand in. Add one first.")
-        if not isinstance(mesh, MeshRecord):
+        others = landmarks_of(changed.document)
+        if isinstance(mesh, PrintedMarker):
+            mesh = checked_marker(mesh)
+            check_distinct([*markers_among(others), (mesh.name, mesh)])
+        elif not isinstance(mesh, MeshRecord):
             path = Path(mesh).resolve()
             known = (each for each in changed.document.meshes.values() if each.path == path and unit is None)
             mesh = next(known, None) or add_mesh(changed, path, unit)
-        taken = {record.landmark.name for record in landmarks_of(changed.document)}
-        record = LandmarkRecord(venue.id, mesh.id, Landmark(unused_name(name or mesh.name, taken), pose, tuple(signs)))
+        landmark = Landmark(unused_name(name or mesh.name, {each.landmark.name for each in others}), pose, tuple(signs))
+        if isinstance(mesh, PrintedMarker):
+            record = LandmarkRecord(venue.id, None, landmark, mesh)
+        else:
+            record = LandmarkRecord(venue.id, mesh.id, landmark)
         changed.apply(Edit("add landmark", put=[record]))
     return record
+
+
+def markers_among(records: Iterable[LandmarkRecord]) -> list[tuple[str, PrintedMarker]]:
+    """Each with its landmark's name."""
+    return [(each.landmark.name, each.marker) for each in records if each.marker]
+
+
+def checked_marker(marker: PrintedMarker) -> PrintedMarker:
+    """With its dictionary's own spelling."""
+    dictionary = standard_dictionary(marker.dictionary)
+    dictionary.pattern(marker.id)
+    check_side(marker.side)
+    return replace(marker, dictionary=dictionary.name)

@@ -14,12 +14,14 @@ from studio.operations.coverage import sightlines_of
 from studio.operations.files import checked_mesh
 from studio.operations.find import detector_files, sought_of
 from studio.operations.inputs import CameraLike, PathLike, PhotoLike, choose_camera, load_photo
-from studio.operations.landmarks import landmarks_of
+from studio.operations.landmarks import landmarks_of, markers_among
 from studio.operations.loaded import networks_folder
 from studio.operations.venues import venue_of
+from studio.positioning.printed import PrintedMarker, check_distinct
 from studio.positioning.result import Location
 from studio.project.document import Document
 from studio.project.project import read_document
+from studio.project.records import MeshRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 from studio.runtime.threads import serial_algebra
@@ -46,8 +48,11 @@ class Locator:
             lacking = "landmarks" if record else "venue"
             raise StudioError(f"{name} has no {lacking}. Add {'some' if record else 'one'} in the Venue workspace.")
         # Objects with the same content are one to the detector, whatever they are called.
-        digests = [document.meshes[each.mesh_id].digest for each in placed]
-        objects = {digest: document.meshes[each.mesh_id] for digest, each in zip(digests, placed, strict=True)}
+        things = [document.thing_of(each) for each in placed]
+        keys = [each.digest if isinstance(each, MeshRecord) else each for each in things]
+        objects = {each.digest: each for each in things if isinstance(each, MeshRecord)}
+        markers = [each for each in things if isinstance(each, PrintedMarker)]
+        check_distinct(markers_among(placed))
         files = detector_files(list(objects), networks)
         if untrained := [mesh.name for digest, mesh in objects.items() if digest not in files]:
             raise StudioError(
@@ -55,21 +60,17 @@ class Locator:
                 "Make one with 'studio train --kind detector'."
             )
         progress.report("Loading the landmarks")
-        meshes = {digest: checked_mesh(mesh) for digest, mesh in objects.items()}
-        sought = sought_of(list(meshes.values()), networks, [mesh.symmetries for mesh in objects.values()])
+        meshes = [checked_mesh(mesh) for mesh in objects.values()]
+        sought = sought_of(meshes, networks, [mesh.symmetries for mesh in objects.values()])
         sightlines = sightlines_of(record.venue, progress)
 
         self.name, self.venue, self.goals, self.space = record.name, record.venue, record.goals, sightlines.space
         self.landmarks = tuple(each.landmark for each in placed)
-        self.meshes = tuple(meshes[digest] for digest in digests)
-        """Of each landmark."""
-        self.scene = Scene(
-            sightlines,
-            record.goals.zones,
-            self.landmarks,
-            tuple(replace(each, copies=digests.count(digest)) for digest, each in zip(objects, sought, strict=True)),
-            tuple(map(list(objects).index, digests)),
-        )
+        sought = [replace(each, copies=keys.count(digest)) for digest, each in zip(objects, sought, strict=True)]
+        places = tuple(map([*objects, *markers].index, keys))
+        self.scene = Scene(sightlines, record.goals.zones, self.landmarks, (*sought, *markers), places)
+        self.meshes = tuple(map(self.scene.mesh_of, places))
+        """Of each landmark. A marker's is its sheet."""
         self.scene.warm_up(progress)
 
     @serial_algebra()

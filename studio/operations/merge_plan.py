@@ -14,7 +14,7 @@ from studio.operations.counterparts import Counterparts, same_thing
 from studio.operations.inputs import load_mesh
 from studio.project.document import RECORD_TYPES, Document
 from studio.project.project import read_revisions
-from studio.project.records import Label, LayoutRecord, MeshRecord, PhotoRecord, Record
+from studio.project.records import Label, LandmarkRecord, LayoutRecord, MeshRecord, PhotoRecord, Record
 from studio.project.store import new_revision
 
 AGREEMENT = 0.1
@@ -198,6 +198,7 @@ def _subject(record: Record, parents: Iterable[Record | None]) -> tuple[str, str
     if isinstance(record, PhotoRecord):
         return f"The photo {record.path.name}", record.id
     name = record.layout.name if isinstance(record, LayoutRecord) else getattr(record, "name", "")
+    name = record.landmark.name if isinstance(record, LandmarkRecord) else name
     subject, place, photo_id = f"The {record.noun} {name}" if name else _one(record.noun).capitalize(), "", None
     for parent in parents:
         if isinstance(parent, PhotoRecord):

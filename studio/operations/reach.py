@@ -13,9 +13,10 @@ from studio.operations.inputs import PathLike
 from studio.operations.landmarks import landmarks_of
 from studio.operations.loaded import symmetries_of
 from studio.operations.sites import open_site
+from studio.positioning.printed import PrintedMarker
 from studio.positioning.reach import Beacon, PhoneCoverage
 from studio.project.project import read_document
-from studio.project.records import MeshRecord
+from studio.project.records import Thing
 from studio.runtime.files import replacing
 from studio.runtime.progress import SILENT, Progress
 
@@ -31,19 +32,22 @@ def phone_coverage(
     document = read_document(Path(project))
     site = open_site(project, voxel=voxel, progress=progress)
     placed = (
-        (each.landmark.name, document.meshes[each.mesh_id], each.landmark.venue_from_object)
+        (each.landmark.name, document.thing_of(each), each.landmark.venue_from_object)
         for each in landmarks_of(document)
     )
     return PhoneCoverage(sightlines_of(site, progress), beacons_of(placed, progress), site.goals, focal_doubt(exif))
 
 
-def beacons_of(placed: Iterable[tuple[str, MeshRecord, Pose]], progress: Progress) -> list[Beacon]:
-    """From each landmark's name, mesh and `venue_from_object`."""
+def beacons_of(placed: Iterable[tuple[str, Thing, Pose]], progress: Progress) -> list[Beacon]:
+    """From each landmark's name, thing and `venue_from_object`."""
     beacons = []
-    for name, record, pose in placed:
+    for name, thing, pose in placed:
         progress.report("Reading the landmarks")
-        mesh = checked_mesh(record)
-        beacons.append(Beacon(name, mesh, record.symmetries or symmetries_of(mesh), pose))
+        if isinstance(thing, PrintedMarker):
+            beacons.append(Beacon(name, thing.mesh, thing.symmetries, pose, thing))
+        else:
+            mesh = checked_mesh(thing)
+            beacons.append(Beacon(name, mesh, thing.symmetries or symmetries_of(mesh), pose))
     return beacons
 
 

@@ -1,15 +1,20 @@
 """Standing an object upright on what is below it in a venue."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from studio.coverage.source import venue_from_file
 from studio.geometry.arrays import Floats
 from studio.geometry.cuboid import corners_between
 from studio.geometry.pose import Pose
+from studio.runtime.errors import StudioError
 
 WITHIN_REACH = 2.0
 """In metres above the floor: a higher surface is a lamp or a beam, and nothing is put on it unasked."""
 FOOTPRINT = 0.05
 """In metres: the points of a scan within this of a place are under it."""
+SURFACES = {"wall": "y", "floor": "z", "ceiling": "-z"}
+"""What a marker can be on, and its axis that then points up."""
 
 
 def level_below(place: Floats, corners: Floats, points: Floats) -> float | None:
@@ -42,6 +47,13 @@ def stood(bounds: Floats, rotation: Floats, foot: Floats, turn: float = 0.0) -> 
     cos, sin = np.cos(turn), np.sin(turn)
     turned = Pose.from_rotation(np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ rotation)
     return Pose(turned.rotation, foot - foot_of(bounds, turned))
+
+
+def mounted(middle: ArrayLike, on: str, turn: float = 0.0) -> Pose:
+    """The `venue_from_object` of a marker on one of `SURFACES`. With no turn, one on a wall faces the venue's −y."""
+    if on not in SURFACES:
+        raise StudioError(f"A marker is on one of: {', '.join(SURFACES)}; not '{on}'.")
+    return stood(np.zeros((2, 3)), venue_from_file(SURFACES[on]), np.asarray(middle, float), turn)
 
 
 def facing(venue_from_object: Pose) -> float:

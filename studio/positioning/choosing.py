@@ -13,6 +13,8 @@ NEAR_TURN, NEAR_SHIFT = np.radians(20), 0.5
 """Two matches are worth a joint fit if their cameras agree within this angle and this share of the distances."""
 MOST_FITS = 24
 """With more readings than this to tell apart, the photo is ambiguous."""
+SAME_PLACE, FAR_WORSE = 2.0, 7.0
+"""In standard deviations; and in cost, for odds of a thousand to one."""
 
 Group = list[list[tuple[float, Match]]]
 """For each thing, the matches that roughly agree with one anchor, and how far each is from it."""
@@ -31,17 +33,17 @@ def readings(options: Sequence[Sequence[Match]], fit: Callable[[Sequence[Match]]
         if (tried := tried + len(subsets)) > MOST_FITS:
             return None
         for matches in subsets:
-            if (fix := fit(matches)) and not any(_alike(fix, other) for other in fixes):
+            if fix := fit(matches):
                 fixes.append(fix)
         if fixes:
-            return fixes
+            return _distinct(fixes)
     return []
 
 
 def _gathered(anchor: Match, options: Sequence[Sequence[Match]], cameras: Sequence[Pose]) -> Group:
     place, group = anchor.venue_from_camera, Group()
     for own, poses in zip(options, cameras, strict=True):
-        if own[0].seen is anchor.seen:
+        if anchor in own:
             group.append([(0.0, anchor)])
             continue
         reach = NEAR_SHIFT * sum(np.linalg.norm(_to_camera(match)) for match in (anchor, own[0]))
@@ -66,6 +68,24 @@ def _subsets(groups: Sequence[Group], size: int) -> list[tuple[Match, ...]]:
 
 def _to_camera(match: Match) -> Floats:
     return match.venue_from_camera.translation - match.middle
+
+
+def _distinct(fixes: Sequence[Fix]) -> list[Fix]:
+    kept: list[Fix] = []
+    for fix in sorted(fixes, key=lambda fix: fix.left.cost[0]):
+        if not any(_alike(fix, other) or _outdone(fix, other) for other in kept):
+            kept.append(fix)
+    return kept
+
+
+def _outdone(fix: Fix, better: Fix) -> bool:
+    """Whether they differ only in markers' twins, and `better` fits far better or has much the same place."""
+    pairs = list(zip(fix.matches, better.matches, strict=True))
+    if not all(own is theirs or own.seen is theirs.seen.twin or own.seen.twin is theirs.seen for own, theirs in pairs):
+        return False
+    gap = fix.venue_from_camera.translation - better.venue_from_camera.translation
+    same_place = gap @ np.linalg.solve(better.covariance, gap) < SAME_PLACE**2
+    return bool(same_place or fix.left.cost[0] > better.left.cost[0] + FAR_WORSE)
 
 
 def _alike(fix: Fix, other: Fix) -> bool:

@@ -15,21 +15,26 @@ from studio.detection.finding import HOPEFUL, QUICK, Sought, find
 from studio.detection.result import Found
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.camera import Camera
+from studio.geometry.mesh import Mesh
 from studio.geometry.pose import about_centre
 from studio.pose.search import SYMMETRY_STEPS
 from studio.positioning.choosing import readings
 from studio.positioning.focal import Belief, memory_of, remembered
 from studio.positioning.joining import Fix, Match, joined
 from studio.positioning.landmarks import Landmark
+from studio.positioning.markers import markers_seen
+from studio.positioning.printed import PrintedMarker
 from studio.positioning.result import Location, Position, SeenLandmark
 from studio.positioning.room import free_places, in_sight
-from studio.positioning.seeing import Seen, measured
+from studio.positioning.seeing import SAME_LENS, Seen, measured
 from studio.runtime.progress import SILENT, Progress
 
 NOTHING = "No landmark is in view. Point the camera at one."
 UNCLEAR = "That may be {}, but it is not clear enough. Move closer, hold still and keep all of it in view."
 ALIKE = "{} looks the same from more than one place. Step back until another landmark is in view too."
 FLAT = "{} is flat, and from here its tilt is not clear. Move closer, or look at it more from the side."
+MIRRORED = "From here the tilt of {} is not clear. Move closer, or get another landmark into view too."
+TWICE = "{} is in view more than once, so it tells nothing. Try another landmark, and please tell the staff."
 DISAGREE = "{} do not stand as the plan says: one may have been moved. Please tell the staff."
 NOWHERE = "By {} you would be in a wall or outside the plan, so it may have been moved. Try another landmark."
 
@@ -41,21 +46,41 @@ class Scene:
     sightlines: Sightlines
     zones: tuple[Zone, ...]
     landmarks: tuple[Landmark, ...]
-    sought: tuple[Sought, ...]
-    meshes: tuple[int, ...]
+    sought: tuple[Sought | PrintedMarker, ...]
+    """The meshes come first."""
+    things: tuple[int, ...]
     """Of each landmark, its place in `sought`."""
+
+    @property
+    def objects(self) -> list[Sought]:
+        return [each for each in self.sought if isinstance(each, Sought)]
+
+    @property
+    def markers(self) -> dict[int, PrintedMarker]:
+        """By their places in `sought`."""
+        return {place: each for place, each in enumerate(self.sought) if isinstance(each, PrintedMarker)}
+
+    def mesh_of(self, thing: int) -> Mesh:
+        sought = self.sought[thing]
+        return sought.estimator.model.mesh if isinstance(sought, Sought) else sought.mesh
+
+    def name_of(self, thing: int) -> str:
+        """Of the first landmark that is this thing."""
+        return self.landmarks[self.things.index(thing)].name
 
     def warm_up(self, progress: Progress) -> None:
         """Does once what would otherwise make the first photo slow."""
         blank, camera = np.zeros((480, 640, 3), np.uint8), Camera.centred(520, 640, 480)
         mask = np.pad(np.ones((200, 200), bool), ((140, 140), (220, 220)))
-        for index, each in enumerate(self.sought):
+        for index, each in enumerate(self.objects):
             each.estimator.warm_up(progress)
             mesh = each.estimator.model.mesh
             pose = about_centre(np.eye(3), np.array([0, 0, 4 * mesh.radius]), mesh.centre)
             found = Found(pose, 1, None, 0, index, 1, mask)
-            measured(blank, camera, Belief.before(camera, None), self.sought, [found])
-        find(blank, camera, self.sought, QUICK, progress)
+            measured(blank, camera, Belief.before(camera, None), self.objects, [found])
+        if self.objects:
+            find(blank, camera, self.objects, QUICK, progress)
+        markers_seen(blank, camera, self.markers)
 
 
 def locate_in(scene: Scene, pixels: Pixels, camera: Camera, belief: Belief, memory: str | None = None) -> Location:
@@ -67,16 +92,23 @@ def locate_in(scene: Scene, pixels: Pixels, camera: Camera, belief: Belief, memo
     if belief.doubt:
         camera = Camera.centred(float(np.exp(start.mean)), camera.width, camera.height)
     times = [time.perf_counter()]
-    found = find(pixels, camera, scene.sought, QUICK, SILENT)
+    found = find(pixels, camera, scene.objects, QUICK, SILENT) if scene.objects else []
     times.append(time.perf_counter())
-    camera, seen = measured(pixels, camera, belief, scene.sought, found)
+    camera, seen = measured(pixels, camera, belief, scene.objects, found)
+    marked, repeated = markers_seen(pixels, camera, scene.markers)
     times.append(time.perf_counter())
-    if seen:
-        location = placed(scene, seen, camera, belief, earlier)
+    if seen or marked:
+        location = placed(scene, seen + marked, camera, belief, earlier)
+        if marked and location.position and abs(np.log(location.position.camera.fx / camera.fx)) > SAME_LENS:
+            # Their bends and twins were judged through a lens that proved wrong.
+            camera = location.position.camera
+            marked = markers_seen(pixels, camera, scene.markers)[0] or marked
+            location = placed(scene, seen + marked, camera, belief, earlier)
+    elif repeated:
+        location = Location("ambiguous", TWICE.format(scene.name_of(repeated[0])))
     else:
         likely = [each.index for each in found if each.confidence >= HOPEFUL]
-        names = _names([scene.landmarks[scene.meshes.index(mesh)] for mesh in likely[:1]])
-        location = Location("no_landmark", UNCLEAR.format(names) if likely else NOTHING)
+        location = Location("no_landmark", UNCLEAR.format(scene.name_of(likely[0])) if likely else NOTHING)
     times.append(time.perf_counter())
     seconds = dict(zip(("find", "measure", "place"), np.diff(times).tolist(), strict=True))
     return replace(location, seconds=seconds, memory=location.memory if location.position else memory)
@@ -85,7 +117,7 @@ def locate_in(scene: Scene, pixels: Pixels, camera: Camera, belief: Belief, memo
 def placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, earlier: Belief | None) -> Location:
     """From at least one measured thing. `earlier` is what the phone's other frames said."""
     # A ball has no turn to compare with the others'.
-    seen = [each for each in seen if len(scene.sought[each.mesh].symmetries.axes) < 2] or seen[:1]
+    seen = [each for each in seen if len(scene.sought[each.thing].symmetries.axes) < 2] or seen[:1]
     options = [_options(scene, each) for each in seen]
     names = _names([own[0].landmark for own in options])
     fixes = readings(options, partial(_possible, scene, camera, belief))
@@ -96,10 +128,13 @@ def placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, e
     if len(fixes) > 1:
         fixes = [fix for fix in fixes if fix.loose or _unhidden(scene, fix)] or fixes
     if len(fixes) > 1 or fixes[0].loose:
+        if len({tuple(match.index for match in fix.matches) for fix in fixes}) == 1 and _mirrored(fixes):
+            return Location("ambiguous", MIRRORED.format(_names([match.landmark for match in fixes[0].matches])))
         alike = len({tuple(match.seen for match in fix.matches) for fix in fixes}) == 1
         return Location("ambiguous", (ALIKE if alike else DISAGREE).format(names))
     (first, *others), fix = fixes[0].matches, fixes[0]
-    if not others and has_twin(first.seen.view, camera, first.seen.camera_from_object):
+    unchecked = not others and first.seen.thing not in scene.markers
+    if unchecked and has_twin(first.seen.view, camera, first.seen.camera_from_object):
         return Location("ambiguous", FLAT.format(first.landmark.name))
     fix, memory = _with_focal(fix, earlier) if belief.doubt else (fix, None)
     position = _position(scene, fix, fix.bundle.camera if belief.doubt else camera)
@@ -109,14 +144,19 @@ def placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, e
 
 
 def _options(scene: Scene, seen: Seen) -> list[Match]:
-    symmetries = scene.sought[seen.mesh].symmetries
+    symmetries = scene.sought[seen.thing].symmetries
     twins, flips = symmetries.transforms(SYMMETRY_STEPS), len(symmetries.discrete) + 1
     return [
-        Match(seen, index, landmark, twins[twin], symmetries.axes, twin * flips // len(twins))
+        Match(each, index, landmark, twins[twin], symmetries.axes, twin * flips // len(twins))
         for index, landmark in enumerate(scene.landmarks)
-        if scene.meshes[index] == seen.mesh
+        if scene.things[index] == seen.thing
+        for each in filter(None, (seen, seen.twin))
         for twin in range(len(twins))
     ]
+
+
+def _mirrored(fixes: Sequence[Fix]) -> bool:
+    return any(match.seen.twin for fix in fixes for match in fix.matches)
 
 
 def _possible(scene: Scene, camera: Camera, belief: Belief, matches: Sequence[Match]) -> Fix | None:
@@ -129,7 +169,7 @@ def _eyes(scene: Scene, fix: Fix) -> Floats:
 
 
 def _unhidden(scene: Scene, fix: Fix) -> bool:
-    eyes, meshes = _eyes(scene, fix), (scene.sought[match.seen.mesh].estimator.model.mesh for match in fix.matches)
+    eyes, meshes = _eyes(scene, fix), (scene.mesh_of(match.seen.thing) for match in fix.matches)
     return all(
         in_sight(scene.sightlines, eyes, match.landmark.venue_from_object.apply(mesh.centre), mesh.radius)
         for match, mesh in zip(fix.matches, meshes, strict=True)
@@ -139,7 +179,7 @@ def _unhidden(scene: Scene, fix: Fix) -> bool:
 def _with_focal(fix: Fix, earlier: Belief | None) -> tuple[Fix, str | None]:
     """The fix without a prior that the photo contradicts, and with what earlier frames said; and the new memory."""
     frame = fix.focal.without(fix.prior)
-    if frame.contradicts(fix.prior):
+    if frame.doubt < 1 and frame.contradicts(fix.prior):
         fix = fix.under(Belief.of_any_lens(fix.bundle.camera))
         frame = fix.focal.without(fix.prior)
     if earlier is None or frame.contradicts(earlier):

@@ -23,6 +23,8 @@ from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose, looking_along, rotation_angle
 from studio.geometry.symmetry import Symmetries
+from studio.positioning.marker_reach import lone_error, marker_range, readable
+from studio.positioning.printed import PrintedMarker
 
 if TYPE_CHECKING:
     from studio.coverage.sightlines import Sightlines
@@ -44,6 +46,8 @@ MOST_IN_VIEW = 4
 ALIKE_ANGLE = np.radians(10)
 SLACK = 0.02
 """In metres: a surface so near a landmark's box is the landmark itself, as the venue's file has it."""
+MARKER_WORTH = 0.3
+"""Beside other landmarks, a marker counts as an object of this share of its radius, as it has no depth."""
 CHUNK = 20_000
 
 
@@ -55,6 +59,12 @@ class Beacon:
     mesh: Mesh
     symmetries: Symmetries
     venue_from_object: Pose
+    marker: PrintedMarker | None = None
+    """If it is one, whose sheet the mesh then is."""
+
+    @property
+    def range(self) -> float:
+        return marker_range(self.marker, PHONE) if self.marker else range_of(self.mesh)
 
     @property
     def centre(self) -> Floats:
@@ -110,6 +120,7 @@ class PhoneCoverage:
         self.beacons, self.goals, self.focal_doubt = tuple(beacons), goals, focal_doubt
         self._centres = np.reshape([beacon.centre for beacon in beacons], (-1, 3))
         self._radii = np.array([beacon.mesh.radius for beacon in beacons])
+        self._printed = np.array([beacon.marker is not None for beacon in beacons], bool)
         self._tells_place = cache(lambda members: not looks_alike_elsewhere(self.beacons, members))
 
     def at(self, indices: Indices) -> Reach:
@@ -148,7 +159,8 @@ class PhoneCoverage:
     def _note(self, index: int, seen: Mask) -> str:
         beacon = self.beacons[index]
         if not seen.any():
-            return f"No phone sees {beacon.name}: it is hidden, or over {range_of(beacon.mesh):.1f} m away."
+            hidden = "hidden, turned away" if beacon.marker else "hidden"
+            return f"No phone sees {beacon.name}: it is {hidden}, or over {beacon.range:.1f} m away."
         if self._tells_place((index,)):
             return ""
         cause = "has a twin" if sum(other.mesh == beacon.mesh for other in self.beacons) > 1 else "is symmetric"
@@ -158,7 +170,9 @@ class PhoneCoverage:
         """Its middle must be in sight, and at least four of its six sides."""
         mesh, pose = beacon.mesh, beacon.venue_from_object
         distances = np.linalg.norm(points - beacon.centre, axis=1)
-        seen = (distances <= range_of(mesh)) & (distances >= mesh.radius * PHONE.fx / LARGEST)
+        seen = (distances <= beacon.range) & (distances >= mesh.radius * PHONE.fx / LARGEST)
+        if beacon.marker:
+            seen &= readable(beacon.marker, pose.inverse().apply(points), PHONE)
         if not seen.any():
             return seen
         near, slack = points[seen], SLACK + self.space.clearance
@@ -195,7 +209,15 @@ class PhoneCoverage:
             telling = np.array([self._tells_place(tuple(each[each >= 0].tolist())) for each in groups], bool)
             good = telling[group_of.ravel()]
             rows = rows[good]
-            errors = position_error(centres[good], self._radii[chosen[rows]], inside[good], self.focal_doubt)
+            radii = (self._radii * np.where(self._printed, MARKER_WORTH, 1))[chosen[rows]]
+            errors = position_error(centres[good], radii, inside[good], self.focal_doubt)
+            for index in np.unique(members := chosen[rows, first]):
+                if marker := (beacon := self.beacons[index]).marker:
+                    alone = (members == index) & (inside[good].sum(1) == 1) & inside[good][:, first]
+                    eyes = beacon.venue_from_object.inverse().apply(points[rows[alone]])
+                    errors[alone] = lone_error(marker, eyes, PHONE, self.focal_doubt)
+            # Whatever is alone in a photo that is aimed elsewhere gets a photo of its own.
+            errors[~inside[good][:, first] & (inside[good].sum(1) == 1) & self._printed[chosen[rows]].any(1)] = np.nan
             least[rows] = np.fmin(least[rows], errors)
         return least
 

@@ -31,13 +31,15 @@ BY_OUTLINE = 12.0
 
 @dataclass(frozen=True, eq=False)
 class Seen:
-    """One copy of a mesh in the photo. Which landmark it is, is not known yet."""
+    """One copy of a mesh, or a marker, in the photo. Which landmark it is, is not known yet."""
 
-    mesh: int
+    thing: int
     """Among those that were sought."""
     camera_from_object: Pose
     confidence: float
     view: ViewCue
+    twin: "Seen | None" = None
+    """The same thing in another pose, which the photo does not rule out."""
 
 
 def measured(

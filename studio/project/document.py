@@ -14,6 +14,7 @@ from studio.project.records import (
     PhotoRecord,
     Record,
     TargetRecord,
+    Thing,
     VenueRecord,
 )
 
@@ -125,6 +126,9 @@ class Document:
 
     def camera_of(self, photo: PhotoRecord) -> CameraRecord | None:
         return self.cameras[photo.camera_id] if photo.camera_id else None
+
+    def thing_of(self, record: LandmarkRecord) -> Thing:
+        return record.marker or self.meshes[record.mesh_id or ""]
 
     def find(self, table: str, record_id: str) -> Record | None:
         return getattr(self, table).get(record_id)

@@ -20,6 +20,7 @@ from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Symmetries
 from studio.pose.result import Fit
 from studio.positioning.landmarks import Landmark
+from studio.positioning.printed import PrintedMarker
 from studio.project.masks import PackedMask
 from studio.segmentation.prompt import Prompt
 
@@ -175,14 +176,21 @@ class LayoutRecord(Record):
         return self.venue_id
 
 
+Thing = MeshRecord | PrintedMarker
+"""What a landmark can be. Each has a `name`."""
+
+
 @dataclass(frozen=True)
 class LandmarkRecord(Record):
+    """Exactly one of `mesh_id` and `marker` says what it is. `Document.thing_of` gives that."""
+
     table = "landmarks"
     noun = "landmark"
     parents: ClassVar = {"venue_id": "venues", "mesh_id": "meshes"}
     venue_id: str
-    mesh_id: str
+    mesh_id: str | None
     landmark: Landmark
+    marker: PrintedMarker | None = None
 
     @property
     def owner(self) -> str:

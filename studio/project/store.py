@@ -34,6 +34,8 @@ MIGRATIONS = (
     """,
     # Format 2 only adds kinds of record and fields with defaults, which a reader of format 1 would stumble on.
     "",
+    # Format 3 lets a landmark be a marker, with no mesh.
+    "",
 )
 """Script n takes a file from format n to n + 1. A released script never changes."""
 

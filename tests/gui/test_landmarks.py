@@ -172,3 +172,28 @@ def test_all_objects_are_found_and_the_users_labels_stay(window, files):
     assert accepted.accepted
     assert session.labels == [accepted]
     assert "Left out 1" in driver.message
+
+
+def test_a_marker_is_mounted_moved_and_never_added_twice(planner):
+    scheme, driver = planner.scheme, planner.driver
+    before = reach(planner).whole.share
+    planner.press("Alt+A")
+    driver.window.question.marker.id.setText("7")
+    driver.window.question.marker.side.setText("300")
+    planner.accept()
+    planner.click((12, 5))
+    assert (scheme.landmark.name, scheme.landmark.marker.side) == ("Marker 7", 0.3)
+    assert reach(planner).whole.share > before
+    planner.drag((12, 5), (12.5, 5), (13, 5))
+    planner.type(planner.page.inspector.landmark.fields["turn"], "90")
+    assert scheme.landmark.venue_from_object.matrix[:3, 2] == pytest.approx([1, 0, 0])
+    assert scheme.landmark.venue_from_object.translation == pytest.approx([13, 5, 1.5], abs=0.06)
+
+    planner.press("Ctrl+D")
+    assert "already the landmark Marker 7" in driver.message
+    planner.press("Ctrl+Return")
+    driver.window.question.marker.id.setText("9")
+    planner.accept()
+    assert [each.marker.id for each in scheme.landmarks if each.marker] == [9]
+    planner.press("Ctrl+Z")
+    assert scheme.landmark.marker.id == 7

@@ -5,15 +5,30 @@ from pathlib import Path
 
 import numpy as np
 
+from studio.coverage.layout import Layout
+from studio.coverage.venue import Shape, Venue
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Axis, Symmetries
+from studio.operations.landmarks import add_landmark
+from studio.operations.projects import remove_mesh
 from studio.pose.result import Fit
+from studio.positioning.landmarks import Landmark, Sign
+from studio.positioning.printed import PrintedMarker
 from studio.project.masks import PackedMask
 from studio.project.project import Edit, Project, read_document
-from studio.project.records import CameraRecord, Label, LineRecord, MeshRecord, PhotoRecord
+from studio.project.records import (
+    CameraRecord,
+    Label,
+    LandmarkRecord,
+    LayoutRecord,
+    LineRecord,
+    MeshRecord,
+    PhotoRecord,
+    VenueRecord,
+)
 from studio.segmentation.prompt import Prompt
 
 TURN = Pose(np.diag([-1.0, -1, 1]), np.zeros(3))
@@ -24,10 +39,14 @@ def records(document):
     return sorted((each for table in vars(document).values() for each in table.values()), key=lambda each: each.id)
 
 
+def restored(folder, dump):
+    with closing(sqlite3.connect(folder / "old.studio")) as database:
+        database.executescript(Path(__file__).with_name(dump).read_text(encoding="utf-8"))
+    return folder / "old.studio"
+
+
 def test_a_format_1_project_opens_whole_with_its_history(tmp_path):
-    path = tmp_path / "old.studio"
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+    path = restored(tmp_path, "format_1.sql")
     symmetries = Symmetries((TURN,), (Axis((1, 0, 0), (0, 0, 0.01)),))
     mesh = MeshRecord("brick é", tmp_path / "meshes/brick.ply", "mm", "0123abcd", "#2fd3c6", symmetries, 7, id="1-mesh")
     lens = (-0.1, 0.02, 0.001, 0.002, 0.003)
@@ -60,3 +79,27 @@ def test_a_format_1_project_opens_whole_with_its_history(tmp_path):
     assert read_document(path).lines[line.id] == line
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("PRAGMA user_version").fetchone()[0] > 1
+
+
+def test_a_format_2_project_keeps_its_landmarks_and_takes_markers(tmp_path):
+    path = restored(tmp_path, "format_2.sql")
+    mesh = MeshRecord("statue", tmp_path / "statue.ply", "mm", "0123abcd", "#2fd3c6", id="1-mesh")
+    floor = Shape("floor", ((0, 0), (9, 0), (9, 6)), 0, 3)
+    venue = VenueRecord("Hall", Venue("plan", None, shapes=(floor,)), id="2-venue")
+    rest = [mesh, venue, LayoutRecord(venue.id, Layout("First"), id="3-layout")]
+    plain = LandmarkRecord(venue.id, mesh.id, Landmark("Statue é", POSE, (), 0.02, 0.01), id="4-landmark")
+    signed = replace(plain, landmark=replace(plain.landmark, signs=(Sign("Exit", 3, (8, 1, 1)),)))
+    assert records(read_document(path)) == [*rest, signed]
+    with Project(path) as project:
+        project.redo()
+        for expected in (rest, [*rest, signed], [*rest, plain], rest):
+            assert records(project.document) == expected
+            project.undo()
+        project.redo()
+        project.redo()
+        marker = add_landmark(project, PrintedMarker("4X4_50", 3, 0.1), POSE)
+        assert project.document.thing_of(plain) == mesh
+        assert remove_mesh(project, mesh) == ["Statue é"]
+    assert list(read_document(path).landmarks.values()) == [marker]
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("PRAGMA user_version").fetchone()[0] > 2

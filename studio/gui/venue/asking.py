@@ -20,6 +20,7 @@ from studio.gui.venue.dialogs.camera import PlacedCameraDialog
 from studio.gui.venue.dialogs.compare import CompareDialog
 from studio.gui.venue.dialogs.goals import GoalsDialog, ZoneDialog
 from studio.gui.venue.dialogs.landmark import LandmarkDialog
+from studio.gui.venue.dialogs.marker import MarkerDialog
 from studio.gui.venue.dialogs.opening import VenueDialog
 from studio.gui.venue.dialogs.serve import ServeDialog
 from studio.gui.venue.dialogs.shape import MountDialog, ShapeDialog
@@ -27,7 +28,7 @@ from studio.gui.venue.dialogs.suggest import SuggestDialog
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import Setup
 from studio.gui.venue.state.standing import Standing
-from studio.gui.venue.state.tools import LANDMARK
+from studio.gui.venue.state.tools import LANDMARK, MARKER
 from studio.gui.window import Window
 from studio.runtime.errors import StudioError
 
@@ -100,7 +101,7 @@ class Asking:
             case PlacedCamera():
                 self._ask(PlacedCameraDialog(window, item), put)
             case Standing():
-                self._ask(LandmarkDialog(window, item), put)
+                self._ask(LandmarkDialog(window, item, self._scheme.landmarks), put)
             case Zone():
                 self._ask(ZoneDialog(window, item, self._stored.goals), put)
             case Mount():
@@ -118,6 +119,13 @@ class Asking:
             self._desk.workspace.importing.add_mesh(path, partial(self._desk.sketching.choose, LANDMARK))
 
         files.choose_one(self._window, self._session, "The landmark's mesh", MESH_SUFFIXES, use)
+
+    def marker(self) -> None:
+        def use(item: Standing) -> None:
+            self._desk.landmarking.next_marker = item
+            self._desk.sketching.choose(MARKER)
+
+        self._ask(MarkerDialog(self._window, self._scheme.landmarks), use)
 
     def locate(self) -> None:
         if self._trained():

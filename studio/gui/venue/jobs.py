@@ -12,7 +12,7 @@ from studio.geometry.arrays import Pixels
 from studio.geometry.pose import Pose
 from studio.gui.venue.display import Address, Display, Facts, Model, Paper, Picture
 from studio.positioning.result import Location
-from studio.project.records import LandmarkRecord, LayoutRecord, MeshRecord, Record, VenueRecord
+from studio.project.records import LandmarkRecord, LayoutRecord, MeshRecord, Record, Thing, VenueRecord
 from studio.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ Version = tuple[int, int] | None
 
 
 class Phones(NamedTuple):
-    landmarks: tuple[tuple[str, MeshRecord, Pose], ...]
-    """Each one's name, mesh and `venue_from_object`."""
+    landmarks: tuple[tuple[str, Thing, Pose], ...]
+    """Each one's name, thing and `venue_from_object`."""
     exif: bool
 
 

@@ -1,5 +1,6 @@
 """Asks for a landmark's name, which way up it stands, and its signs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -7,11 +8,13 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.coverage.source import venue_from_file
+from studio.geometry.pose import Pose
 from studio.gui.dialogs.form import FormDialog
 from studio.gui.venue.dialogs.fields import Choice, Name, Number, phrase
-from studio.gui.venue.state.standing import Standing
+from studio.gui.venue.dialogs.marker import MarkerFields
+from studio.gui.venue.state.standing import Standing, check_markers
 from studio.gui.widgets import STRETCH, column, dialog_button, row
-from studio.operations.standing import facing, stood
+from studio.operations.standing import facing
 from studio.positioning.landmarks import Sign
 from studio.runtime.errors import StudioError
 
@@ -54,17 +57,19 @@ class SignRow(QWidget):
 
 
 class LandmarkDialog(FormDialog):
-    def __init__(self, window: "Window", item: Standing) -> None:
+    def __init__(self, window: "Window", item: Standing, landmarks: Sequence[Standing]) -> None:
         super().__init__(window, "Landmark", ADVICE, "Apply")
         self.value: Standing | None = None
         self._item, self._rows = item, column(spacing=4)
+        self._others = [each for each in landmarks if each.id != item.id]
         self.signs: list[SignRow] = []
         self.name, self.up = Name(item.name), Choice((f"Its {axis.replace('-', '−')} axis", axis) for axis in AXES)
         self._up = max(AXES, key=lambda axis: venue_from_file(axis)[2] @ item.venue_from_object.rotation[2])
         self.up.choose(self._up)
-        self.up.setEnabled(item.box is not None)
+        self.up.setEnabled(item.sized)
         self.add = dialog_button("Add sign", lambda: self._add(Sign("", self._corners()[0][1])))
         self.form.addRow("Name", self.name)
+        self.marker = MarkerFields(self, item.marker) if item.marker else None
         self.form.addRow("Upward", phrase(self.up))
         self.form.addRow("Signs", column(self._rows, row(self.add, STRETCH), spacing=6))
         for sign in item.signs:
@@ -73,9 +78,13 @@ class LandmarkDialog(FormDialog):
     def use(self) -> None:
         item, pose = self._item, self._item.venue_from_object
         if self.up.value != self._up:
-            pose = stood(item.bounds, venue_from_file(self.up.value), item.foot, facing(pose))
+            upright = replace(item, venue_from_object=Pose.from_rotation(venue_from_file(self.up.value)))
+            pose = upright.moved(item.foot, facing(pose)).venue_from_object
         signs = tuple(each.value for each in self.signs if not each.isHidden())
-        self.value = replace(item, name=self.name.value, venue_from_object=pose, signs=signs)
+        marker = self.marker.value if self.marker else None
+        changed = replace(item, name=self.name.value, venue_from_object=pose, signs=signs, marker=marker)
+        check_markers([*self._others, changed])
+        self.value = changed
 
     def _add(self, sign: Sign) -> None:
         self.signs.append(SignRow(sign, self._corners()))
@@ -85,7 +94,8 @@ class LandmarkDialog(FormDialog):
 
     def _corners(self) -> list[tuple[str, int]]:
         """The top ones first. A cube's stand in for the box's, so that no two have one name."""
-        cube = replace(self._item, box=((-1, -1, -1), (1, 1, 1))).corners - self._item.venue_from_object.translation
+        cube = replace(self._item, box=((-1, -1, -1), (1, 1, 1)), marker=None).corners
+        cube -= self._item.venue_from_object.translation
         ways = np.round(np.arctan2(cube[:, 1], cube[:, 0]) / (np.pi / 4)).astype(int)
         order = sorted(range(8), key=lambda corner: cube[corner, 2] < 0)
         return [(f"{'Top' if cube[each, 2] >= 0 else 'Bottom'}, {COMPASS[ways[each] % 8]}", each) for each in order]

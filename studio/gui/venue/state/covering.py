@@ -107,8 +107,8 @@ class Covering:
             return
         scene = jobs.Scene(venue, version, scheme.cameras, stored.goals)
         if for_phones := self.display.metric in PHONE_MEASURES:
-            meshes = self._session.document.meshes
-            placed = tuple((each.name, meshes[each.mesh_id], each.venue_from_object) for each in scheme.landmarks)
+            document = self._session.document
+            placed = tuple((each.name, each.thing(document), each.venue_from_object) for each in scheme.landmarks)
             scene = scene._replace(phones=jobs.Phones(placed, self.display.metric == "phone"))
         # The volume takes too long to follow a camera in the hand, and would hide where it is going.
         whole = self.display.mode == "volume" and scheme.cameras == stored.layout.cameras

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,7 @@ from studio.gui.wording import numbers
 from studio.operations.standing import WITHIN_REACH, level_below
 from studio.operations.surveying import standard_up
 from studio.positioning.landmarks import Sign
+from studio.positioning.printed import PrintedMarker
 from studio.positioning.result import Location
 from studio.runtime.errors import StudioError
 
@@ -39,21 +40,23 @@ class Landmarking:
     def __init__(self, workspace: Workspace, scheme: Scheme, covering: Covering) -> None:
         self._workspace, self._session, self._scheme, self._covering = workspace, workspace.session, scheme, covering
         self._known = Remembered()
+        self.next_marker: Standing | None = None
+        """What the Marker tool places. Its z counts from the floor."""
         self.located: tuple[PlacedCamera, float] | None = None
         """The phone that took the last located photo, and its expected error in metres."""
 
     @property
     def shapes(self) -> list[tuple[Standing, Shape]]:
         """The landmarks whose meshes have been read."""
-        shape_of = self._workspace.loading.shape_of
-        return [(each, shape) for each in self._scheme.landmarks if (shape := shape_of(each.mesh_id))]
+        return [(each, shape) for each in self._scheme.landmarks if (shape := self._shape_of(each))]
 
     def has_detector(self, item: Standing) -> bool:
-        return self._workspace.detecting.knows(self._session.document.meshes[item.mesh_id])
+        """A marker's comes with the program."""
+        return not item.mesh_id or self._workspace.detecting.knows(self._session.document.meshes[item.mesh_id])
 
     def update(self) -> None:
         loading, document = self._workspace.loading, self._session.document
-        wanted = [each.mesh_id for each in self._scheme.landmarks]
+        wanted = [each.mesh_id for each in self._scheme.landmarks if each.mesh_id]
         if wanted != loading.further_meshes:
             loading.further_meshes = wanted
             self._session.changed()
@@ -72,6 +75,10 @@ class Landmarking:
         pose = like[-1] if like else Pose.from_rotation(venue_from_file(standard_up(mesh.path)))
         foot = next(iter(() if eye.is_plan else self._surfaces_along(eye, pixel)), self._below(through))
         self._scheme.add(Standing(mesh.name, mesh.id, pose, box=box).moved(foot))
+
+    def place_marker(self, place: Floats) -> None:
+        if item := self.next_marker:
+            self._scheme.add(item.moved(np.append(place[:2], self._covering.storey(place).floor) + item.foot))
 
     def lowered(self, item: Standing, before: Standing) -> Standing:
         """On what is below it. Near its old place it does not climb, as a scan may hold the object itself."""
@@ -106,6 +113,9 @@ class Landmarking:
         before = dict(self._session.document.landmarks)
         self._workspace.tasks.start(partial(jobs.locate, self._session.project.path, photo), show)
 
+    def _shape_of(self, item: Standing) -> Shape | None:
+        return _sheet_shape(item.marker) if item.marker else self._workspace.loading.shape_of(item.mesh_id or "")
+
     def _below(self, place: Floats, top: float | None = None) -> Floats:
         floor = self._covering.storey(place).floor
         level = self._level(np.append(place[:2], floor + WITHIN_REACH if top is None else top))
@@ -127,3 +137,8 @@ class Landmarking:
                 level = self._level(np.append(point[:2], point[2] + space.size / 4))
                 if level is not None and level >= point[2] and (hit := on_level(eye, pixel, level)) is not None:
                     yield hit
+
+
+@lru_cache(maxsize=256)
+def _sheet_shape(marker: PrintedMarker) -> Shape:
+    return Shape.of(marker.mesh)

@@ -11,7 +11,7 @@ from studio.coverage.layout import Layout, PlacedCamera
 from studio.coverage.venue import Shape, Venue
 from studio.gui.remembered import Remembered
 from studio.gui.state.session import Session
-from studio.gui.venue.state.standing import Extent, Standing
+from studio.gui.venue.state.standing import Extent, Standing, check_markers
 from studio.operations.landmarks import landmarks_of
 from studio.operations.venues import layouts_of, venue_of
 from studio.project.project import Edit
@@ -90,7 +90,7 @@ class Scheme:
         if self._known.changed("stored", self._session.document, self._layout_id, self.boxes):
             record, layout = self.record, self.layout.layout if self.layout else FIRST_LAYOUT
             landmarks = landmarks_of(self._session.document)
-            standing = tuple(Standing.of(each, self.boxes.get(each.mesh_id)) for each in landmarks)
+            standing = tuple(Standing.of(each, self.boxes.get(each.mesh_id or "")) for each in landmarks)
             self._stored = Setup(record.venue, record.goals, layout, standing) if record else None
         return self._stored
 
@@ -203,6 +203,8 @@ class Scheme:
         record, layout = self.record, self.layout
         if record is None:
             return
+        if len(setup.landmarks) > len(landmarks_of(self._session.document)):
+            check_markers(setup.landmarks)
         put: list[Record] = []
         if (setup.venue, setup.goals) != (record.venue, record.goals):
             put.append(replace(record, venue=setup.venue, goals=setup.goals))

@@ -16,7 +16,7 @@ from studio.gui.venue.state.grips import REACH, Grip, Held, Role, as_outline, gr
 from studio.gui.venue.state.landmarking import Landmarking
 from studio.gui.venue.state.scheme import Drawn, Pick, Scheme, is_closed
 from studio.gui.venue.state.standing import Standing
-from studio.gui.venue.state.tools import CAMERA, CROP, LANDMARK, SELECT, SIGN, Tool, mounting
+from studio.gui.venue.state.tools import CAMERA, CROP, LANDMARK, MARKER, SELECT, SIGN, Tool, mounting
 from studio.runtime.errors import StudioError
 
 FIRST_LENS = datasheet_camera(1920, 1080, np.radians(90))
@@ -102,6 +102,9 @@ class Sketching:
                 self._covering.probe_along(eye, pixel)
         elif self.tool is CAMERA:
             self._scheme.add(self.new_camera(anchor, trail[-1] if dragged and len(trail) else None))
+        elif self.tool is MARKER:
+            self.tool = SELECT
+            self._landmarking.place_marker(trail[-1] if dragged and len(trail) else anchor)
         elif self.tool in (LANDMARK, SIGN):
             tool, self.tool, place = self.tool, SELECT, trail[-1] if dragged and len(trail) else anchor
             self._landmarking.add_sign(place) if tool is SIGN else self._landmarking.place(eye, pixel, place)
@@ -168,7 +171,7 @@ class Sketching:
             None
             if point is None
             else point.round(2)
-            if self.tool in (CAMERA, LANDMARK, SIGN)
+            if self.tool in (CAMERA, LANDMARK, MARKER, SIGN)
             else self._snapped(eye, point)
         )
 

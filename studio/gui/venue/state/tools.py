@@ -65,6 +65,8 @@ MOUNT = Tool("mount", "Allowed mount", "pin-outline", "M",
              lambda outline, closed, storey: Mount("", outline, mounting(storey), closed), 1)
 LANDMARK = Tool("landmark", "Landmark", "chess-rook", "A",
                 "Click to stand an object there, by which phones find their place.", fewest=1)
+MARKER = Tool("landmark_marker", "Marker as a landmark…", "qrcode-plus", "Alt+A",
+              "Click where the middle of the marker is.", fewest=1)
 SIGN = Tool("sign", "Sign", "sign-direction", "S",
             "Click the place that a new sign on the selected landmark is to point to.", fewest=1)
 CROP = Tool("crop", "Crop", "crop", "X",

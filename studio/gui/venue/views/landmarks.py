@@ -19,16 +19,17 @@ from studio.gui.wording import number, typed_number
 from studio.operations.standing import facing
 
 FIELDS = {
-    "x": ("x, m", "Of the middle of its bottom, in the venue's frame"),
-    "y": ("y, m", "Of the middle of its bottom, in the venue's frame"),
-    "z": ("z, m", "Of its bottom, in the venue's frame"),
+    "x": ("x, m", "Of its middle, in the venue's frame"),
+    "y": ("y, m", "Of its middle, in the venue's frame"),
+    "z": ("z, m", "Of an object's bottom or a marker's middle, in the venue's frame"),
     "turn": ("Turn, °", "Anticlockwise, as seen from above"),
 }
 
 
 class LandmarkList(ItemList):
     def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
-        empty, buttons = "Press A and click to add an object that locates phones.", ("landmark_file", "locate")
+        empty = "Press A and click to add an object that locates phones, or Alt+A for a printed marker."
+        buttons = "landmark_file", "landmark_marker", "locate"
         super().__init__(desk, "Landmarks", empty, [Standing], [actions[name] for name in buttons], actions["edit"])
         self._desk, self._listed = desk, Remembered()
         self.mesh = QComboBox()
@@ -81,9 +82,11 @@ class LandmarkFields(QWidget):
         if item:
             for name, value in zip(FIELDS, (*item.foot, np.degrees(facing(item.venue_from_object))), strict=True):
                 self.fields[name].show_text(number(value, 1 if name == "turn" else 3))
-                self.fields[name].setEnabled(item.box is not None)
+                self.fields[name].setEnabled(item.sized)
             trained = self._desk.landmarking.has_detector(item)
-            self.detector.setText("Has a detector" if trained else "No detector")
+            self.detector.setText(
+                "Needs no training" if item.marker else "Has a detector" if trained else "No detector"
+            )
             self.detector.set_role("good" if trained else "doubtful")
             self.train.setVisible(not trained)
 

@@ -101,6 +101,9 @@ def describe(item: Item) -> str:
     match item:
         case PlacedCamera(camera=camera):
             return f"{camera.width} × {camera.height}, {math.degrees(camera.field_of_view[0]):.0f}° across"
+        case Standing(marker=marker) if marker:
+            what = f"Id {marker.id} of {marker.dictionary}, {marker.side * 1000:g} mm"
+            return f"{what}, {wording.counted(len(item.signs), 'sign')}"
         case Standing():
             size = f"{wording.lengths(np.ptp(item.bounds, axis=0), ' × ')}, " if item.box else ""
             return size + wording.counted(len(item.signs), "sign")

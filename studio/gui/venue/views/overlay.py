@@ -38,6 +38,8 @@ WEDGE, FRUSTUM = 30, 26
 SHADE, LIT = QColor(17, 19, 24, 95), QColor(40, 100, 220, 120)
 KNOBS = {Role.AIM: "crosshairs", Role.HEIGHT: "arrow-up-down", Role.TURN: "rotate-left", Role.TARGET: "sign-direction"}
 RING = np.column_stack([wave(np.linspace(0, 2 * np.pi, 25)) for wave in (np.cos, np.sin)])
+FACING = 12
+"""In screen pixels: how far beyond its ring a line shows which way a marker faces."""
 LONGEST_TAG = 150
 FAR_OFF = 2e4
 """In screen pixels. Qt takes long over a line that runs further."""
@@ -113,6 +115,11 @@ def _landmark(painter: QPainter, eye: Eye, item: Standing, selected: bool, named
             _line(painter, edge, colour, 1)
     else:
         _line(painter, middle + RING * max(radius, 7), colour, 1.5)
+    if item.marker:
+        ahead = item.venue_from_object.apply(
+            np.array([0, 0, (max(radius, 7) + FACING) * float(eye.pixel_at(item.foot))])
+        )
+        _line(painter, np.array([middle, eye.project(ahead)]), colour, 2)
     if named:
         tag(painter, middle + np.array([0, max(radius, 7) + 11]), item.name)
     for sign in item.signs if selected else ():
