@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from studio.cli.options import Json
+from studio.cli.options import Json, length
 from studio.cli.terminal import progress_bar, say, show
 from studio.runtime.progress import Progress
 
@@ -18,11 +18,26 @@ ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="A .studio file t
 
 
 @commands.command()
-def propagate(project: ProjectFile, as_json: Json = False) -> None:
+def propagate(
+    project: ProjectFile,
+    markers: Annotated[
+        str | None, Option(metavar="DICTIONARY", help="Locate the cameras by these markers, which lie in the scene.")
+    ] = None,
+    side: Annotated[
+        str | None, Option(metavar="LENGTH", help="Of the markers' black square, in metres or as in 50mm.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Propose the accepted objects of a static scene in all its photos."""
     from studio.operations import propagate as verbs
 
-    _propose(project, "propagate", lambda progress: verbs.propagate(project, progress=progress), as_json)
+    metres = None if side is None else length(side, "--side")
+    _propose(
+        project,
+        "propagate",
+        lambda progress: verbs.propagate(project, markers=markers, side=metres, progress=progress),
+        as_json,
+    )
 
 
 @commands.command()

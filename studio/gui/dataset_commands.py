@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from studio.gui.command import Command, Menu
 from studio.gui.dialogs import files
 from studio.gui.dialogs.export import ExportDialog
+from studio.gui.dialogs.propagate import MarkerPropagationDialog
 from studio.gui.dialogs.symmetries import SymmetryDialog
 from studio.gui.dialogs.table import TableDialog
 from studio.gui.state.workspace import Workspace
@@ -37,6 +38,10 @@ class DatasetCommands:
             Command("propagate", "Propagate in a still scene", "camera-burst", "Ctrl+P",
                     "Propose the accepted objects in every photo of this folder, if only the camera has moved",
                     workspace.proposing.propagate, lambda: len(session.photos) > 1 and not tasks.running),
+            Command("propagate_by_markers", "Propagate by markers…", "qrcode-scan", "Ctrl+Alt+P",
+                    "Propagate with printed markers to locate the camera, as on a plain table or with few photos",
+                    lambda: self._ask(MarkerPropagationDialog(self._parent, workspace.proposing)),
+                    lambda: len(session.photos) > 1 and not tasks.running),
             Command("follow", "Follow in a video", "motion-play-outline", "Ctrl+Shift+P",
                     "Follow the selected object from frame to frame, forwards and backwards",
                     workspace.proposing.follow,

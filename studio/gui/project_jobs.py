@@ -55,12 +55,14 @@ def find_symmetries(mesh: MeshRecord, *, progress: Progress) -> Symmetries:
     return detect_symmetries(mesh.path, mesh.unit, progress=progress)
 
 
-def propagate(project: Path, photo_ids: list[str], *, progress: Progress) -> Proposed:
+def propagate(
+    project: Path, photo_ids: list[str], markers: str | None, side: float | None, *, progress: Progress
+) -> Proposed:
     progress.report("Starting to propagate")
     from studio.operations import propagate as operation
 
     document = read_document(project)
-    found = operation.propagate(project, photo_ids=photo_ids, progress=progress)
+    found = operation.propagate(project, photo_ids=photo_ids, markers=markers, side=side, progress=progress)
     return _proposed(document, found.labels, found.notes)
 
 

@@ -11,6 +11,7 @@ from studio.operations.annotating import named
 from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike, load_photo
 from studio.operations.loaded import estimator_for, symmetries_of
+from studio.operations.markers import DictionaryLike, check_side, load_dictionary
 from studio.operations.projects import read_document
 from studio.pose.result import TRUSTED
 from studio.project.document import Document
@@ -30,14 +31,27 @@ class Proposals:
     """Sentences for the user, on photos that got no proposal and labels that need a look."""
 
 
-def propagate(project: PathLike, *, photo_ids: Sequence[str] | None = None, progress: Progress = SILENT) -> Proposals:
+def propagate(
+    project: PathLike,
+    *,
+    photo_ids: Sequence[str] | None = None,
+    markers: DictionaryLike | None = None,
+    side: float | None = None,
+    progress: Progress = SILENT,
+) -> Proposals:
     """Propose the objects of a static scene in all its photos, from accepted labels and trusted hand-made ones.
 
-    The scene is the photos `photo_ids`, or else all of the project's. Skipped photos take no part.
+    The scene is the photos `photo_ids`, or else all of the project's. Skipped photos take no part. Given the
+    dictionary of the `markers` that lie in it, and their `side` in metres, they locate the cameras in place of COLMAP.
     """
     from studio.propagation.cameras import recover_cameras
     from studio.propagation.static import propagate_seeds
 
+    if (markers is None) != (side is None):
+        raise StudioError("Propagating by markers needs both their dictionary and the side of their black square.")
+    dictionary = None if markers is None else load_dictionary(markers)
+    if side is not None:
+        check_side(side)
     document = read_document(Path(project))
     if unknown := [key for key in photo_ids or () if key not in document.photos]:
         raise StudioError(f"The project has no photo with the id {unknown[0]}.")
@@ -52,7 +66,14 @@ def propagate(project: PathLike, *, photo_ids: Sequence[str] | None = None, prog
     # Symmetries matter only when two labels have to be compared.
     seeds = [work.seed(label, symmetric=len(labels) > 1) for label in labels]
     shots = list(work.shots.values())
-    return work.finished(propagate_seeds(shots, recover_cameras(shots, progress), seeds, work.notes, progress))
+    if dictionary and side:
+        from studio.propagation.marker_cameras import locate_cameras
+
+        seeded_first = list(dict.fromkeys([*(seed.shot for seed in seeds), *shots]))
+        scenes = locate_cameras(seeded_first, dictionary, side, work.notes, progress)
+    else:
+        scenes = recover_cameras(shots, progress)
+    return work.finished(propagate_seeds(shots, scenes, seeds, work.notes, progress))
 
 
 def follow(project: PathLike, label_id: str, *, progress: Progress = SILENT) -> Proposals:

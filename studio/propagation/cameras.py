@@ -29,11 +29,12 @@ BATCH = 8
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Photos that share one frame, the world's, whose unit of length is unknown."""
+    """Photos that share one frame, the world's, whose unit of length is unknown unless it is `metric`."""
 
     camera_from_world: dict[Shot, Pose]
     points_in_camera: dict[Shot, Floats]
     """The reconstructed points (n, 3) that each photo shows."""
+    metric: bool = False
 
     def motion(self, to: Shot, origin: Shot) -> Pose:
         """`to_from_origin`, in the world's unit."""

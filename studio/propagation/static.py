@@ -20,6 +20,7 @@ from studio.runtime.progress import Progress, Share
 
 MASK_SIZE = 600
 JUDGED_SEEDS = 3
+_MARKERS = ", the markers' side"
 NO_SEED = "{} fit together, but none has an accepted label. Label one and propagate again."
 NO_SCALE = "The scale of {} is unclear. Check the labels, or add photos from farther to the side."
 
@@ -37,12 +38,13 @@ def propagate_seeds(
             "still, and be taken from different places: turning on the spot gives no parallax."
         )
     if loose := [shot for shot in shots if not any(shot in scene.camera_from_world for scene in scenes)]:
-        notes.append(f"No camera position was found for {listed(loose)}: too little in common with the other photos.")
+        cause = "the markers do not settle it" if scenes[0].metric else "too little in common with the other photos"
+        notes.append(f"No camera position was found for {listed(loose)}: {cause}.")
     usable, unusable = list[list[Instance]](), []
     for scene in scenes:
         progress.report("Finding the scale")
         own = [seed for seed in seeds if seed.shot in scene.camera_from_world]
-        if own and (scale := find_scale(scene, own)):
+        if own and (scale := 1.0 if scene.metric else find_scale(scene, own)):
             usable.append(gather_instances(scene, own, scale))
         else:
             unusable.append((scene, NO_SCALE if own else NO_SEED))
@@ -90,7 +92,7 @@ def _proposals(
         if values and np.median(values) < TRUSTED:
             notes.append(
                 f"Most photos do not bear out {instance.subject.name} as labelled in {instance.seeds[0].shot.name}. "
-                "Check that label and the camera, and whether the object moved."
+                f"Check that label{_MARKERS * instance.scene.metric} and the camera, and whether the object moved."
             )
 
 

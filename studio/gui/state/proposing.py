@@ -13,17 +13,26 @@ from studio.project.records import Label
 
 
 class Proposing:
-    """Both ways work on the photos in the selected one's folder."""
+    """All ways work on the photos in the selected one's folder."""
 
     def __init__(self, session: Session, tasks: Tasks) -> None:
         self._session, self._tasks = session, tasks
+        self.markers: tuple[str, float] | None = None
+        """The dictionary and the side in metres that were last used."""
 
     def propagate(self) -> None:
+        self._propagate(None, None)
+
+    def propagate_by_markers(self, dictionary: str, side: float) -> None:
+        self.markers = dictionary, side
+        self._propagate(dictionary, side)
+
+    def _propagate(self, dictionary: str | None, side: float | None) -> None:
         session = self._session
         if session.photo:
             folder = session.photo.path.parent
             photo_ids = [photo.id for photo in session.photos if photo.path.parent == folder]
-            self._start("propagate", partial(project_jobs.propagate, session.project.path, photo_ids))
+            self._start("propagate", partial(project_jobs.propagate, session.project.path, photo_ids, dictionary, side))
 
     def follow(self) -> None:
         if label := self._session.label:
