@@ -63,7 +63,8 @@ class Belief:
         return Belief(self.mean + (other.mean - self.mean) / other.doubt**2 / precision, precision**-0.5, self.source)
 
     def contradicts(self, other: "Belief") -> bool:
-        return bool(abs(self.mean - other.mean) > SURPRISE * np.hypot(self.doubt, other.doubt))
+        """One that says next to nothing never does: its mean is only rounding."""
+        return self.doubt < 1 and bool(abs(self.mean - other.mean) > SURPRISE * np.hypot(self.doubt, other.doubt))
 
     def joined(self, frame: "Belief") -> "Belief":
         """The best mean of two estimates with `SHARED` errors. Seeing the same again and again soon adds nothing."""

@@ -179,7 +179,7 @@ def _unhidden(scene: Scene, fix: Fix) -> bool:
 def _with_focal(fix: Fix, earlier: Belief | None) -> tuple[Fix, str | None]:
     """The fix without a prior that the photo contradicts, and with what earlier frames said; and the new memory."""
     frame = fix.focal.without(fix.prior)
-    if frame.doubt < 1 and frame.contradicts(fix.prior):
+    if frame.contradicts(fix.prior):
         fix = fix.under(Belief.of_any_lens(fix.bundle.camera))
         frame = fix.focal.without(fix.prior)
     if earlier is None or frame.contradicts(earlier):

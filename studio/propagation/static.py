@@ -35,7 +35,8 @@ def propagate_seeds(
     if not scenes:
         raise StudioError(
             "The cameras could not be recovered. The photos must overlap, show a scene with some texture that stands "
-            "still, and be taken from different places: turning on the spot gives no parallax."
+            "still, and be taken from different places: turning on the spot gives no parallax. "
+            "On a plain table, lay printed markers around and propagate by those."
         )
     if loose := [shot for shot in shots if not any(shot in scene.camera_from_world for scene in scenes)]:
         cause = "the markers do not settle it" if scenes[0].metric else "too little in common with the other photos"

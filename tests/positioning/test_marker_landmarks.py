@@ -10,16 +10,23 @@ from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
 
 import studio
-from studio import Camera, Pose, PrintedMarker, Shape, StudioError, Venue
+from studio import Camera, Pose, PrintedMarker, Shape, StudioError, Symmetries, Venue
+from studio.calibration.fitting import bundled
+from studio.calibration.observations import Observations
 from studio.cli.landmarks import commands
+from studio.detection.finding import Sought
 from studio.geometry.bending import sheet_grid
+from studio.geometry.cuboid import cuboid
 from studio.markers.result import Marker, MarkerPose
+from studio.operations.loaded import estimator_for
 from studio.operations.projects import create_project
 from studio.operations.standing import mounted
 from studio.operations.venues import set_venue
 from studio.positioning.focal import Belief
+from studio.positioning.landmarks import Landmark
 from studio.positioning.locate import placed
 from studio.positioning.markers import seen_marker
+from studio.positioning.seeing import Seen
 from studio.synthesis.markers import photograph_markers
 from studio.web.answers import venue_json
 from studio.web.limits import Limits
@@ -97,6 +104,18 @@ def test_a_twin_is_refused_or_settled_by_another_marker_or_the_room(locator):
     assert error(placed(locator.scene, [see(2, corner, mirrored=True)], CAMERA, KNOWN, None), corner) < 0.01
 
 
+def test_an_object_settles_a_markers_twin(locator):
+    standing, points = mounted((5.6, 7.6, 1), "floor"), np.random.default_rng(0).uniform(0, 0.2, (40, 3))
+    pose, scene = VISITOR.inverse() @ standing, locator.scene
+    observations = Observations(points, CAMERA.project(pose.apply(points)), 0.3)
+    box = Seen(3, pose, 1, bundled(CAMERA, [pose], [observations])[0].views[0])
+    sought = *scene.sought, Sought(estimator_for(cuboid([0.2] * 3)), Symmetries(), None)
+    scene = replace(scene, landmarks=(*scene.landmarks, Landmark("Box", standing)), sought=sought, things=(0, 1, 2, 3))
+    location = placed(scene, [box, see(0, mirrored=True)], CAMERA, KNOWN, None)
+    assert [each.index for each in location.position.landmarks] == [3, 0]
+    assert error(location) < 0.01
+
+
 def test_sigma_is_the_spread_of_the_answers_and_one_marker_tells_no_focal_length(locator):
     steps = np.random.default_rng(0).normal(0, DOUBTS, (25, 6))
     found = [placed(locator.scene, [see(0, step=step)], CAMERA, KNOWN, None) for step in steps]
@@ -104,6 +123,11 @@ def test_sigma_is_the_spread_of_the_answers_and_one_marker_tells_no_focal_length
     unknown = placed(locator.scene, [see(0)], CAMERA, Belief.before(CAMERA, None), None).position
     assert unknown.focal_doubt > 0.2
     assert unknown.sigma > 0.2
+    helped = placed(
+        locator.scene, [see(0)], CAMERA, Belief.before(CAMERA, None), Belief(np.log(700), 0.02, "remembered")
+    )
+    assert error(helped) < helped.position.sigma < 0.1
+    assert helped.memory
 
 
 def test_reach_counts_a_marker_from_the_front_only(project):

@@ -8,6 +8,7 @@ from studio.gui.widgets import STRETCH, Text, row
 from studio.gui.wording import typed_number
 from studio.markers.dictionaries import STANDARD
 from studio.operations.markers import check_side
+from studio.runtime.errors import StudioError
 
 ADVICE = (
     "Printed markers that lie around the objects locate the camera, even on a plain table or with two photos. "
@@ -30,5 +31,7 @@ class MarkerPropagationDialog(FormDialog):
         self.side.setFocus()
 
     def use(self) -> None:
+        if not self.side.text().strip():
+            raise StudioError("Measure the side of a marker's black square, and type it in millimetres.")
         check_side(side := typed_number(self.side.text()) / 1000)
         self._proposing.propagate_by_markers(self.dictionary.currentText(), side)

@@ -26,6 +26,7 @@ ADVICE = (
     "In the plan, S and a click add a sign, and its knob drags the place."
 )
 AXES = "z", "y", "x", "-z", "-y", "-x"
+MARKER_WAYS = "Its face", "Its top edge", "Its right edge", "Its back", "Its bottom edge", "Its left edge"
 COMPASS = "right", "upper right", "upper", "upper left", "left", "lower left", "lower", "lower right"
 
 
@@ -63,7 +64,8 @@ class LandmarkDialog(FormDialog):
         self._item, self._rows = item, column(spacing=4)
         self._others = [each for each in landmarks if each.id != item.id]
         self.signs: list[SignRow] = []
-        self.name, self.up = Name(item.name), Choice((f"Its {axis.replace('-', '−')} axis", axis) for axis in AXES)
+        ways = MARKER_WAYS if item.marker else [f"Its {axis.replace('-', '−')} axis" for axis in AXES]
+        self.name, self.up = Name(item.name), Choice(zip(ways, AXES, strict=True))
         self._up = max(AXES, key=lambda axis: venue_from_file(axis)[2] @ item.venue_from_object.rotation[2])
         self.up.choose(self._up)
         self.up.setEnabled(item.sized)

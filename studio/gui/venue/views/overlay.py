@@ -120,6 +120,8 @@ def _landmark(painter: QPainter, eye: Eye, item: Standing, selected: bool, named
             np.array([0, 0, (max(radius, 7) + FACING) * float(eye.pixel_at(item.foot))])
         )
         _line(painter, np.array([middle, eye.project(ahead)]), colour, 2)
+        # From above, one on a wall has no face to show.
+        _line(painter, corners[[1, 3, 7, 5, 1]], colour, 2)
     if named:
         tag(painter, middle + np.array([0, max(radius, 7) + 11]), item.name)
     for sign in item.signs if selected else ():
