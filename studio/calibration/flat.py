@@ -6,9 +6,9 @@ import numpy as np
 
 from studio.calibration.bundle import Problem, ViewCue
 from studio.calibration.fitting import bundled, fit, held_lens
-from studio.geometry.arrays import Floats, normalised
+from studio.geometry.arrays import Floats
 from studio.geometry.camera import Camera
-from studio.geometry.pose import Pose, about_centre, rotation_angle
+from studio.geometry.pose import Pose, about_centre, mirrored_tilt, rotation_angle
 
 FLAT = 0.05
 """The thickness of a flat thing over its length."""
@@ -28,8 +28,7 @@ def has_twin(view: ViewCue, camera: Camera, camera_from_object: Pose) -> bool:
     if (normal := plane_normal(view.observations.points)) is None:
         return False
     middle = camera_from_object.apply(view.middle)
-    by_sight, by_plane = (np.eye(3) - 2 * np.outer(axis, axis) for axis in (normalised(middle), normal))
-    twin = about_centre(by_sight @ camera_from_object.rotation @ by_plane, middle, view.middle)
+    twin = about_centre(mirrored_tilt(Pose(camera_from_object.rotation, middle), normal).rotation, middle, view.middle)
     problem = Problem([replace(view, index=0, repeats=1)])
     (own, own_left), (other, other_left) = (
         fit(problem, bundled(camera, [pose], [view.observations])[1], held_lens(camera), steps=12)

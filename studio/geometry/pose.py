@@ -115,6 +115,15 @@ def about_centre(rotation: Floats, centre_in_camera: Floats, centre: Floats) -> 
     return Pose(rotation, centre_in_camera - rotation @ centre)
 
 
+def mirrored_tilt(camera_from_object: Pose, normal: ArrayLike = (0, 0, 1)) -> Pose:
+    """The pose in which a plane through the origin, with this unit normal, looks the same from afar."""
+    by_sight, by_plane = (
+        np.eye(3) - 2 * axis[..., None] * axis[..., None, :]
+        for axis in (normalised(camera_from_object.translation), np.asarray(normal, float))
+    )
+    return Pose(by_sight @ camera_from_object.rotation @ by_plane, camera_from_object.translation)
+
+
 def seen_towards(rotation: Floats, centre_in_camera: Floats, centre: Floats) -> Pose:
     """Like `about_centre`, for a rotation as it appears to a camera that is turned straight at the object."""
     return about_centre(looking_along(centre_in_camera).swapaxes(-1, -2) @ rotation, centre_in_camera, centre)

@@ -2,16 +2,34 @@
 
 import cv2
 import numpy as np
+import torch
 
-from studio.geometry.arrays import Pixels
+from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.bending import sheet_grid
 from studio.geometry.camera import Camera
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, mirrored_tilt, rotation_angle
 from studio.markers.dictionaries import Dictionary
+from studio.markers.edge_cue import EdgeCue
+from studio.markers.edges import trace_edges
+from studio.markers.networks import shipped_networks
+from studio.markers.reading import Readings, read
+from studio.markers.refining import ANOTHER_POSE, refined
 from studio.markers.result import Marker, MarkerPose
-from studio.markers.squares import find_squares, spanned
+from studio.markers.splines import basis
+from studio.markers.spotting import Pyramid, spot
+from studio.markers.squares import read_squares
+from studio.markers.warps import resampled, ring_reach, similarities
+from studio.runtime.threads import serial_algebra
+
+LEAST_CONFIDENCE = 0.9
+APART = 0.3
+"""In sides. Two readings that are nearer are of one marker."""
+FLATTENED_CELL = 16
+"""In pixels."""
 
 
+@torch.inference_mode()
+@serial_algebra()
 def read_markers(
     photo: Pixels,
     dictionary: Dictionary,
@@ -21,16 +39,58 @@ def read_markers(
     refine: bool = True,
 ) -> list[Marker]:
     """The markers of an RGB photo, by id. They have poses if the photo's camera and their side in metres are given."""
-    grey, nodes, markers = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), dictionary.cells + 1, []
-    for marker_id, corners in sorted(zip(*find_squares(grey, dictionary), strict=True), key=lambda each: each[0]):
-        pose = None
+    pyramid, (height, width) = Pyramid(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)), photo.shape[:2]
+    found = identify(pyramid, dictionary, camera or Camera.centred(max(width, height), width, height))
+    if found is None:
+        return []
+    cells, reach = dictionary.cells, ring_reach(dictionary.cells)
+    grids = resampled(found.middles, reach, cells + 1, 0.5)
+    poses: list[MarkerPose] | list[None] = [None] * len(grids)
+    if refine:
+        edges = trace_edges(pyramid, np.stack([dictionary.pattern(each) for each in found.ids]), found.middles)
+        grids = (basis(sheet_grid(cells + 1)) @ edges.warps).reshape(grids.shape)
         if camera and side:
-            flat = np.pad(sheet_grid(nodes) * side, ((0, 0), (0, 1))).reshape(nodes, nodes, 3)
-            rays = camera.rays(corners)[:, :2].copy()
-            square = flat[[0, 0, -1, -1], [0, -1, -1, 0]]
-            _, turn, shift = cv2.solvePnP(square, rays, np.eye(3), None, flags=cv2.SOLVEPNP_IPPE_SQUARE)
-            pose = MarkerPose(Pose(cv2.Rodrigues(turn)[0], shift[:, 0]), flat)
-        places = spanned(corners, 96, 0.5 + 0.5 / dictionary.cells).astype(np.float32)
-        flattened = cv2.remap(grey, places, None, cv2.INTER_LINEAR)
-        markers.append(Marker(int(marker_id), 1.0, spanned(corners, nodes, 0.5), flattened, pose))
-    return markers
+            poses = refined(EdgeCue.of(edges, camera), found.camera_from_marker, cells, side)
+    elif camera and side:
+        poses = [_unrefined(found.camera_from_marker[index], cells, side) for index in range(len(grids))]
+    return [
+        Marker(int(marker_id), float(confidence), grid, _flattened(pyramid, grid), pose)
+        for marker_id, confidence, grid, pose in zip(found.ids, found.confidences, grids, poses, strict=True)
+    ]
+
+
+def identify(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Readings | None:
+    """One confident reading of each marker, by id; None if there is no marker."""
+    networks, reach = shipped_networks(), ring_reach(dictionary.cells)
+    squares = read_squares(pyramid, dictionary, camera)
+    middles, tops = np.hstack([similarities(squares.middles, reach), spot(pyramid, networks.spotter)])
+    kept = _apart(middles, tops, same_size=True)
+    # The network's reading goes first, since it follows a bend.
+    both = read(pyramid, middles[kept], tops[kept], dictionary, camera, networks.reader)
+    both = both[np.argsort(-both.confidences)].joined(squares)
+    sure = both[np.flatnonzero(both.confidences >= LEAST_CONFIDENCE)]
+    sure = sure[_apart(*similarities(sure.middles, reach), same_size=False)]
+    return sure[np.argsort(sure.ids, kind="stable")] if len(sure.ids) else None
+
+
+def _apart(middles: Floats, tops: Floats, *, same_size: bool) -> np.ndarray:
+    """The indices of those that are not near an earlier one, or, with `same_size`, near one of about their size."""
+    sides = np.abs(tops)
+    smaller, larger = np.minimum.outer(sides, sides), np.maximum.outer(sides, sides)
+    near = (np.abs(middles - middles[:, None]) < APART * smaller) & ((larger < 1.3 * smaller) | (not same_size))
+    return np.flatnonzero(~np.tril(near, -1).any(1))
+
+
+def _unrefined(camera_from_marker: Pose, cells: int, side: float) -> MarkerPose:
+    """The MLP often mistakes the sign of a tilt, so the twin stays in question."""
+    pose = Pose(camera_from_marker.rotation, camera_from_marker.translation * side)
+    twin, flat = mirrored_tilt(pose), np.pad(sheet_grid(cells + 1) * side, ((0, 0), (0, 1)))
+    apart = rotation_angle(pose.rotation, twin.rotation) > ANOTHER_POSE
+    return MarkerPose(pose, flat.reshape(cells + 1, cells + 1, 3), twin=twin if apart else None)
+
+
+def _flattened(pyramid: Pyramid, grid: Floats) -> Pixels:
+    size = FLATTENED_CELL * len(grid)
+    places = resampled(grid, 0.5, size, ring_reach(len(grid) - 1) * (1 - 1 / size))
+    spacing = np.linalg.norm(np.diff(grid, axis=0), axis=-1).mean() / FLATTENED_CELL
+    return (255 * pyramid.at(places, spacing)).round().astype(np.uint8)

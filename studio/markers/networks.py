@@ -24,6 +24,8 @@ SIDES = 11.0, 66.0
 USUAL_SIDE = 28.0
 CROP, SPAN = 48, 1.6
 """A crop's side in pixels, and in sides of its marker."""
+TILE, TILE_SPAN = 72, 1.2 * SPAN
+"""Likewise of the close-up that the crop is cut from, and the flat marker is drawn from."""
 LATENT = 64
 PER_CELL = 4
 """Pixels along a cell of a flattened marker."""
@@ -44,6 +46,12 @@ class Spotter(nn.Module):
     def forward(self, pictures: Tensor) -> Tensor:
         output = self.head(self.trunk(4 * pictures - 2))
         return torch.cat([output[..., :1] - RARE, output[..., 1:]], dim=-1)
+
+
+def crops_of(tiles: Tensor) -> Tensor:
+    """What the encoder sees of close-ups (n, TILE, TILE)."""
+    rim = round(TILE * (1 - SPAN / TILE_SPAN) / 2)
+    return functional.interpolate(tiles[:, None, rim:-rim, rim:-rim], CROP, mode="bilinear")
 
 
 def encoder(outputs: int) -> nn.Sequential:
@@ -77,16 +85,22 @@ class Reader(nn.Module):
         """(n, 5), as `orientations.described` lays them out."""
         return 0.3 * self.mlp(latents[..., None, None]).flatten(1).float()
 
-    def clean(self, flattened: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """For pictures (n, 1, PER_CELL (k − 1) + 1, the same) between the middles of k × k cells.
+    def clean(self, tiles: Tensor, middles: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Flatten close-ups (n, side, side) by the middles (n, k, k, 2) of their cells, which are given like a warp.
 
-        Gives each cell's logit of being white (n, k, k), the way to its true middle in cells (n, k, k, 2), and the
-        logit (n,) that the picture shows a marker with so many cells.
+        Gives each cell's logit of being white (n, k, k), better middles, and the logit (n,) that there is a marker
+        with so many cells.
         """
+        side = PER_CELL * (middles.shape[1] - 1) + 1
+        fine = functional.interpolate(middles.permute(0, 3, 1, 2), side, mode="bilinear", align_corners=True)
+        places = fine.permute(0, 2, 3, 1) * 2 / TILE_SPAN
+        flattened = functional.grid_sample(tiles[:, None], places, padding_mode="border", align_corners=False)
         features = self.cleaner(flattened)
         features = features + self.mixer(features + self.overall(features.mean((2, 3)))[..., None, None])
         cells = self.cells(features.permute(0, 2, 3, 1)).float()
-        return 2 * cells[..., 0], 0.3 * cells[..., 1:], 4 * self.fitting(features.mean((2, 3)))[:, 0].float()
+        down, across = torch.gradient(middles, dim=(1, 2))
+        better = middles + 0.3 * (across * cells[..., 1:2] + down * cells[..., 2:])
+        return 2 * cells[..., 0], better, 4 * self.fitting(features.mean((2, 3)))[:, 0].float()
 
 
 class _Standardise(nn.Module):

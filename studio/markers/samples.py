@@ -9,19 +9,17 @@ from scipy.spatial.transform import Rotation
 from studio.geometry.arrays import Floats, Mask
 from studio.geometry.bending import sheet_grid
 from studio.geometry.pose import Pose
-from studio.markers.networks import SIDES, SPAN, STRIDE, USUAL_SIDE
+from studio.markers.networks import SIDES, STRIDE, TILE, TILE_SPAN, USUAL_SIDE
 from studio.markers.warps import HALF, NODES, as_pairs, cell_middles, similarities
 from studio.synthesis.clutter import random_background
-from studio.synthesis.exposure import cover, exposed
-from studio.synthesis.markers import GAMMA, Sheets, lit_sheets, random_orientations
+from studio.synthesis.exposure import GAMMA, cover, exposed
+from studio.synthesis.markers import Sheets, lit_sheets, random_orientations
 from studio.synthesis.paper import SHAPES, random_papers
 
 CELLS = 6, 7, 8, 9
 """Along the black square: 4 to 7 bits and the border."""
-SHAPE_SHARES = 0.16, 0.18, 0.2, 0.18, 0.28
+SHAPE_SHARES = 0.12, 0.18, 0.2, 0.22, 0.28
 STEEPEST = np.radians(66)
-TILE, TILE_SPAN = 72, 1.2 * SPAN
-"""A close-up's side in pixels, and in sides of its marker."""
 SCENE, PER_SCENE = 160, 6
 
 
@@ -51,7 +49,7 @@ class Sampler:
 
     def close_ups(self, count: int, cells: int, strangers: float, generator: np.random.Generator) -> CloseUps:
         """Markers as a detector frames them. The share `strangers` are of another size or family, or are missing."""
-        kinds = np.where(generator.random(count) < strangers, generator.choice([1, 1, 2, 2, 3], count), 0)
+        kinds = np.where(generator.random(count) < strangers, generator.choice([1, 2, 3], count), 0)
         others = [each for each in CELLS if each != cells]
         patterns = [
             _foreign(generator) if kind == 2 else _pattern(generator.choice(others) if kind else cells, generator)
@@ -60,8 +58,8 @@ class Sampler:
         sheets = _sheets(patterns, generator)
         grids = _in_plane(sheets.points_in_camera(sheet_grid(NODES, HALF))).reshape(count, NODES, NODES)
         middles, tops = similarities(as_pairs(grids), HALF)
-        slips = generator.normal(0, 1, (count, 4)) * generator.uniform(0.2, 1.3, (count, 1))
-        middles = middles + tops * 0.05 * (slips[:, :2] @ [1, 1j])
+        slips = generator.normal(0, 1, (count, 4)) * generator.uniform(0.15, 1.6, (count, 1))
+        middles = middles + tops * 0.055 * (slips[:, :2] @ [1, 1j])
         tops = tops * np.exp(slips[:, 2:] @ [0.08, 0.16j])
 
         def framed(points: Floats) -> Floats:
@@ -101,7 +99,7 @@ class Sampler:
     def scenes(self, count: int, generator: np.random.Generator) -> tuple[Floats, Floats, Floats]:
         """Pictures (n, SCENE, SCENE), each cell's heat (n, rows, columns), and what it should say (..., 5)."""
         total = count * PER_SCENE
-        foreign = generator.random(total) < 0.3
+        foreign = generator.random(total) < 0.4
         patterns = [_foreign(generator) if each else _pattern(generator.choice(CELLS), generator) for each in foreign]
         sheets, owners = _sheets(patterns, generator), np.arange(total) // PER_SCENE
         grids = as_pairs(_in_plane(sheets.points_in_camera(sheet_grid(NODES, HALF)))).reshape(total, NODES, NODES, 2)
@@ -159,9 +157,9 @@ def _pattern(cells: int, generator: np.random.Generator) -> Mask:
 
 def _foreign(generator: np.random.Generator) -> Mask:
     """A black square that is no marker of ours: solid, hollow, or with a wide border."""
-    inner = int(generator.integers(2, 7))
+    inner = int(generator.choice([3, 4, 5, 6, 6, 7]))
     border = int(generator.integers(max(2, inner // 2), 4))
-    white = generator.choice([0, 1, generator.uniform(0.4, 0.9)], p=(0.15, 0.1, 0.75))
+    white = generator.choice([0, 1, generator.uniform(0.5, 0.95)], p=(0.12, 0.08, 0.8))
     return np.pad(generator.random((inner, inner)) < white, border)
 
 

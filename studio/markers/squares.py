@@ -1,29 +1,57 @@
-"""Flat markers as OpenCV finds them, by their straight edges. It reaches those too small for the detector."""
+"""Flat markers as OpenCV finds them, by their straight edges. It reaches those too small for the networks."""
 
-from functools import cache
+from functools import lru_cache
+from itertools import accumulate
+from math import comb
 
 import cv2
 import numpy as np
 
-from studio.geometry.arrays import Floats, Indices, Pixels
 from studio.geometry.bending import sheet_grid
+from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose
+from studio.markers.decoding import SUREST, checked
 from studio.markers.dictionaries import Dictionary
+from studio.markers.reading import Readings
+from studio.markers.spotting import Pyramid
+from studio.markers.warps import cell_middles
+
+MOST_CORRECTED, BY_CHANCE = 5, 2e-3
+"""Wrong bits are forgiven while a random pattern passes no more often than this."""
+LARGE, PASSED_OVER = 24, 3.0
+"""The networks should read a marker of so many pixels; if they do not, so much is taken off its log odds."""
+_SQUARE = sheet_grid(2)[[0, 1, 3, 2]]
 
 
-def find_squares(grey: Pixels, dictionary: Dictionary) -> tuple[Indices, Floats]:
-    """Ids (n,) and corners (n, 4, 2), clockwise from each marker's top left."""
-    corners, ids, _ = _detector(dictionary).detectMarkers(grey)
-    return np.array([] if ids is None else ids, int).ravel(), np.array(corners, float).reshape(-1, 4, 2)
+def read_squares(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Readings:
+    found, ids, _ = _detector(dictionary).detectMarkers(pyramid[0])
+    if ids is None:
+        return Readings.none(dictionary.cells)
+    count, middles, poses = dictionary.cells + 2, [], []
+    for corners in np.reshape(found, (-1, 4, 2)):
+        homography = cv2.getPerspectiveTransform(_SQUARE.astype(np.float32), corners)
+        middles.append(cv2.perspectiveTransform(cell_middles(dictionary.cells).reshape(count, count, 2), homography))
+        rays, points = camera.rays(corners.astype(float))[:, :2].copy(), np.pad(_SQUARE, ((0, 0), (0, 1)))
+        _, turn, shift = cv2.solvePnP(points, rays, np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP)
+        poses.append(Pose(cv2.Rodrigues(turn)[0], shift[:, 0]))
+    large = np.array([cv2.arcLength(each, True) > 4 * LARGE for each in found])
+    odds = np.minimum(-np.log(_chances(dictionary)[0]) - PASSED_OVER * large, SUREST)
+    confidences = checked(odds, pyramid, np.stack(middles), dictionary, ids.ravel())
+    return Readings(ids.ravel(), confidences, np.stack(middles), Pose.stack(poses))
 
 
-def spanned(corners: Floats, nodes: int, half: float) -> Floats:
-    """(nodes, nodes, 2): a grid that reaches `half` sides from the middle of the flat marker with these corners."""
-    square = sheet_grid(2)[[0, 1, 3, 2]].astype(np.float32)
-    homography = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
-    return cv2.perspectiveTransform(sheet_grid(nodes, half).reshape(nodes, nodes, 2), homography)
+def _chances(dictionary: Dictionary) -> list[float]:
+    """That a random pattern is a code but for 0, 1 and more bits."""
+    bits = dictionary.bits[0].size
+    near = accumulate(comb(bits, wrong) for wrong in range(MOST_CORRECTED + 1))
+    return [4 * len(dictionary) * each / 2**bits for each in near]
 
 
-@cache
+@lru_cache(8)
 def _detector(dictionary: Dictionary) -> cv2.aruco.ArucoDetector:
     rows = [cv2.aruco.Dictionary.getByteListFromBits(each.astype(np.uint8)) for each in dictionary.bits]
-    return cv2.aruco.ArucoDetector(cv2.aruco.Dictionary(np.concatenate(rows), dictionary.cells - 2, 0))
+    corrected, settings = sum(each < BY_CHANCE for each in _chances(dictionary)[1:]), cv2.aruco.DetectorParameters()
+    settings.errorCorrectionRate = 1.0
+    return cv2.aruco.ArucoDetector(
+        cv2.aruco.Dictionary(np.concatenate(rows), dictionary.cells - 2, corrected), settings
+    )

@@ -10,10 +10,10 @@ from torch.nn import functional
 from studio.learning.centres import centre_loss, peaks
 from studio.learning.devices import best_device, half_precision
 from studio.learning.trainer import Schedule, fit
-from studio.markers.networks import CROP, LATENT, PER_CELL, SPAN, Networks, Reader, Spotter, write_networks
+from studio.markers.networks import LATENT, Networks, Reader, Spotter, crops_of, write_networks
 from studio.markers.orientations import described
-from studio.markers.samples import CELLS, TILE, TILE_SPAN, Sampler
-from studio.markers.warps import HALF, resampled
+from studio.markers.samples import CELLS, Sampler
+from studio.markers.warps import HALF, resampled, ring_reach
 from studio.runtime.progress import Progress, Share
 
 SCENES, CLOSE_UPS = 12, 64
@@ -41,12 +41,6 @@ def train_markers(path: Path, schedule: Schedule, progress: Progress) -> None:
     write_networks(path, networks, {"steps": str(schedule.steps), "seed": str(schedule.seed)})
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
-
-
-def crops_of(pictures: Tensor) -> Tensor:
-    """What the encoder sees of close-ups (n, TILE, TILE)."""
-    rim = round(TILE * (1 - SPAN / TILE_SPAN) / 2)
-    return functional.interpolate(pictures[:, None, rim:-rim, rim:-rim], CROP, mode="bilinear")
 
 
 def _tensors(network: torch.nn.Module, *arrays: np.ndarray) -> list[Tensor]:
@@ -111,20 +105,14 @@ class Flattening:
         count = middles.shape[1]
         with half_precision(output.device):
             warps = self.network.warp(output[:, 0] + (output[:, 1] - SHARP).exp() * noise)
-        guessed = resampled(warps.detach().cpu().numpy(), HALF, count, 0.5 + 0.5 / (count - 2))
+        guessed = resampled(warps.detach().cpu().numpy(), HALF, count, ring_reach(count - 2))
         used = torch.lerp(middles, torch.from_numpy(guessed).to(middles), slips)
-        side = PER_CELL * (count - 1) + 1
-        fine = functional.interpolate(used.permute(0, 3, 1, 2), side, mode="bilinear", align_corners=True)
-        places = fine.permute(0, 2, 3, 1) * 2 / TILE_SPAN
-        flattened = functional.grid_sample(pictures[:, None], places, padding_mode="border", align_corners=False)
         with half_precision(output.device):
-            logits, ways, fits = self.network.clean(flattened)
-        down, across = torch.gradient(used, dim=(1, 2))
-        missed = used + across * ways[..., :1] + down * ways[..., 1:] - middles
+            logits, better, fits = self.network.clean(pictures, used)
         wrong = functional.binary_cross_entropy_with_logits(logits, white, reduction="none")[:, 2:-2, 2:-2]
         return {
             "warp_error": (warps - grids).norm(dim=-1).mean((1, 2)) @ shown / shown.sum(),
-            "cell_error": 3 * count * missed.norm(dim=-1).mean((1, 2)) @ fitting / fitting.sum(),
+            "cell_error": 3 * count * (better - middles).norm(dim=-1).mean((1, 2)) @ fitting / fitting.sum(),
             "pattern": wrong.mean((1, 2)) @ fitting / fitting.sum(),
             "family": functional.binary_cross_entropy_with_logits(fits, fitting),
         }

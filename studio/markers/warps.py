@@ -11,9 +11,14 @@ NODES, HALF = 10, 0.6
 """The decoder's grid reaches this many sides from the middle."""
 
 
+def ring_reach(cells: int) -> float:
+    """How far the middles of the ring of paper around a marker lie from its own, in sides."""
+    return 0.5 + 0.5 / cells
+
+
 def cell_middles(cells: int) -> Floats:
     """((cells + 2)², 2): those of a marker of unit side, and of the ring of paper around it."""
-    return sheet_grid(cells + 2, 0.5 + 0.5 / cells)
+    return sheet_grid(cells + 2, ring_reach(cells))
 
 
 def resampled(grids: Floats, half: float, nodes: int, new_half: float) -> Floats:

@@ -5,6 +5,9 @@ import numpy as np
 
 from studio.geometry.arrays import Floats
 
+GAMMA = 2.2
+"""Grey levels to this power are about linear in brightness."""
+
 
 def cover(scene: Floats, middle: Floats, radius: float, generator: np.random.Generator) -> None:
     """Paint a finger or a cable over linear brightness (height, width), somewhere on a circle."""

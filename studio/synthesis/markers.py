@@ -13,10 +13,10 @@ from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.rendering.sheets import draw_sheets
 from studio.synthesis.clutter import random_background
+from studio.synthesis.exposure import GAMMA
 from studio.synthesis.paper import Papers, random_papers
 
 PRINT_SIDE, FIRST_CELL = 22, 4
-GAMMA = 2.2
 
 
 @dataclass(frozen=True, eq=False)

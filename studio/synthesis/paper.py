@@ -49,7 +49,7 @@ def random_papers(shapes: Sequence[str], generator: np.random.Generator) -> Pape
         if shape == "crumple":
             count = int(generator.integers(2, MOST_BENDS + 1))
             kinds = generator.choice(["fold", "wave", "cylinder"], count, p=(0.7, 0.2, 0.1))
-            own[:count] = [_slopes(kind, generator) * generator.uniform(0.7, 1.2) / count**0.5 for kind in kinds]
+            own[:count] = [_slopes(kind, generator) * generator.uniform(0.7, 1.3) / count**0.5 for kind in kinds]
         elif shape != "flat":
             own[0] = _slopes(shape, generator)
     return Papers(generator.uniform(0, 2 * np.pi, slopes.shape[:2]), slopes - slopes[..., 28:-28].mean(-1)[..., None])
@@ -58,10 +58,9 @@ def random_papers(shapes: Sequence[str], generator: np.random.Generator) -> Pape
 def _slopes(shape: str, generator: np.random.Generator) -> Floats:
     sign = generator.choice([-1, 1])
     if shape == "cylinder":
-        return sign * generator.uniform(0.3, 2.2) * _ACROSS
+        return sign * generator.uniform(0.3, 2.5) * _ACROSS
     if shape == "fold":
         sharpness = np.exp(generator.uniform(np.log(8), np.log(80)))
-        return sign * generator.uniform(0.15, 0.7) * np.tanh(sharpness * (_ACROSS - generator.uniform(-0.4, 0.4)))
-    return generator.uniform(0.15, 0.7) * np.sin(
-        2 * np.pi * (_ACROSS / generator.uniform(0.5, 1.8) + generator.random())
-    )
+        return sign * generator.uniform(0.15, 0.8) * np.tanh(sharpness * (_ACROSS - generator.uniform(-0.4, 0.4)))
+    length = np.exp(generator.uniform(np.log(0.45), np.log(1.7)))
+    return generator.uniform(0.15, 0.8) * np.sin(2 * np.pi * (_ACROSS / length + generator.random()))
