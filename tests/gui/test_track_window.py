@@ -68,7 +68,8 @@ def app(opened, folder):
         opened.press("L")
         QTest.keyClicks(page.sought.side, "40\r")
         opened.drop(folder / "clip.avi", folder / "camera.json", on=page.frames)
-        opened.wait(lambda: page.reel.player.count == FRAMES and page.markers.sweep.complete)
+        opened.wait(lambda: opened.message or (page.reel.player.count == FRAMES and page.markers.sweep.complete))
+        assert not opened.message, opened.session.notice.details
     page.reel.player.go_to(0)
     opened.wait(lambda: page.reel.player.shown == 0)
     return opened
