@@ -107,9 +107,8 @@ def real(folder: Path) -> None:
                     Counter(each[0] for each in make(facts["dictionary"])(photo)) for make in (ours, opencv)
                 )
                 present = set(facts.get("ids_present") or (each["id"] for each in facts["reference"]))
-                print(
-                    f"| {name} | {mine.total()} | {theirs.total()} | {(theirs - mine).total()} | {len(mine.keys() - present)} |"
-                )
+                counts = mine.total(), theirs.total(), (theirs - mine).total(), len(mine.keys() - present)
+                print("", name, *counts, "", sep=" | ")
 
 
 def absent(dataset: Path, dictionaries: list[str]) -> None:

@@ -39,7 +39,7 @@ def checked(odds: Floats, pyramid: Pyramid, middles: Floats, dictionary: Diction
 
 
 def agreement(greys: Floats, patterns: Mask) -> Floats:
-    """From −1 to 1: how well grey levels at the cells' middles and the ring's (n, cells + 2, cells + 2) show the patterns.
+    """From −1 to 1: how well grey levels (n, cells + 2, cells + 2) in the cells and their ring show the patterns.
 
     It compares steps between neighbours, which shadows hardly change, and it does not ask the network, which finds
     some pattern in anything. The lesser of two correlations counts: within the square, and with its outer edge.

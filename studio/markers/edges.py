@@ -22,7 +22,7 @@ OUTLYING = 2.5
 """In standard deviations. Beyond, the cost of an edge grows only as a logarithm."""
 BLEED, LEAST_NOISE, FIRST_NOISE = 0.25, 0.04, 0.3
 """Standard deviations in pixels: of white's spread into black, and of an edge at best and before it is known."""
-WARP_CURVATURE = 0.5
+WARP_CURVATURE = 1.0
 """What is usual in the photo, in sides over a side squared."""
 
 

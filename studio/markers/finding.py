@@ -1,17 +1,20 @@
 """From a photo to its markers."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import torch
 
-from studio.geometry.arrays import Floats, Pixels
+from studio.geometry.arrays import Floats, Indices, Pixels
 from studio.geometry.bending import sheet_grid
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, mirrored_tilt, rotation_angle
+from studio.learning.devices import half_precision
 from studio.markers.dictionaries import Dictionary
 from studio.markers.edge_cue import EdgeCue
 from studio.markers.edges import trace_edges
-from studio.markers.networks import shipped_networks
+from studio.markers.networks import CPU, shipped_networks
 from studio.markers.reading import Readings, read
 from studio.markers.refining import ANOTHER_POSE, refined
 from studio.markers.result import Marker, MarkerPose
@@ -40,7 +43,8 @@ def read_markers(
 ) -> list[Marker]:
     """The markers of an RGB photo, by id. They have poses if the photo's camera and their side in metres are given."""
     pyramid, (height, width) = Pyramid(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)), photo.shape[:2]
-    found = identify(pyramid, dictionary, camera or Camera.centred(max(width, height), width, height))
+    with half_precision(CPU):
+        found = _identify(pyramid, dictionary, camera or Camera.centred(max(width, height), width, height))
     if found is None:
         return []
     cells, reach = dictionary.cells, ring_reach(dictionary.cells)
@@ -59,11 +63,13 @@ def read_markers(
     ]
 
 
-def identify(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Readings | None:
+def _identify(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Readings | None:
     """One confident reading of each marker, by id; None if there is no marker."""
     networks, reach = shipped_networks(), ring_reach(dictionary.cells)
-    squares = read_squares(pyramid, dictionary, camera)
-    middles, tops = np.hstack([similarities(squares.middles, reach), spot(pyramid, networks.spotter)])
+    with ThreadPoolExecutor(1) as pool:
+        straight = pool.submit(read_squares, Pyramid(pyramid[0]), dictionary, camera)
+        spotted, squares = spot(pyramid, networks.spotter), straight.result()
+    middles, tops = np.hstack([similarities(squares.middles, reach), spotted])
     kept = _apart(middles, tops, same_size=True)
     # The network's reading goes first, since it follows a bend.
     both = read(pyramid, middles[kept], tops[kept], dictionary, camera, networks.reader)
@@ -73,7 +79,7 @@ def identify(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Readin
     return sure[np.argsort(sure.ids, kind="stable")] if len(sure.ids) else None
 
 
-def _apart(middles: Floats, tops: Floats, *, same_size: bool) -> np.ndarray:
+def _apart(middles: Floats, tops: Floats, *, same_size: bool) -> Indices:
     """The indices of those that are not near an earlier one, or, with `same_size`, near one of about their size."""
     sides = np.abs(tops)
     smaller, larger = np.minimum.outer(sides, sides), np.maximum.outer(sides, sides)

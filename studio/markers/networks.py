@@ -13,11 +13,13 @@ from torch.nn import functional
 
 from studio.geometry.bending import sheet_grid
 from studio.learning.centres import RARE, CellHead
-from studio.learning.layers import block
+from studio.learning.devices import fast_half_precision
+from studio.learning.layers import block, fold_norms
 from studio.learning.weights import read_weights, write_weights
 from studio.markers.warps import HALF, NODES
 from studio.runtime.assets import resource_path
 
+CPU = torch.device("cpu")
 STRIDE = 8
 SIDES = 11.0, 66.0
 """How large the detector knows a marker, in pixels. Other sizes are brought there by scaling."""
@@ -129,6 +131,12 @@ def write_networks(path: Path, networks: Networks, facts: dict[str, str]) -> Non
 
 @cache
 def shipped_networks() -> Networks:
+    """To be run in `half_precision` on the CPU: they are too small to gain from a GPU."""
     networks = Networks()
     networks.load_state_dict(read_weights(resource_path("markers.safetensors"))[0])
-    return networks.eval()
+    fold_norms(networks)
+    precision = torch.bfloat16 if fast_half_precision(CPU) else torch.float32
+    for layer in networks.modules():
+        if isinstance(layer, nn.Conv2d):
+            layer.to(precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return networks

@@ -1,11 +1,12 @@
 """The network stage: from candidates to ids, the middles of their cells, and first poses."""
 
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
-from scipy.special import logit
+from scipy.special import expit, logit
 from torch import Tensor
 
 from studio.geometry.arrays import Floats, Indices
@@ -19,9 +20,13 @@ from studio.markers.orientations import rotations_of
 from studio.markers.spotting import Pyramid
 from studio.markers.warps import HALF, as_pairs, resampled, ring_reach, similarities
 
-HOPELESS = -6.0
-"""A candidate whose first cleaning gives a lower logit is dropped."""
-CLEANINGS = 2
+HOPELESS, PROMISING = -3.0, 1.0
+"""Logits of being a marker: that a candidate needs for a second look, and for a third if it is not SETTLED."""
+SETTLED = 0.95
+OTHER_CROPS = 1j, -0.87, -1.15j
+"""Of the third look: turned and scaled, as factors of the top."""
+SHARPNESS = 1.1
+"""A close-up is drawn from the halving whose pixels are at most so many times as large as its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,43 +87,49 @@ class Frames:
         """Of points (n, rows, columns, 2) in sides from the middles."""
         return points @ self.axes.swapaxes(1, 2)[:, None] + self.middles[:, None, None]
 
-    def tiles(self, pyramid: Pyramid, side: int) -> Tensor:
-        """(n, side, side), each TILE_SPAN sides wide."""
-        square = sheet_grid(side, TILE_SPAN / 2 * (1 - 1 / side)).reshape(side, side, 2) * [1, -1]
-        spacings = np.linalg.norm(self.axes, axis=1).max(1) * TILE_SPAN / side
-        return torch.from_numpy(np.stack(list(map(pyramid.at, self.pixels(square), 1.3 * spacings))))
+    def tiles(self, pyramid: Pyramid) -> Tensor:
+        """(n, TILE, TILE), each TILE_SPAN sides wide."""
+        steps = self.axes * TILE_SPAN / TILE
+        matrices = np.dstack([steps, self.middles - steps.sum(2) * (TILE - 1) / 2])
+        spacings = SHARPNESS * np.linalg.norm(steps, axis=1).max(1)
+        return torch.from_numpy(np.stack(list(map(pyramid.view, matrices, repeat(TILE), spacings))))
 
 
 def read(
     pyramid: Pyramid, middles: Floats, tops: Floats, dictionary: Dictionary, camera: Camera, reader: Reader
 ) -> Readings:
-    """Of those candidates that look like a marker of the dictionary's size."""
-    if not len(middles):
-        return Readings.none(dictionary.cells)
-    count, reach = dictionary.cells + 2, ring_reach(dictionary.cells)
+    """The best reading of each candidate that looks like a marker of the dictionary's size."""
+    reach = ring_reach(dictionary.cells)
 
-    def look(frames: Frames) -> tuple[Tensor, Tensor, Tensor]:
-        tiles = frames.tiles(pyramid, TILE)
-        latents = reader(crops_of(tiles))[:, 0]
-        return tiles, latents, torch.from_numpy(resampled(reader.warp(latents).numpy(), HALF, count, reach))
+    def look(middles: Floats, tops: Floats, cleanings: int) -> tuple[Readings, Floats]:
+        if not len(middles):
+            return Readings.none(dictionary.cells), np.zeros(0)
+        return _look(pyramid, Frames.of(middles, tops, camera), dictionary, reader, cleanings)
 
-    frames = Frames.of(middles, tops, camera)
-    tiles, _, used = look(frames)
-    _, used, fits = reader.clean(tiles, used)
-    if not len(sources := np.flatnonzero(fits.numpy() > HOPELESS)):
-        return Readings.none(dictionary.cells)
+    first, fits = look(middles, tops, 1)
     # The encoder does best on a crop that is centred and upright, which the first look provides.
-    frames = Frames.of(*similarities(frames.pixels(used.numpy())[sources], reach), camera)
-    tiles, latents, used = look(frames)
-    for _ in range(CLEANINGS):
-        logits, used, fits = reader.clean(tiles, used)
-    ids, turns, chances = decode(logits.numpy()[:, 2:-2, 2:-2], dictionary)
-    seen = placed(rotations_of(reader.orientation(latents).numpy()), used.numpy() * frames.angles[:, None, None, None])
+    second, fits = look(*similarities(first.middles[fits > HOPELESS], reach), 2)
+    middles, tops = similarities(second.middles[(second.confidences < SETTLED) & (fits > PROMISING)], reach)
+    third, _ = look(middles.repeat(len(OTHER_CROPS)), np.outer(tops, OTHER_CROPS).ravel(), 3)
+    return second.joined(third)
+
+
+def _look(
+    pyramid: Pyramid, frames: Frames, dictionary: Dictionary, reader: Reader, cleanings: int
+) -> tuple[Readings, Floats]:
+    """With the logits that each is a marker of the dictionary's size."""
+    tiles = frames.tiles(pyramid)
+    latents = reader(crops_of(tiles))[:, 0]
+    used = resampled(reader.warp(latents).numpy(), HALF, dictionary.cells + 2, ring_reach(dictionary.cells))
+    for _ in range(cleanings):
+        logits, used, fits = (each.numpy() for each in reader.clean(tiles, torch.from_numpy(used)))
+    ids, turns, chances = decode(logits[:, 2:-2, 2:-2], dictionary)
+    seen = placed(rotations_of(reader.orientation(latents).numpy()), used * frames.angles[:, None, None, None])
     upright = Pose.from_rotation(Rotation.from_rotvec(np.outer(turns, [0, 0, np.pi / 2])).as_matrix())
-    grids = np.stack([np.rot90(grid, -own) for grid, own in zip(frames.pixels(used.numpy()), turns, strict=True)])
+    grids = np.stack([np.rot90(grid, -own) for grid, own in zip(frames.pixels(used), turns, strict=True)])
     poses = Pose.from_rotation(frames.camera_from_view) @ seen @ upright
-    odds = logit((chances * fits.double().sigmoid().numpy()).clip(1e-9, 1 - 1e-9))
-    return Readings(ids, checked(odds, pyramid, grids, dictionary, ids), grids, poses)
+    odds = logit((chances * expit(fits.astype(float))).clip(1e-9, 1 - 1e-9))
+    return Readings(ids, checked(odds, pyramid, grids, dictionary, ids), grids, poses), fits
 
 
 def placed(rotations: Floats, middles: Floats) -> Pose:

@@ -19,11 +19,11 @@ from studio.markers.splines import KNOTS, places_of
 
 PENALTIES = {"flat": 0.0, "bent": 0.12, "crumpled": 0.3}
 """Cost for each edge: what a freer shape gains from noise and from the lens's own errors."""
-WELL_FITTED = 0.75
-"""Cost for each edge, below which no freer shape is tried."""
-REFOLD = 0.6
-AS_GOOD = 5.0
-"""In cost."""
+TRY_BENT, TRY_REFOLDED, TRY_CRUMPLED = 0.45, 0.6, 0.9
+"""The cost for each edge above which that is tried. Noise alone costs about 0.4."""
+AS_GOOD, EXPECTED = 5.0, 0.6
+"""In cost; it grows as the square of the cost for each edge over EXPECTED, since the shape then misses something."""
+LOOSE = 5.0
 ANOTHER_POSE = np.radians(8)
 CORRELATED = 2.0
 """Neighbouring edges err alike, so a pose errs so many times more than the Hessian says."""
@@ -54,7 +54,7 @@ def refined(cue: EdgeCue, camera_from_marker: Pose, cells: int, side: float) -> 
 
     def attempt(shape: str, starts: Sheets, owners: Indices, prior: Cue[Sheets], steps: tuple[int, int]) -> None:
         own, both = cue[np.tile(owners, 2)], starts.joined(starts.mirrored())
-        both, _ = minimise([own.loosened(5), prior], both, steps=steps[0], enough=ENOUGH)
+        both, _ = minimise([own.loosened(LOOSE), prior], both, steps=steps[0], enough=ENOUGH)
         both, left = minimise([own, prior], both, steps=steps[1], enough=ENOUGH)
         points = both.points(np.tile(_GRID, (len(left.cost), 1, 1)))
         frames = fitted_frame(points, _GRID[:, :2], points[:, len(_GRID) // 2])
@@ -70,33 +70,32 @@ def refined(cue: EdgeCue, camera_from_marker: Pose, cells: int, side: float) -> 
     def unsettled(limit: float) -> Indices:
         return np.flatnonzero([best(owner).cost > limit * sizes[owner] for owner in range(count)])
 
-    everyone = np.arange(count)
-    attempt(
-        "flat", Flat(camera_from_marker, np.zeros((count, 0)), np.zeros(count)), everyone, Stiffness(np.eye(0)), (4, 4)
-    )
-    if len(left := unsettled(0.45)):
+    flat = Flat(camera_from_marker, np.zeros((count, 0)), np.zeros(count))
+    attempt("flat", flat, np.arange(count), Stiffness(np.eye(0)), (3, 4))
+    if len(left := unsettled(TRY_BENT)):
         guesses = ruled.first_guess(cue[left], camera_from_marker[left])
         attempt("bent", guesses, left, Stiffness(ruled.stiffness()), (4, 6))
-    if len(left := unsettled(REFOLD)):
+    if len(left := unsettled(TRY_REFOLDED)):
         bent = [min((fit for fit in fits[owner] if fit.shape == "bent"), key=lambda fit: fit.cost) for owner in left]
         starts = ruled.refolded(reduce(Sheets.joined, (fit.sheet for fit in bent)))
         attempt("bent", starts, np.tile(left, 2), Stiffness(ruled.stiffness()), (3, 5))
-    if len(left := unsettled(WELL_FITTED + PENALTIES["bent"])):
+    if len(left := unsettled(TRY_CRUMPLED)):
         level = Relief(camera_from_marker[left], np.zeros((len(left), KNOTS**2)), np.zeros(len(left)))
         attempt("crumpled", level, left, Stiffness(relief_stiffness()), (4, 4))
-    if len(left := unsettled(WELL_FITTED + PENALTIES["crumpled"] - 0.15)):
+    if len(left := unsettled(TRY_CRUMPLED)):
         starts = Crumpled.through(_GRID, np.stack([best(owner).points for owner in left]), np.zeros(len(left)))
         attempt("crumpled", starts, left, Inextensibility(), (3, 5))
     refined.fits = fits
-    return [_concluded(own, cells, side) for own in fits]
+    return [_concluded(own, size, cells, side) for own, size in zip(fits, sizes, strict=True)]
 
 
-def _concluded(fits: Sequence[Fit], cells: int, side: float) -> MarkerPose:
+def _concluded(fits: Sequence[Fit], edges: int, cells: int, side: float) -> MarkerPose:
     best, *others = sorted(fits, key=lambda fit: fit.cost)
+    margin = AS_GOOD * max(best.cost / max(edges, 1) / EXPECTED, 1) ** 2
     rivals = [
         fit.frame
         for fit in others
-        if fit.cost < best.cost + AS_GOOD and rotation_angle(fit.frame.rotation, best.frame.rotation) > ANOTHER_POSE
+        if fit.cost < best.cost + margin and rotation_angle(fit.frame.rotation, best.frame.rotation) > ANOTHER_POSE
     ]
     corners = best.frame.inverse().apply(best.sheet.points(places_of(sheet_grid(cells + 1))[None])[0])
     units = np.repeat([1, side], 3)

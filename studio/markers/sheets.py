@@ -59,6 +59,8 @@ class Sheets(ABC):
         return type(self)(poses, self.bends + step[:, 6:-1], self.bleeds + step[:, -1])
 
     def where(self, keep: Mask, other: Self) -> Self:
+        if keep.all():
+            return self
         return self.joined(other)[np.arange(len(keep)) + len(keep) * ~keep]
 
     def joined(self, other: Self) -> Self:

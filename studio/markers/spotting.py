@@ -8,7 +8,7 @@ from studio.geometry.arrays import Floats, Pixels
 from studio.learning.centres import peaks
 from studio.markers.networks import SIDES, STRIDE, USUAL_SIDE, Spotter
 
-LEAST_SCORE = 0.2
+LEAST_SCORE = 0.25
 MOST_PIXELS = 3.2e6
 """That the detector looks at. A larger photo is halved first, so its smallest markers are left to OpenCV."""
 MOST_CANDIDATES = 400
@@ -29,9 +29,21 @@ class Pyramid:
 
     def at(self, pixels: Floats, spacing: float) -> Floats:
         """Grey levels from 0 to 1 at the photo's pixels (rows, columns, 2), without detail finer than `spacing`."""
-        level = max(int(np.log2(max(spacing, 1))), 0)
+        level = _level(spacing)
         places = ((pixels + 0.5) / 2**level - 0.5).astype(np.float32)
         return cv2.remap(self[level], places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) / np.float32(255)
+
+    def view(self, pixels_from_view: Floats, side: int, spacing: float) -> Floats:
+        """Likewise for a square picture whose pixels the matrix (2, 3) takes to the photo's."""
+        level = _level(spacing)
+        to_edge = np.array([0, 0, 0.5])
+        matrix = (pixels_from_view + to_edge) / 2**level - to_edge
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(self[level], matrix, (side, side), None, flags, cv2.BORDER_REPLICATE) / np.float32(255)
+
+
+def _level(spacing: float) -> int:
+    return int(max(spacing, 1)).bit_length() - 1
 
 
 def spot(pyramid: Pyramid, spotter: Spotter) -> tuple[Floats, Floats]:
@@ -44,7 +56,7 @@ def spot(pyramid: Pyramid, spotter: Spotter) -> tuple[Floats, Floats]:
         picture = pyramid[level]
         bottom, right = -np.array(picture.shape) % (2 * STRIDE)
         padded = cv2.copyMakeBorder(picture, 0, bottom, 0, right, cv2.BORDER_REPLICATE)
-        cells = spotter(torch.from_numpy(padded / np.float32(255))[None, None])
+        cells = spotter(torch.from_numpy(padded / np.float32(255))[None, None]).float()
         scores = cells[..., :1].sigmoid()
         _, rows, columns, _ = peaks(scores, LEAST_SCORE).numpy().T
         said = cells.numpy()[0, rows, columns].astype(float)

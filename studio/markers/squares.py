@@ -25,7 +25,7 @@ _SQUARE = sheet_grid(2)[[0, 1, 3, 2]]
 
 def read_squares(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Readings:
     found, ids, _ = _detector(dictionary).detectMarkers(pyramid[0])
-    if ids is None:
+    if not len(found):
         return Readings.none(dictionary.cells)
     count, middles, poses = dictionary.cells + 2, [], []
     for corners in np.reshape(found, (-1, 4, 2)):
