@@ -83,9 +83,8 @@ def refined(cue: EdgeCue, camera_from_marker: Pose, cells: int, side: float) -> 
         level = Relief(camera_from_marker[left], np.zeros((len(left), KNOTS**2)), np.zeros(len(left)))
         attempt("crumpled", level, left, Stiffness(relief_stiffness()), (4, 4))
     if len(left := unsettled(TRY_CRUMPLED)):
-        starts = Crumpled.through(_GRID, np.stack([best(owner).points for owner in left]), np.zeros(len(left)))
-        attempt("crumpled", starts, left, Inextensibility(), (3, 5))
-    refined.fits = fits
+        paper = Crumpled.through(_GRID, np.stack([best(owner).points for owner in left]), np.zeros(len(left)))
+        attempt("crumpled", paper, left, Inextensibility(), (3, 5))
     return [_concluded(own, size, cells, side) for own, size in zip(fits, sizes, strict=True)]
 
 

@@ -134,7 +134,7 @@ class Sampler:
         reach = int(generator.integers(side // 2, min(3 * side, len(background))))
         top, left = generator.integers(0, len(background) - reach, 2)
         part = cv2.resize(background[top : top + reach, left : left + reach], (side, side))
-        return np.rot90(part, generator.integers(4)) * (1 - drawn[..., 1]) + drawn[..., 0]
+        return np.rot90(part, int(generator.integers(4))) * (1 - drawn[..., 1]) + drawn[..., 0]
 
 
 def _sheets(patterns: list[Mask], generator: np.random.Generator) -> Sheets:
@@ -144,7 +144,9 @@ def _sheets(patterns: list[Mask], generator: np.random.Generator) -> Sheets:
     )
     distances = np.exp(generator.uniform(np.log(2.5), np.log(25), count))
     poses = Pose(random_orientations(count, STEEPEST, generator), np.outer(distances, [0, 0, 1]))
-    return Sheets(patterns, margins, random_papers(generator.choice(SHAPES, count, p=SHAPE_SHARES), generator), poses)
+    return Sheets(
+        patterns, margins, random_papers(list(generator.choice(SHAPES, count, p=SHAPE_SHARES)), generator), poses
+    )
 
 
 def _in_plane(points: Floats) -> Floats:
@@ -165,7 +167,7 @@ def _foreign(generator: np.random.Generator) -> Mask:
 
 def _spread_out(generator: np.random.Generator) -> Floats:
     """(2, PER_SCENE): sides, and places as x + iy. A sheet for which there is no room lies far outside."""
-    sides = np.sort(np.exp(generator.uniform(*np.log(SIDES), PER_SCENE)))[::-1]
+    sides = np.sort(np.exp(generator.uniform(np.log(SIDES[0]), np.log(SIDES[1]), PER_SCENE)))[::-1]
     places = np.full(PER_SCENE, -1e3 + 0j)
     for index, side in enumerate(sides):
         tries = generator.uniform(0.3 * side, SCENE - 0.3 * side, (8, 2)) @ [1, 1j]
