@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import expit, log_expit, logsumexp
 
 from studio.geometry.arrays import Floats, Indices, Mask, normalised
+from studio.geometry.pyramid import Pyramid
 from studio.markers.dictionaries import Dictionary
-from studio.markers.spotting import Pyramid
 
 SUREST = 7.0
 """No cell's logit counts for more, since a fold or a finger can mislead about several at once."""

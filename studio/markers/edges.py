@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from studio.geometry.arrays import Floats, Mask, normalised
+from studio.geometry.pyramid import Pyramid
 from studio.markers.splines import KNOTS, basis, places_of, roughness
-from studio.markers.spotting import Pyramid
 from studio.markers.warps import cell_middles
 from studio.synthesis.exposure import GAMMA
 

@@ -10,6 +10,7 @@ from studio.geometry.arrays import Floats, Indices, Pixels
 from studio.geometry.bending import sheet_grid
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, mirrored_tilt, rotation_angle
+from studio.geometry.pyramid import Pyramid
 from studio.learning.devices import half_precision
 from studio.markers.dictionaries import Dictionary
 from studio.markers.edge_cue import EdgeCue
@@ -19,7 +20,7 @@ from studio.markers.reading import Readings, read
 from studio.markers.refining import ANOTHER_POSE, refined
 from studio.markers.result import Marker, MarkerPose
 from studio.markers.splines import basis
-from studio.markers.spotting import Pyramid, spot
+from studio.markers.spotting import spot
 from studio.markers.squares import read_squares
 from studio.markers.warps import resampled, ring_reach, similarities
 from studio.runtime.threads import serial_algebra
@@ -99,4 +100,4 @@ def _flattened(pyramid: Pyramid, grid: Floats) -> Pixels:
     size = FLATTENED_CELL * len(grid)
     places = resampled(grid, 0.5, size, ring_reach(len(grid) - 1) * (1 - 1 / size))
     spacing = np.linalg.norm(np.diff(grid, axis=0), axis=-1).mean() / FLATTENED_CELL
-    return (255 * pyramid.at(places, spacing)).round().astype(np.uint8)
+    return pyramid.drawn(places, spacing)

@@ -13,11 +13,11 @@ from studio.geometry.arrays import Floats, Indices
 from studio.geometry.bending import sheet_grid
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, looking_along
+from studio.geometry.pyramid import Pyramid
 from studio.markers.decoding import checked, decode
 from studio.markers.dictionaries import Dictionary
 from studio.markers.networks import TILE, TILE_SPAN, Reader, crops_of
 from studio.markers.orientations import rotations_of
-from studio.markers.spotting import Pyramid
 from studio.markers.warps import HALF, as_pairs, resampled, ring_reach, similarities
 
 HOPELESS, PROMISING = -3.0, 1.0

@@ -10,10 +10,10 @@ import numpy as np
 from studio.geometry.bending import sheet_grid
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
+from studio.geometry.pyramid import Pyramid
 from studio.markers.decoding import SUREST, checked
 from studio.markers.dictionaries import Dictionary
 from studio.markers.reading import Readings
-from studio.markers.spotting import Pyramid
 from studio.markers.warps import cell_middles
 
 MOST_CORRECTED, BY_CHANCE = 5, 2e-3
@@ -32,7 +32,7 @@ def read_squares(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Re
         homography = cv2.getPerspectiveTransform(_SQUARE.astype(np.float32), corners)
         middles.append(cv2.perspectiveTransform(cell_middles(dictionary.cells).reshape(count, count, 2), homography))
         rays, points = camera.rays(corners.astype(float))[:, :2].copy(), np.pad(_SQUARE, ((0, 0), (0, 1)))
-        _, turn, shift = cv2.solvePnP(points, rays, np.eye(3), None, flags=cv2.SOLVEPNP_IPPE_SQUARE)
+        _, turn, shift = cv2.solvePnP(points, rays, np.eye(3), None, flags=cv2.SOLVEPNP_ITERATIVE)
         poses.append(Pose(cv2.Rodrigues(turn)[0], shift[:, 0]))
     large = np.array([cv2.arcLength(each, True) > 4 * LARGE for each in found])
     odds = np.minimum(-np.log(_chances(dictionary)[0]) - PASSED_OVER * large, SUREST)
