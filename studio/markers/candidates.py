@@ -13,8 +13,6 @@ from studio.markers.result import Marker
 
 TURN_DOUBT, DEPTH_DOUBT, SIDEWAYS_DOUBT = np.radians(0.3), 0.003, 0.003
 """What no photo reveals, such as a printer's scale: in radians, and as shares of the distance and of the side."""
-UNREFINED = 10
-"""How many times larger these are for a pose that comes with no covariance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +25,15 @@ class Candidate:
 
 
 def candidates_of(marker: Marker) -> list[Candidate]:
-    """Its pose, and its twin if it has one. A marker with no pose has none."""
-    if (found := marker.pose) is None:
+    """Its pose, and its twin if it has one. A marker with no refined pose has none."""
+    if (found := marker.pose) is None or found.covariance is None:
         return []
     pose, corners = found.camera_from_marker, found.surface[[0, 0, -1, -1], [0, -1, -1, 0]]
     along = np.outer(*[normalised(pose.translation)] * 2)
     sideways = SIDEWAYS_DOUBT * np.linalg.norm(corners[1] - corners[0])
     shift = sideways**2 * np.eye(3) + DEPTH_DOUBT**2 * np.outer(pose.translation, pose.translation)
     least = block_diag(TURN_DOUBT**2 * np.eye(3), shift)
-    covariance = UNREFINED**2 * least if found.covariance is None else found.covariance + least
+    covariance = found.covariance + least
     own = Candidate(pose, covariance, corners)
     if found.twin is None:
         return [own]

@@ -17,6 +17,7 @@ from studio.cli.landmarks import commands
 from studio.detection.finding import Sought
 from studio.geometry.bending import sheet_grid
 from studio.geometry.cuboid import cuboid
+from studio.geometry.pose import mirrored_tilt
 from studio.markers.result import Marker, MarkerPose
 from studio.operations.loaded import estimator_for
 from studio.operations.projects import create_project
@@ -69,9 +70,7 @@ def see(index, visitor=VISITOR, mirrored=False, step=(0,) * 6):
     pose = Pose(Rotation.from_rotvec(step[:3]).as_matrix() @ pose.rotation, pose.translation + step[3:])
     surface = np.pad(sheet_grid(2) * MARKERS[index].side, ((0, 0), (0, 1))).reshape(2, 2, 3)
     if mirrored:
-        sight = pose.translation / np.linalg.norm(pose.translation)
-        rotation = (np.eye(3) - 2 * np.outer(sight, sight)) @ pose.rotation * [1, 1, -1]
-        pose, twin = replace(pose, rotation=rotation), pose
+        pose, twin = mirrored_tilt(pose), pose
     found = MarkerPose(pose, surface, "flat", np.diag(DOUBTS**2), twin)
     return seen_marker(index, Marker(MARKERS[index].id, 1, np.zeros((2, 2, 2)), np.zeros((1, 1)), found), CAMERA)
 

@@ -9,7 +9,7 @@ import pytest
 import studio
 from studio.alignment.placement import Placement
 from studio.geometry.mesh import Mesh
-from studio.geometry.pose import Pose, rotation_angle
+from studio.geometry.pose import Pose, mirrored_tilt, rotation_angle
 from studio.markers.candidates import Candidate
 from studio.markers.dictionaries import standard_dictionary
 from studio.operations.standing import mounted
@@ -35,9 +35,7 @@ def view(eye, ids=range(4), twins=False, moved=None):
         laid = replace(LAID[key], translation=LAID[key].translation + 0.04 * (key == moved) * np.eye(3)[0])
         exact = Placement(Pose.stack([EYES[eye] @ laid]), ORIGIN)
         pose = exact.moved(generator.normal(0, DOUBTS, (1, 6))).camera_from_object[0]
-        sight = pose.translation / np.linalg.norm(pose.translation)
-        twin = replace(pose, rotation=(np.eye(3) - 2 * np.outer(sight, sight)) @ pose.rotation * [1, 1, -1])
-        seen[key] = [Candidate(each, np.diag(DOUBTS**2), None) for each in [twin] * twins + [pose]]
+        seen[key] = [Candidate(each, np.diag(DOUBTS**2), None) for each in [mirrored_tilt(pose)] * twins + [pose]]
     return seen
 
 
