@@ -75,12 +75,12 @@ class Chain:
         spots, poses, covariances, candidates = zip(*pairs, strict=True)
         world, seen = Pose.stack(poses), Pose.stack([each.camera_from_marker for each in candidates])
         cameras = Placement(seen @ world.inverse(), world.translation.mean(0))
-        turn = turning(cameras.camera_from_object.rotation)[:, None]
-        both = turn @ np.array(covariances) @ turn.swapaxes(2, 3) + [each.covariance for each in candidates]
-        cue = Resection(world, seen, np.array([spot.id for spot in spots]), whitening_of(both))
-        cameras = minimise([cue], cameras, steps=12, enough=0.02)[0]
-        cue = replace(cue, gate=GATE)
-        cameras, left = minimise([cue], cameras, steps=4, enough=0.02)
+        for gate in (None, None, GATE):
+            # The world's doubts turn with the camera, so guesses that meet must be weighed afresh to agree.
+            turn = turning(cameras.camera_from_object.rotation)[:, None]
+            both = turn @ np.array(covariances) @ turn.swapaxes(2, 3) + [each.covariance for each in candidates]
+            cue = Resection(world, seen, np.array([spot.id for spot in spots]), whitening_of(both), gate)
+            cameras, left = minimise([cue], cameras, steps=6, enough=0.02)
         best = int(left.cost.argmin())
         camera = replace(cameras, camera_from_object=cameras.camera_from_object[best : best + 1])
         agreeing = {spots[pair]: poses[pair] for pair in np.flatnonzero(cue.agreeing(cameras)[best])}
