@@ -108,7 +108,7 @@ def real(folder: Path) -> None:
                 )
                 present = set(facts.get("ids_present") or (each["id"] for each in facts["reference"]))
                 counts = mine.total(), theirs.total(), (theirs - mine).total(), len(mine.keys() - present)
-                print("", name, *counts, "", sep=" | ")
+                print("|", " | ".join(map(str, (name, *counts))), "|")
 
 
 def absent(dataset: Path, dictionaries: list[str]) -> None:

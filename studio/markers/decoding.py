@@ -11,8 +11,10 @@ SUREST = 7.0
 """No cell's logit counts for more, since a fold or a finger can mislead about several at once."""
 STRANGERS = 0.1
 """The prior odds that a pattern of the right size is not in the dictionary."""
-DOUBTFUL, STEEPNESS = 0.82, 25.0
-"""Below this `agreement`, a reading's log odds fall by so much for each unit."""
+STEEPNESS = 25.0
+"""Below a doubtful `agreement`, a reading's log odds fall by so much for each unit."""
+CHANCES, DOUBTFUL = (1e-5, 3e-3), (0.82, 0.92)
+"""That agreement, for dictionaries in which a random pattern is a code this often."""
 
 
 def decode(logits: Floats, dictionary: Dictionary) -> tuple[Indices, Indices, Floats]:
@@ -35,7 +37,8 @@ def checked(odds: Floats, pyramid: Pyramid, middles: Floats, dictionary: Diction
     spacings = np.linalg.norm(np.diff(middles, axis=1), axis=-1).mean((1, 2)) / 6
     greys = np.stack(list(map(pyramid.at, middles, spacings)))
     agreements = agreement(greys, np.stack([dictionary.pattern(each) for each in ids]))
-    return expit(odds + np.minimum(STEEPNESS * (agreements - DOUBTFUL), 1))
+    doubtful = np.interp(np.log(dictionary.chance), np.log(CHANCES), DOUBTFUL)
+    return expit(odds + np.minimum(STEEPNESS * (agreements - doubtful), 1))
 
 
 def agreement(greys: Floats, patterns: Mask) -> Floats:

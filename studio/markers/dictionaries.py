@@ -38,6 +38,11 @@ class Dictionary:
         """Along the black square, with its border."""
         return int(self.bits.shape[1]) + 2
 
+    @property
+    def chance(self) -> float:
+        """That a random pattern is one of its codes, at some turn."""
+        return 4 * len(self) / 2.0 ** self.bits[0].size
+
     def pattern(self, marker_id: int) -> Mask:
         """(cells, cells), true where white."""
         if not 0 <= marker_id < len(self):

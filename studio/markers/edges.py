@@ -22,6 +22,8 @@ OUTLYING = 2.5
 """In standard deviations. Beyond, the cost of an edge grows only as a logarithm."""
 BLEED, LEAST_NOISE, FIRST_NOISE = 0.25, 0.04, 0.3
 """Standard deviations in pixels: of white's spread into black, and of an edge at best and before it is known."""
+FINEST = 8e-4
+"""In sides: no printer is more exact, nor any model of the paper."""
 WARP_CURVATURE = 1.0
 """What is usual in the photo, in sides over a side squared."""
 
@@ -110,6 +112,7 @@ def _fit_warps(
         misses = np.abs((rows @ change)[..., 0] - wanted) * weights
         # A median is 0.67 standard deviations, and the spline absorbs about a third of the variance.
         noise = [1.8 * np.median(own[real]) if real.any() else 1 for own, real in zip(misses, weights > 0, strict=True)]
-        scales = weights / np.maximum(noise, LEAST_NOISE)[:, None]
-        trust = scales / np.sqrt(1 + (misses / np.maximum(noise, LEAST_NOISE)[:, None] / OUTLYING) ** 2)
+        sigmas = np.maximum(noise, np.maximum(LEAST_NOISE, FINEST * sides * weights.max(1)))[:, None]
+        scales = weights / sigmas
+        trust = scales / np.sqrt(1 + (misses / sigmas / OUTLYING) ** 2)
     return starts + change[:, :-1, 0].reshape(-1, 2, KNOTS**2).swapaxes(1, 2), scales, trust

@@ -110,7 +110,7 @@ def read(
     # The encoder does best on a crop that is centred and upright, which the first look provides.
     second, fits = look(*similarities(first.middles[fits > HOPELESS], reach), 2)
     middles, tops = similarities(second.middles[(second.confidences < SETTLED) & (fits > PROMISING)], reach)
-    third, _ = look(middles.repeat(len(OTHER_CROPS)), (tops[:, None] * OTHER_CROPS).ravel(), 3)
+    third, _ = look(middles.repeat(len(OTHER_CROPS)), (tops[:, None] * np.array(OTHER_CROPS)).ravel(), 3)
     return second.joined(third)
 
 

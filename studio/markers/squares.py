@@ -35,22 +35,16 @@ def read_squares(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Re
         _, turn, shift = cv2.solvePnP(points, rays, np.eye(3), None, flags=cv2.SOLVEPNP_ITERATIVE)
         poses.append(Pose(cv2.Rodrigues(turn)[0], shift[:, 0]))
     large = np.array([cv2.arcLength(each, True) > 4 * LARGE for each in found])
-    odds = np.minimum(-np.log(_chances(dictionary)[0]) - PASSED_OVER * large, SUREST)
+    odds = np.minimum(-np.log(dictionary.chance) - PASSED_OVER * large, SUREST)
     confidences = checked(odds, pyramid, np.stack(middles), dictionary, ids.ravel())
     return Readings(ids.ravel(), confidences, np.stack(middles), Pose.stack(poses))
-
-
-def _chances(dictionary: Dictionary) -> list[float]:
-    """That a random pattern is a code but for 0, 1 and more bits."""
-    bits = dictionary.bits[0].size
-    near = accumulate(comb(bits, wrong) for wrong in range(MOST_CORRECTED + 1))
-    return [4 * len(dictionary) * each / 2**bits for each in near]
 
 
 @lru_cache(8)
 def _detector(dictionary: Dictionary) -> cv2.aruco.ArucoDetector:
     rows = [cv2.aruco.Dictionary.getByteListFromBits(each.astype(np.uint8)) for each in dictionary.bits]
-    corrected, settings = sum(each < BY_CHANCE for each in _chances(dictionary)[1:]), cv2.aruco.DetectorParameters()
+    near = list(accumulate(comb(dictionary.bits[0].size, wrong) for wrong in range(MOST_CORRECTED + 1)))
+    corrected, settings = sum(dictionary.chance * each < BY_CHANCE for each in near[1:]), cv2.aruco.DetectorParameters()
     settings.errorCorrectionRate = 1.0
     return cv2.aruco.ArucoDetector(
         cv2.aruco.Dictionary(np.concatenate(rows), dictionary.cells - 2, corrected), settings
