@@ -20,7 +20,7 @@ from studio.markers.networks import TILE, TILE_SPAN, Reader, crops_of
 from studio.markers.orientations import rotations_of
 from studio.markers.warps import HALF, as_pairs, resampled, ring_reach, similarities
 
-HOPELESS, PROMISING = -3.0, 1.0
+HOPELESS, PROMISING = -1.0, 4.0
 """Logits of being a marker: that a candidate needs for a second look, and for a third if it is not SETTLED."""
 SETTLED = 0.95
 OTHER_CROPS = 1j, -0.87, -1.15j
