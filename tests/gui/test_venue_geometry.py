@@ -3,7 +3,11 @@
 import numpy as np
 import pytest
 
+from studio.geometry.pose import Pose
 from studio.gui.venue.faces import LIGHT, exposed_faces
+from studio.gui.venue.state.standing import Standing
+from studio.positioning.landmarks import Landmark
+from studio.project.records import LandmarkRecord
 
 
 def test_exposed_faces_enclose_exactly_the_voxels_and_keep_their_colours():
@@ -26,3 +30,10 @@ def test_exposed_faces_enclose_exactly_the_voxels_and_keep_their_colours():
 def test_a_block_of_one_colour_needs_two_triangles_for_each_row():
     faces = exposed_faces(np.full((50, 3, 1, 4), 255, np.uint8), np.zeros(3), 1)
     assert len(faces.vertices) <= 6 * (2 * 50 + 4)
+
+
+def test_a_landmark_keeps_its_doubts_through_an_edit():
+    landmark = Landmark("Vase", Pose.from_rotation(np.eye(3)), shift_doubt=0.1, turn_doubt=0.2)
+    standing = Standing.of(LandmarkRecord("hall", "vase", landmark), None)
+    stored = standing.moved(np.ones(3)).record("hall").landmark
+    assert (stored.shift_doubt, stored.turn_doubt) == (0.1, 0.2)

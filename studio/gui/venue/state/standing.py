@@ -27,14 +27,17 @@ class Standing:
     """The mesh's lowest and highest corner, once it has been read."""
     id: str = field(default_factory=new_id)
     marker: PrintedMarker | None = None
+    doubts: tuple[float, float] = Landmark.shift_doubt, Landmark.turn_doubt
+    """No view edits them, but they are stored again with the rest."""
 
     @staticmethod
     def of(record: LandmarkRecord, box: Extent | None) -> "Standing":
         own = record.landmark
-        return Standing(own.name, record.mesh_id, own.venue_from_object, own.signs, box, record.id, record.marker)
+        item = Standing(own.name, record.mesh_id, own.venue_from_object, own.signs, box, record.id, record.marker)
+        return replace(item, doubts=(own.shift_doubt, own.turn_doubt))
 
     def record(self, venue_id: str) -> LandmarkRecord:
-        landmark = Landmark(self.name, self.venue_from_object, self.signs)
+        landmark = Landmark(self.name, self.venue_from_object, self.signs, *self.doubts)
         return LandmarkRecord(venue_id, self.mesh_id, landmark, self.marker, id=self.id)
 
     def thing(self, document: Document) -> Thing:
