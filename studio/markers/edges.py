@@ -1,11 +1,14 @@
 """The edges between a marker's black and white cells, measured in the photo."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from studio.geometry.arrays import Floats, Mask, normalised
+from studio.geometry.bending import sheet_grid
 from studio.geometry.pyramid import Pyramid
+from studio.markers.borders import within
 from studio.markers.splines import KNOTS, basis, places_of, roughness
 from studio.markers.warps import cell_middles
 from studio.synthesis.exposure import GAMMA
@@ -16,6 +19,8 @@ SAMPLES, REACH = 13, 0.8
 """Of a profile across an edge, which reaches so many cells to either side."""
 WIDE = 12.0
 """In pixels. Wider cells are measured in a smaller copy of the photo."""
+FINER = 4
+"""From twice that, each sample is the mean of so many by so many, in linear light."""
 NARROW = 2.6
 """In pixels. The two sides of a thinner cell blur into each other."""
 OUTLYING = 2.5
@@ -83,17 +88,30 @@ def _measure(pyramid: Pyramid, pixels: Floats, steps: Floats, tangents: Floats) 
     spacings = np.maximum(np.linalg.norm(tangents, axis=-1).max(1) / WIDE, 1)
     ramp = np.linspace(-REACH, REACH, SAMPLES)
     across, along = np.meshgrid(ramp, [-0.1, 0.1])
-    strips = pixels[:, :, None] + np.column_stack([across.ravel(), along.ravel()]) @ np.stack([steps, tangents], 2)
-    greys = np.stack(list(map(pyramid.at, strips, spacings))) ** GAMMA
+    axes = np.stack([steps, tangents], 2)
+    strips = pixels[:, :, None] + np.column_stack([across.ravel(), along.ravel()]) @ axes
+    greys = np.stack(list(map(partial(_light, pyramid), strips, axes, spacings)))
     rises = np.diff(greys[..., :SAMPLES] + greys[..., SAMPLES:], axis=-1).clip(0)
     between, offsets = (ramp[1:] + ramp[:-1]) / 2, np.zeros_like(widths)
     for spread in (0.4, 0.28, 0.28):
         near = rises * np.exp(-0.5 * ((between - offsets[..., None]) / spread) ** 2) + 1e-12
         offsets = near @ between / near.sum(-1)
-    real = widths > 0
+    real = (widths > 0) & within(pixels, pyramid[0].shape, 1)
     contrasts = near.sum(-1) / (near.sum((1, 2)) / real.sum(1).clip(1))[:, None]
     weights = real * np.minimum(2 * contrasts, 1) ** 2 / np.sqrt(1 + (NARROW / np.maximum(widths, 0.1)) ** 4)
     return pixels + offsets[..., None] * steps, normals, weights / spacings[:, None]
+
+
+def _light(pyramid: Pyramid, strips: Floats, axes: Floats, spacing: float) -> Floats:
+    """Linear, along one marker's strips (m, k, 2), whose cells have the axes (m, 2, 2).
+
+    The pyramid averages grey levels, which moves a sharp edge, and such an edge can hide between two samples.
+    """
+    if spacing < 2:
+        return pyramid.at(strips, spacing) ** GAMMA
+    shifts = sheet_grid(FINER, REACH / (SAMPLES - 1) * (1 - 1 / FINER)) @ axes
+    places = (strips[:, :, None] + shifts[:, None]).reshape(len(strips), -1, 2)
+    return (pyramid.at(places, spacing / FINER) ** GAMMA).reshape(*strips.shape[:2], -1).mean(-1)
 
 
 def _fit_warps(

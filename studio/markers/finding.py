@@ -12,6 +12,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, mirrored_tilt, rotation_angle
 from studio.geometry.pyramid import Pyramid
 from studio.learning.devices import half_precision
+from studio.markers.borders import continued, missing_margin
 from studio.markers.dictionaries import Dictionary
 from studio.markers.edge_cue import EdgeCue
 from studio.markers.edges import trace_edges
@@ -43,23 +44,28 @@ def read_markers(
     refine: bool = True,
 ) -> list[Marker]:
     """The markers of an RGB photo, by id. They have poses if the photo's camera and their side in metres are given."""
-    pyramid, (height, width) = Pyramid(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)), photo.shape[:2]
+    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
+    if margin := missing_margin(grey, dictionary.cells):
+        grey = np.pad(grey, margin, constant_values=grey.max())
+        camera = camera and camera.cropped(-margin, -margin, len(grey), len(grey))
+    pyramid, (height, width) = Pyramid(grey), grey.shape
     with half_precision(CPU):
         found = _identify(pyramid, dictionary, camera or Camera.centred(max(width, height), width, height))
     if found is None:
         return []
     cells, reach = dictionary.cells, ring_reach(dictionary.cells)
-    grids = resampled(found.middles, reach, cells + 1, 0.5)
+    middles = np.stack([continued(each, grey.shape) for each in found.middles])
+    grids = resampled(middles, reach, cells + 1, 0.5)
     poses: list[MarkerPose] | list[None] = [None] * len(grids)
     if refine:
-        edges = trace_edges(pyramid, np.stack([dictionary.pattern(each) for each in found.ids]), found.middles)
+        edges = trace_edges(pyramid, np.stack([dictionary.pattern(each) for each in found.ids]), middles)
         grids = (basis(sheet_grid(cells + 1)) @ edges.warps).reshape(grids.shape)
         if camera and side:
             poses = refined(EdgeCue.of(edges, camera), found.camera_from_marker, cells, side)
     elif camera and side:
         poses = [_unrefined(found.camera_from_marker[index], cells, side) for index in range(len(grids))]
     return [
-        Marker(int(marker_id), float(confidence), grid, _flattened(pyramid, grid), pose)
+        Marker(int(marker_id), float(confidence), grid - margin, _flattened(pyramid, grid), pose)
         for marker_id, confidence, grid, pose in zip(found.ids, found.confidences, grids, poses, strict=True)
     ]
 

@@ -14,6 +14,7 @@ from studio.geometry.bending import sheet_grid
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, looking_along
 from studio.geometry.pyramid import Pyramid
+from studio.markers.borders import clear_of_border
 from studio.markers.decoding import checked, decode
 from studio.markers.dictionaries import Dictionary
 from studio.markers.networks import TILE, TILE_SPAN, Reader, crops_of
@@ -123,10 +124,12 @@ def _look(
     used = resampled(reader.warp(latents).numpy(), HALF, dictionary.cells + 2, ring_reach(dictionary.cells))
     for _ in range(cleanings):
         logits, used, fits = (each.numpy() for each in reader.clean(tiles, torch.from_numpy(used)))
+    pixels = frames.pixels(used)
+    logits = logits * np.stack([clear_of_border(each, pyramid[0].shape) for each in pixels])
     ids, turns, chances = decode(logits[:, 2:-2, 2:-2], dictionary)
     seen = placed(rotations_of(reader.orientation(latents).numpy()), used * frames.angles[:, None, None, None])
     upright = Pose.from_rotation(Rotation.from_rotvec(np.outer(turns, [0, 0, np.pi / 2])).as_matrix())
-    grids = np.stack([np.rot90(grid, -own) for grid, own in zip(frames.pixels(used), turns, strict=True)])
+    grids = np.stack([np.rot90(grid, -own) for grid, own in zip(pixels, turns, strict=True)])
     poses = Pose.from_rotation(frames.camera_from_view) @ seen @ upright
     odds = logit((chances * expit(fits.astype(float))).clip(1e-9, 1 - 1e-9))
     return Readings(ids, checked(odds, pyramid, grids, dictionary, ids), grids, poses), fits

@@ -102,7 +102,8 @@ class _Outputs:
         self._stems = Counter(PurePosixPath(name).with_suffix("") for name in frames.photos)
         suffix = overlay.suffix.lower() if overlay and not overlay.is_dir() else ""
         self.filmed, self._single = suffix in VIDEO_SUFFIXES, suffix in PHOTO_SUFFIXES
-        if self._single and (len(frames.photos) != 1 or suffix not in SAVE_OPTIONS):
+        meant_as_file = self._single or (suffix[1:].isalpha() and not self.filmed)
+        if meant_as_file and (len(frames.photos) != 1 or suffix not in SAVE_OPTIONS):
             raise StudioError(
                 f"Cannot write {overlay}: the overlay of one photo is a picture such as overlay.png, and that of more "
                 "is a folder, or a video such as overlay.mp4."

@@ -109,6 +109,7 @@ def test_the_json_has_the_second_pose_and_the_doubt():
         (f"{READ} left right --overlay .", "also uses that file"),
         (f"{READ} left --flattened left", "the photos are there"),
         (f"{READ} left right --overlay drawn.png", "a folder, or a video"),
+        (f"{READ} left/a.png --overlay drawn.pdf", "a picture such as"),
         (f"{READ} left --out camera.json", r"end in \.csv"),
         (f"{READ} left clip.mp4", "Give it alone"),
         (f"{READ} left missing.jpg", r"missing\.jpg"),

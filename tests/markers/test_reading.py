@@ -94,3 +94,37 @@ def test_a_marker_that_fills_a_large_photo_and_one_under_a_finger():
 @pytest.mark.parametrize("size", [(1, 1), (7, 300), (200, 200)])
 def test_a_blank_photo_has_no_markers(size):
     assert read_markers(np.zeros((*size, 3), np.uint8), FIVE) == []
+
+
+def drawn(dictionary, marker_id, cell, margin):
+    """As a program writes it: sharp, and facing the camera."""
+    grey = np.pad(dictionary.pattern(marker_id).repeat(cell, 0).repeat(cell, 1), margin, constant_values=True)
+    return np.dstack([grey * np.uint8(255)] * 3)
+
+
+@pytest.mark.parametrize(("cell", "margin"), [(30, 60), (100, 100), (30, 0), (8, 0)])
+def test_a_drawn_marker_is_flat_and_exact_even_with_no_margin(cell, margin):
+    photo = drawn(FIVE, 7, cell, margin)
+    (marker,) = read_markers(photo, FIVE, Camera.centred(len(photo), *photo.shape[:2]), SIDE)
+    assert (marker.id, marker.pose.shape) == (7, "flat")
+    assert marker.corners[0] == pytest.approx([margin - 0.5] * 2, abs=0.7)
+    distance = SIDE * len(photo) / (7 * cell)
+    assert marker.pose.camera_from_marker.translation == pytest.approx([0, 0, distance], abs=2e-4)
+
+
+def test_the_outline_carries_on_beyond_the_border():
+    (marker,) = read_markers(np.pad(drawn(FIVE, 7, 30, 60)[:, 70:], ((50, 50), (0, 200), (0, 0)), "edge"), FIVE)
+    assert marker.corners[0] == pytest.approx([-10.5, 109.5], abs=6)
+
+
+@pytest.mark.parametrize("cut", [12, 20, 26, 36])
+def test_cells_beyond_the_border_give_no_wrong_id(cut):
+    dictionary, ids = standard_dictionary("ARUCO_ORIGINAL"), np.random.default_rng(0).choice(1024, 12, replace=False)
+    column = np.vstack([np.rot90(drawn(dictionary, each, 12, 24), turns) for turns, each in enumerate(ids)])
+    markers = read_markers(cv2.GaussianBlur(column, (0, 0), 0.8)[:, 24 + cut :], dictionary, refine=False)
+    assert {each.id for each in markers} <= set(ids)
+
+
+def test_mirrored_markers_are_not_reported():
+    photo, _ = photo_of([FIVE.pattern(each) for each in (3, 17, 42, 99)], ["flat", "cylinder", "fold", "wave"])
+    assert read_markers(photo[:, ::-1].copy(), FIVE) == []
