@@ -19,14 +19,15 @@ def missing_margin(grey: Pixels, cells: int) -> int:
     return 2 * len(grey) // cells if bare else 0
 
 
-def within(pixels: Floats, size: tuple[int, ...], inset: float = 0.0) -> Mask:
+def within(pixels: Floats, size: tuple[int, ...], inset: Floats | float = 0.0) -> Mask:
     """Whether pixels (..., 2) lie so far inside a photo of this height and width."""
     return np.all((pixels >= inset - 0.5) & (pixels <= np.array(size[::-1]) - 0.5 - inset), axis=-1)
 
 
 def clear_of_border(middles: Floats, size: tuple[int, ...], cells: float = LEGIBLE) -> Mask:
-    """Which of a marker's `Readings.middles` lie so many cells inside the photo."""
-    return within(middles, size, cells * float(np.median(np.linalg.norm(np.diff(middles, axis=0), axis=-1))))
+    """Which of the `Readings.middles` (..., k, k, 2) lie so many cells inside the photo."""
+    widths = np.linalg.norm(np.diff(middles, axis=-3), axis=-1, keepdims=True).mean((-3, -2), keepdims=True)
+    return within(middles, size, cells * widths)
 
 
 def continued(middles: Floats, size: tuple[int, ...]) -> Floats:

@@ -125,7 +125,7 @@ def _look(
     for _ in range(cleanings):
         logits, used, fits = (each.numpy() for each in reader.clean(tiles, torch.from_numpy(used)))
     pixels = frames.pixels(used)
-    logits = logits * np.stack([clear_of_border(each, pyramid[0].shape) for each in pixels])
+    logits = logits * clear_of_border(pixels, pyramid[0].shape)
     ids, turns, chances = decode(logits[:, 2:-2, 2:-2], dictionary)
     seen = placed(rotations_of(reader.orientation(latents).numpy()), used * frames.angles[:, None, None, None])
     upright = Pose.from_rotation(Rotation.from_rotvec(np.outer(turns, [0, 0, np.pi / 2])).as_matrix())
