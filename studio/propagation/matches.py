@@ -10,6 +10,7 @@ from studio.alignment.pairs import PairCue
 from studio.alignment.placement import Placement, PosePrior
 from studio.geometry.arrays import Floats, Mask, Pixels, normalised
 from studio.geometry.camera import Camera
+from studio.geometry.flow import flow, flow_both_ways, likeness, local_contrast
 from studio.geometry.pose import Pose, about_centre
 from studio.propagation.glance import Glance
 
@@ -18,13 +19,10 @@ WINDOW = 11
 FLOW_WINDOW = 13
 LIKENESS = 0.65
 """The least correlation of two patches that show the same thing."""
-FAINT = 0.015
-"""A contrast below this is taken for noise."""
 FEWEST = 6
 GATES = (2.5, 1.5)
 """In pixels: how far from the pose a match may be, from one round of fitting to the next."""
 FLAT, ASLANT = 0.2, np.radians(5)
-_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
 
 
 @dataclass(frozen=True)
@@ -128,9 +126,8 @@ def match_look(glance: Glance, look: Look) -> tuple[Matches, int]:
     alike = np.zeros(0, bool)
     if len(corners):
         seen = _contrast(photographed_look(glance))
-        found = _flow(expected, seen, corners, WINDOW, levels=1)
-        first, second = _patches(expected, corners), _patches(seen, found)
-        alike = (first * second).sum(1) > LIKENESS * np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
+        found = flow(expected, seen, corners, WINDOW, levels=1)
+        alike = likeness(expected, corners, seen, found, WINDOW) > LIKENESS
     camera = glance.view.camera
     matches = Matches(glance.points_in_object(corners), camera.rays(found), glance.view.blur / camera.fx)
     return matches[alike], len(corners)
@@ -144,17 +141,8 @@ def match_frames(
     if not len(points_in_object) or first.shape != second.shape:
         return Matches(np.zeros((0, 3)), np.zeros((0, 3)), 1 / camera.fx)
     pixels = first_camera.project(pose.apply(points_in_object))
-    found = _flow(first, second, pixels, FLOW_WINDOW, levels=3)
-    returns = np.linalg.norm(_flow(second, first, found, FLOW_WINDOW, levels=3) - pixels, axis=1) < 1.5
+    found, returns = flow_both_ways(first, second, pixels, FLOW_WINDOW)
     return Matches(points_in_object[returns], camera.rays(found[returns]), 1 / camera.fx)
-
-
-def _flow(first: Pixels, second: Pixels, pixels: Floats, window: int, levels: int) -> Floats:
-    """Where `pixels` (n, 2) have gone. A point that is lost goes far outside the picture."""
-    found, status, _ = cv2.calcOpticalFlowPyrLK(
-        first, second, pixels.astype(np.float32), None, winSize=(window, window), maxLevel=levels, criteria=_STOP
-    )
-    return np.where(status > 0, found.reshape(-1, 2), -100).astype(float)
 
 
 def _grey(colours: Floats) -> Floats:
@@ -162,25 +150,10 @@ def _grey(colours: Floats) -> Floats:
 
 
 def _contrast(look: Look) -> Pixels:
-    """Brightness against its surroundings, which hardly depends on the light; mid-grey where nothing is known."""
-    known = look.known.astype(np.float32)
-    share = cv2.GaussianBlur(known, (13, 13), 3) + 1e-4
-
-    def around(values: Floats) -> Floats:
-        return cv2.GaussianBlur(values * known, (13, 13), 3) / share
-
-    detail = (look.grey - around(look.grey)) * known
-    return (128 + 48 * detail / np.sqrt(around(detail**2) + FAINT**2)).clip(0, 255).astype(np.uint8)
+    return local_contrast(look.grey, look.known)
 
 
 def _corners(contrast: Pixels, known: Mask) -> Floats:
     inside = cv2.erode(known.astype(np.uint8), np.ones((7, 7)))
     corners = cv2.goodFeaturesToTrack(contrast, CORNERS, 0.1, 6, mask=inside, blockSize=5)
     return np.zeros((0, 2)) if corners is None else corners.reshape(-1, 2).astype(float)
-
-
-def _patches(picture: Pixels, centres: Floats) -> Floats:
-    """(n, WINDOW²), each less its mean."""
-    offsets = np.indices((WINDOW, WINDOW)).reshape(2, -1).T - WINDOW // 2
-    values = cv2.remap(picture, (centres[:, None] + offsets).astype(np.float32), None, cv2.INTER_LINEAR)
-    return values - values.mean(1, keepdims=True)

@@ -6,21 +6,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from transformers import Sam2Config, Sam2Model
+from transformers import Sam2Model
 
 from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
 from studio.learning.devices import best_device, fast_half_precision
-from studio.learning.pretrained import loading
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 from studio.segmentation.crop import Crop
+from studio.segmentation.model import load_model, model_input, pasted
 from studio.segmentation.prompt import Prompt
 from studio.segmentation.weights import weights_folder
 
 SIDE = 512
 """Half the size that the model was trained at: a fifth of the time, and on a crop nearly the same masks."""
-MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 KEPT_EMBEDDINGS = 4
 LOOSEST_REUSE = 1.5
 """How much wider than needed an embedded crop may be and still serve further clicks."""
@@ -48,7 +47,7 @@ class Segmenter:
         folder = weights_folder(weights, progress)
         progress.report("Loading the segmentation model")
         self._device = best_device()
-        self._model = _load(folder).to(self._device)
+        self._model = load_model(Sam2Model, folder, SIDE).to(self._device)
         self._encoder_type = torch.bfloat16 if fast_half_precision(self._device) else torch.float32
         # The two convolutions belong to the decoder but run once per picture, on the encoder's output.
         for module in (self._model.vision_encoder, self._model.mask_decoder.conv_s0, self._model.mask_decoder.conv_s1):
@@ -59,11 +58,7 @@ class Segmenter:
         """The object's mask, of the photo's size."""
         prompt = _within(prompt, pixels.shape[1], pixels.shape[0])
         crop = self._crop(pixels, prompt)
-        logits = self._decode(pixels, crop, prompt)
-        # Bytes keep a large crop quick, and still place the edge to a small fraction of a pixel.
-        levels = np.clip(logits * 8 + 128, 0, 255).astype(np.uint8)
-        mask = np.zeros(pixels.shape[:2], bool)
-        mask[crop.slices] = cv2.resize(levels, (crop.width, crop.height), interpolation=cv2.INTER_LINEAR_EXACT) >= 128
+        mask = pasted(self._decode(pixels, crop, prompt), crop, pixels)
         if not mask[crop.slices].any():
             raise StudioError(NOTHING_FOUND)
         return mask
@@ -123,29 +118,9 @@ class Segmenter:
         return embedding.features
 
     def _encode(self, pixels: Pixels) -> list[torch.Tensor]:
-        interpolation = cv2.INTER_AREA if max(pixels.shape[:2]) > SIDE else cv2.INTER_CUBIC
-        square = cv2.resize(pixels[..., :3], (SIDE, SIDE), interpolation=interpolation)
-        values = torch.from_numpy((square / 255 - MEAN) / DEVIATION).permute(2, 0, 1)[None]
+        values = model_input(pixels, SIDE)
         features = self._model.get_image_embeddings(values.to(self._encoder_type).to(self._device))
         return [level.float() for level in features]
-
-
-def _load(folder: Path) -> Sam2Model:
-    with loading(folder):
-        config = Sam2Config.from_pretrained(folder, local_files_only=True)
-        config.prompt_encoder_config.image_size = SIDE
-        config.vision_config.backbone_feature_sizes = [[SIDE // stride] * 2 for stride in (4, 8, 16)]
-        model, report = Sam2Model.from_pretrained(
-            folder,
-            config=config,
-            dtype=torch.float32,
-            local_files_only=True,
-            use_safetensors=True,
-            output_loading_info=True,
-        )
-        if report["missing_keys"]:
-            raise ValueError("these are not the weights of SAM 2")
-        return model.eval()
 
 
 def _within(prompt: Prompt, width: int, height: int) -> Prompt:
