@@ -18,10 +18,10 @@ import studio
 from studio.geometry.bending import sheet_grid
 from studio.geometry.pose import Pose, rotation_angle
 from studio.learning.devices import half_precision
-from studio.learning.layers import block
+from studio.learning.layers import block, fold_norms
 from studio.learning.trainer import Schedule, fit
 from studio.learning.weights import read_weights, write_weights
-from studio.markers.networks import LATENT, SPAN, Reader, crops_of, encoder, shipped_networks
+from studio.markers.networks import CPU, LATENT, SPAN, Reader, crops_of, encoder, shipped_networks
 from studio.markers.orientations import described
 from studio.markers.samples import CELLS, Sampler
 from studio.markers.training import CLOSE_UPS, MOST_BACKGROUNDS
@@ -93,13 +93,18 @@ class LookingUp(nn.Module):
         self.reader, self.plain, self.warp, self.clean = reader, Plain().eval(), reader.warp, reader.clean
         self.codes, self.views = functional.normalize(tensors.pop("codes")), tensors.pop("views")
         self.plain.load_state_dict(tensors)
+        fold_norms(self.plain)
+        self.plain.to(reader.encoder[-1].weight.dtype)
 
     def forward(self, crops: Tensor) -> Tensor:
         self.crops = crops
         return self.reader(crops)
 
     def orientation(self, _: Tensor | None = None) -> Tensor:
-        return self.views[(self.plain(self.crops).flatten(1) @ self.codes.T).argmax(1)]
+        latents = self.plain(self.crops).flatten(1).float()
+        # Neighbours differ by less than half precision resolves.
+        with torch.autocast("cpu", enabled=False):
+            return self.views[(latents @ self.codes.T).argmax(1)]
 
 
 def errors(folder: Path) -> np.ndarray:
@@ -117,6 +122,7 @@ def errors(folder: Path) -> np.ndarray:
 
 
 @torch.inference_mode()
+@half_precision(CPU)
 def milliseconds(stage) -> float:
     times = []
     for _ in range(200):

@@ -87,7 +87,7 @@ class Guide:
         return self.map.points[(self.map.points @ ways.T).argmax(0)]
 
     def _nearest(self, camera_from_object: Pose) -> Indices:
-        """Keyframes by their line of sight and distance. One with few points, as a blurred one has, counts as farther."""
+        """Keyframes by line of sight and distance. One with few points, such as a blurred one, counts as farther."""
         sights, sight = self.map.viewpoints - self.map.centre, camera_centre(camera_from_object) - self.map.centre
         turns = np.arccos((normalised(sights) @ normalised(sight)).clip(-1, 1))
         sizes = np.array([len(each.points) for each in self.map.keyframes])
