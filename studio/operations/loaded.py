@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from studio.geometry.mesh import Mesh
 from studio.geometry.symmetry import Symmetries
@@ -16,9 +16,11 @@ from studio.runtime.progress import Progress
 if TYPE_CHECKING:
     from studio.pose.estimator import Estimator
     from studio.pose.network import PoseNetwork
+    from studio.segmentation.follower import Follower
     from studio.segmentation.sam import Segmenter
 
 _segmenters: dict[Path | None, "Segmenter"] = {}
+_followers: dict[Path | None, Any] = {}
 
 
 @lru_cache(maxsize=16)
@@ -43,6 +45,16 @@ def segmenter_from(weights: PathLike | None, progress: Progress) -> "Segmenter":
 
         _segmenters[folder] = Segmenter(folder, progress)
     return _segmenters[folder]
+
+
+def follower_from(weights: PathLike | None, progress: Progress) -> "Follower":
+    """A new one, which has seen no object yet, on the kept model."""
+    progress.report("Loading the segmenter")
+    from studio.segmentation.follower import Follower, load_follower
+
+    if (folder := None if weights is None else Path(weights)) not in _followers:
+        _followers[folder] = load_follower(folder, progress)
+    return Follower(_followers[folder])
 
 
 def networks_folder(networks: PathLike | None) -> Path:

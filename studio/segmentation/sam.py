@@ -63,6 +63,17 @@ class Segmenter:
             raise StudioError(NOTHING_FOUND)
         return mask
 
+    @torch.inference_mode()
+    def guesses(self, pixels: Pixels, clicks: Floats) -> tuple[Floats, Floats]:
+        """For each of the clicks (n, 2) on its own, three masks and the model's rating of them, from 0 to 1.
+
+        The masks are logits (3 n, SIDE / 4, SIDE / 4) that span the photo.
+        """
+        whole = Crop(0, 0, pixels.shape[1], pixels.shape[0])
+        points = torch.tensor(whole.to_square(clicks, SIDE), dtype=torch.float32, device=self._device)[None, :, None]
+        output = self._model(image_embeddings=self._features(pixels, whole), input_points=points, multimask_output=True)
+        return output.pred_masks.flatten(0, 2).cpu().numpy(), output.iou_scores.flatten().cpu().numpy()
+
     def _crop(self, pixels: Pixels, prompt: Prompt) -> Crop:
         height, width = pixels.shape[:2]
         if prompt.box is None:

@@ -1,0 +1,59 @@
+"""The directions that a cloud of points has of its own: those of its flat faces, or of its tightest box."""
+
+import cv2
+import numpy as np
+
+from studio.geometry.arrays import Floats, Mask, normalised
+from studio.geometry.pose import looking_along, sphere_points
+
+TRIALS, SAMPLE = 600, 1500
+THICKNESS = 0.006
+"""How far from a face its points may lie, as a share of the cloud's size."""
+FIRST_FACE, SECOND_FACE = 0.22, 0.12
+"""The shares of the points that make a face."""
+
+
+def own_axes(points: Floats) -> Floats:
+    """Three perpendicular unit rows (3, 3), in no particular order or sense."""
+    points = (points - points.mean(0)) / np.linalg.norm(np.ptp(points, axis=0))
+    generator = np.random.default_rng(0)
+    some = generator.permutation(points)[:SAMPLE]
+    first, second, third = generator.choice(some, (3, TRIALS))
+    on = _fullest(some, first, np.cross(second - first, third - first))
+    if on.mean() < FIRST_FACE:
+        return _tightest(points)
+    normal, rest = _flattest(some[on]), some[~on]
+    if len(rest) > SECOND_FACE * len(some):
+        first, second = generator.choice(rest, (2, TRIALS))
+        on = _fullest(rest, first, np.cross(second - first, normal))
+        if on.sum() > SECOND_FACE * len(some):
+            return looking_along(normal, _flattest(rest[on]))
+    return _about(points, normal)[1]
+
+
+def _fullest(points: Floats, through: Floats, normals: Floats) -> Mask:
+    """Which points lie on the plane that holds most."""
+    lengths = np.linalg.norm(normals, axis=1)
+    on = np.abs(points @ normals.T - (through * normals).sum(1)) < THICKNESS * lengths - 1e-12
+    return on[:, on.sum(0).argmax()]
+
+
+def _flattest(points: Floats) -> Floats:
+    return np.linalg.eigh(np.cov(points.T))[1][:, 0]
+
+
+def _tightest(points: Floats) -> Floats:
+    outer = points[np.unique((points @ sphere_points(500).T).argmax(0))]
+    tried = sphere_points(600)[:300]
+    for step in (0.1, 0.03, 0.01, 0.003):
+        axes = min((_about(outer, each) for each in tried), key=lambda each: each[0])[1]
+        tried = np.vstack([axes[2], normalised(axes[2] + step * sphere_points(40))])
+    return axes
+
+
+def _about(points: Floats, normal: Floats) -> tuple[float, Floats]:
+    """The volume and the axes of the tightest box that has this axis."""
+    plane = looking_along(normal, np.eye(3)[np.abs(normal).argmin()])[:2]
+    _, (width, depth), degrees = cv2.minAreaRect((1000 * points @ plane.T).astype(np.float32))
+    along = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]) @ plane
+    return width * depth * float(np.ptp(points @ normal)), looking_along(normal, along)
