@@ -49,6 +49,7 @@ _HOMES = {
     "operations.landmarking": ("mount_marker", "remove_landmark", "set_signs", "stand_landmark"),
     "operations.landmarks": ("add_landmark",),
     "operations.locating": ("Locator", "locate", "location_json"),
+    "operations.map_mesh": ("map_mesh",),
     "operations.marker_overlay": ("marker_overlay",),
     "operations.marker_sample": ("make_marker_sample",),
     "operations.marker_series": ("find_markers_in",),

@@ -8,7 +8,20 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 from typer.main import get_group
 
-from studio.cli import calibrate, find, labels, landmarks, markers, place, pose, positioning, propagate, serve, venues
+from studio.cli import (
+    calibrate,
+    find,
+    labels,
+    landmarks,
+    map_mesh,
+    markers,
+    place,
+    pose,
+    positioning,
+    propagate,
+    serve,
+    venues,
+)
 from studio.cli.terminal import say
 from studio.runtime.errors import StudioError
 
@@ -39,7 +52,20 @@ def open_window(
     raise SystemExit(run(project, sample))
 
 
-for group in (pose, find, calibrate, labels, propagate, venues, place, landmarks, positioning, serve, markers):
+for group in (
+    pose,
+    find,
+    calibrate,
+    labels,
+    propagate,
+    venues,
+    place,
+    landmarks,
+    positioning,
+    serve,
+    markers,
+    map_mesh,
+):
     app.add_typer(group.commands)
 
 

@@ -1,5 +1,6 @@
 """Mesh files of every kind, with the file's own origin and axes."""
 
+import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,10 +17,13 @@ from studio.formats.ply import read_ply
 from studio.formats.scene import load_scene, scene_parts
 from studio.formats.step import read_step
 from studio.formats.suffixes import MESH_SUFFIXES
-from studio.formats.units import UnitNeeded, metres_per, unit_name
+from studio.formats.units import METRES_PER_UNIT, UnitNeeded, metres_per, unit_name
 from studio.geometry.mesh import Mesh, Part
 from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
+
+PLY_UNIT = re.compile(rf"ply\r?\nformat .*\ncomment unit ({'|'.join(METRES_PER_UNIT)})\r?\n".encode())
+"""PLY has no field for it. This is the comment that `write_ply` can add."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,8 @@ def _parts_and_unit(path: Path, data: bytes) -> tuple[list[Part], float | None]:
     kind = path.suffix.lower().removeprefix(".")
     match kind:
         case "ply":
-            return read_ply(path, data), None
+            stated = PLY_UNIT.match(data)
+            return read_ply(path, data), metres_per(stated[1].decode()) if stated else None
         case "obj":
             return read_obj(path, data), None
         case "gltf" | "glb":

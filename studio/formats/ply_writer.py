@@ -20,8 +20,8 @@ GUTTER = 2
 """Texels around each part of an atlas, so that filtering does not mix two of them."""
 
 
-def write_ply(path: Path, mesh: Mesh, unit: str) -> None:
-    """Binary, with normals. A texture goes beside it, as a PNG of the same name."""
+def write_ply(path: Path, mesh: Mesh, unit: str, *, state_unit: bool = False) -> None:
+    """Binary, with normals. A texture goes beside it, as a PNG of the same name. The unit is stated in a comment."""
     parts = _on_one_texture(mesh.parts) if mesh.textured else mesh.parts
     starts = np.cumsum([0, *(len(part.vertices) for part in parts)])[:-1]
     faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)])
@@ -29,7 +29,7 @@ def write_ply(path: Path, mesh: Mesh, unit: str) -> None:
     np.add.at(normals, faces, np.concatenate([part.face_normals() for part in parts])[:, None])
     columns = [mesh.vertices / metres_per(unit), normalised(normals)]
     properties = [("float", name) for name in ("x", "y", "z", "nx", "ny", "nz")]
-    header = ["ply", "format binary_little_endian 1.0"]
+    header = ["ply", "format binary_little_endian 1.0", *[f"comment unit {unit}"] * state_unit]
     if parts[0].texture is not None:
         write_picture(path.with_suffix(".png"), parts[0].texture)
         header.append(f"comment TextureFile {path.stem}.png")
