@@ -14,11 +14,13 @@ from studio.cli import (
     labels,
     landmarks,
     map_mesh,
+    maps,
     markers,
     place,
     pose,
     positioning,
     propagate,
+    scanning,
     serve,
     venues,
 )
@@ -62,9 +64,11 @@ for group in (
     place,
     landmarks,
     positioning,
+    scanning,
     serve,
     markers,
     map_mesh,
+    maps,
 ):
     app.add_typer(group.commands)
 

@@ -35,6 +35,13 @@ def files_of(footage: Frames | Webcam, camera: CameraLike | None) -> list[Path]:
     return given + (footage.files if isinstance(footage, Frames) else [])
 
 
+def first_frame(footage: Frames | Webcam, camera: CameraLike | None) -> Frame:
+    frames = (frame for frame, _ in _live(footage, camera)) if isinstance(footage, Webcam) else iter(footage)
+    if (frame := next(frames, None)) is None:
+        raise StudioError("The webcam gave no frames.")
+    return frame
+
+
 def read_ahead(frames: Frames) -> Iterator[Frame]:
     """Decodes each frame while the one before is being worked on."""
     each = iter(frames)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
+from studio.formats.photo import write_picture
 from studio.formats.webcam import Webcam
 from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
@@ -17,15 +18,17 @@ from studio.operations.footage import FootageLike, files_of, open_footage, read_
 from studio.operations.frames import Frame
 from studio.operations.inputs import CameraLike, PathLike, PhotoLike, load_photo
 from studio.operations.loaded import follower_from, segmenter_from
+from studio.operations.track_overlay import keyframe_overlay
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 from studio.runtime.progress import SILENT, Progress
 from studio.scanning.files import read_map, write_map
+from studio.scanning.frame import check_length, sized_by_side, squared, with_origin
 from studio.scanning.maps import ObjectMap
+from studio.scanning.scan import Scan, scan
 
 if TYPE_CHECKING:
     from studio.scanning.following import Glimpse, Outliner
-    from studio.scanning.scan import Scan
 
 SMALLEST_BOX = 8
 """In pixels."""
@@ -44,28 +47,37 @@ class Followed:
     """(n, 2) pixels of a closed line. Known in keyframes only."""
 
 
+@dataclass(frozen=True, eq=False)
+class ScanReport(Scan):
+    frames: int
+    """How many the footage has."""
+
+
 def scan_object(
     source: FootageLike,
     *,
     camera: CameraLike,
     box: Sequence[float] | int,
+    size: float | None = None,
     out: PathLike | None = None,
     weights: PathLike | None = None,
     outliner: "Outliner | None" = None,
     progress: Progress = SILENT,
-) -> "Scan":
+) -> ScanReport:
     """Map the object in a video, in photos in their order, or before a webcam. The map is saved to `out`.
 
     `box` is x, y, width, height in the first frame, or an index into what `propose_objects` finds there. An
-    `outliner` gives the object's masks in place of the segmenter. It previews `Followed`s.
+    `outliner` gives the object's masks in place of the segmenter. It previews `Followed`s. `size` is the object's
+    longest side in metres; with it the map is squared and scaled.
     """
     from studio.scanning.colmap import load_pycolmap
     from studio.scanning.following import follow
-    from studio.scanning.scan import scan
 
     footage = open_footage(source, camera)
     if out is not None:
         check_writable(Path(out), *files_of(footage, camera))
+    if size is not None:
+        check_length(size)
     load_pycolmap()
     if isinstance(footage, Webcam):
         frames, count = recorded(footage, camera, progress)
@@ -76,14 +88,19 @@ def scan_object(
     camera_of(first)
     start = _picked(first.pixels, box, weights, progress) if isinstance(box, int) else _checked(box, first.pixels)
 
+    read = 0
+
     def reported() -> Iterator[tuple[Pixels, Camera]]:
-        for index, frame in enumerate(chain([first], frames)):
-            progress.report("Following the object", min(index / count, 1) if count else None)
+        nonlocal read
+        for read, frame in enumerate(chain([first], frames), 1):
+            progress.report("Following the object", min(read / count, 1) if count else None)
             yield frame.pixels, camera_of(frame)
 
     video = isinstance(footage, Webcam) or footage.video is not None
     glimpses = follow(reported(), start, outliner or follower_from(weights, progress), video=video)
-    result = scan(_previewed(glimpses, progress), progress)
+    made = scan(_previewed(glimpses, progress), progress)
+    mapped = made.map if size is None else with_origin(sized_by_side(squared(made.map), size), "centre")
+    result = ScanReport(**(vars(made) | {"map": mapped}), frames=read)
     if out is not None:
         save_map(out, result.map)
     return result
@@ -122,6 +139,15 @@ def load_map(mapped: PathLike | ObjectMap) -> ObjectMap:
 
 def save_map(path: PathLike, mapped: ObjectMap) -> None:
     write_map(Path(path), mapped)
+
+
+def save_keyframes(folder: Path, mapped: ObjectMap, *in_use: Path) -> list[Path]:
+    """Their pictures with the map's points marked, as keyframe-0.png and so on."""
+    paths = [folder / f"keyframe-{index}.png" for index in range(len(mapped.keyframes))]
+    for path, keyframe in zip(paths, mapped.keyframes, strict=True):
+        check_writable(path, *in_use)
+        write_picture(path, keyframe_overlay(keyframe))
+    return paths
 
 
 def map_json(mapped: ObjectMap) -> dict[str, Any]:

@@ -98,6 +98,11 @@ def point_between(mapped: ObjectMap, clicks: Sequence[tuple[int, ArrayLike]]) ->
     return point[:, 0]
 
 
+def check_length(metres: float) -> None:
+    if not SHORTEST <= metres <= LONGEST:
+        raise StudioError(f"The known length must be between a micrometre and 10 km, not {metres:g} m.")
+
+
 def _clicked(mapped: ObjectMap, keyframe: int, pixel: ArrayLike) -> tuple[Keyframe, Floats]:
     if not 0 <= keyframe < len(mapped.keyframes):
         raise StudioError(f"The map has the keyframes 0 to {len(mapped.keyframes) - 1}, and no {keyframe}.")
@@ -110,8 +115,7 @@ def _clicked(mapped: ObjectMap, keyframe: int, pixel: ArrayLike) -> tuple[Keyfra
 
 
 def _sized(mapped: ObjectMap, length: float, metres: float) -> ObjectMap:
-    if not SHORTEST <= metres <= LONGEST:
-        raise StudioError(f"The known length must be between a micrometre and 10 km, not {metres:g} m.")
+    check_length(metres)
     if not length > APART * mapped.radius:
         raise StudioError("That length is too small a part of the object to give its size. Measure a longer one.")
     return replace(mapped.moved(Pose(np.eye(3), np.zeros(3)), metres / length), scaled=True)

@@ -5,48 +5,82 @@ import numpy as np
 
 from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
-from studio.segmentation.sam import Segmenter
+from studio.segmentation.sam import SIDE, Segmenter
 
-GRID = 6
-MOST = 8
-LEAST_RATING, LEAST_STABILITY = 0.6, 0.7
-SMALLEST, LARGEST, AMPLE = 0.003, 0.75, 0.08
+BOXES = (1, 0, 0.4), (3, 0.15, 0.26), (5, 0.3, 0.15)
+"""Grids of them about the middle: how many a side, how far they reach and half their size, as shares of the photo."""
+CLICKS = 3, 0.25
+SECOND_LOOKS, MOST = 16, 8
+LEAST_QUALITY = 0.4
+SMALLEST, LARGEST, AMPLE = 0.004, 0.75, 0.08
 """Shares of the photo. From the last on, size is no further merit."""
-SAME, WITHIN = 0.6, 0.8
-"""Masks are one if they overlap by this share of their union; one is a part if this share of it is in the other."""
+CORNERS, AMPLE_CORNERS = 1000, 100
+ALIKE, SAME, WITHIN = 0.7, 0.5, 0.8
+"""The shares of their union by which masks overlap that need one look, or are one thing; that of a part in its whole."""
 NEARLY_AS_GOOD = 0.6
 """A whole takes the place of its part if it has this share of the part's merit."""
 
 
 def propose(segmenter: Segmenter, pixels: Pixels) -> list[Box]:
-    """The likeliest first."""
+    """The likeliest first.
+
+    A click on a printed thing gives only a patch of the print, so most prompts are boxes. A loose box gives a rough
+    mask, and that mask's own box a good one.
+    """
     size = np.array(pixels.shape[1::-1])
-    # Closer together in the middle, where the object usually is.
-    steps = np.linspace(-1, 1, GRID)
-    steps = 0.5 + 0.28 * steps + 0.1 * steps**3
-    clicks = np.vstack([[0.5, 0.5], np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)])
-    masks = distinct_objects(*segmenter.guesses(pixels, clicks * size - 0.5))
-    edges = ((Box.around(mask).corners[[0, 2]] + 0.5) * size / mask.shape[::-1] for mask in masks)
-    return [Box(*np.floor(low).tolist(), *np.ceil(high - np.floor(low)).tolist()) for low, high in edges]
+    boxes = np.vstack([_grid(count, reach) + np.array([[-half], [half]]) for count, reach, half in BOXES])
+    corners = _corners(pixels)
+    rough = [each for prompts in (boxes, _grid(*CLICKS)) for each in _rated(segmenter, pixels, prompts, corners, 0.1)]
+    chosen = _distinct(rough, ALIKE, parts=True)[:SECOND_LOOKS]
+    if not chosen:
+        return []
+    masks = _distinct(_rated(segmenter, pixels, np.array([*map(_ends, chosen)]), corners, LEAST_QUALITY), SAME)
+    ends = [(_ends(mask) * size).round() for mask in masks[:MOST]]
+    return [Box(*low.tolist(), *(high - low).tolist()) for low, high in ends]
 
 
-def distinct_objects(logits: Floats, ratings: Floats) -> list[Mask]:
-    """Of rated logits (n, height, width), the best masks, without duplicates, parts and backgrounds."""
-    stability = (logits > 1).sum((1, 2)) / np.maximum((logits > -1).sum((1, 2)), 1)
-    sound = (ratings > LEAST_RATING) & (stability > LEAST_STABILITY)
-    masks = [_largest_piece(each > 0) for each in logits[sound]]
-    merits = (ratings * stability)[sound] * [_prominence(mask) for mask in masks]
-    kept: list[int] = []
-    for index in np.argsort(-merits)[: np.count_nonzero(merits)]:
-        own = masks[index]
-        shared = {other: (own & masks[other]).sum() for other in kept}
-        parts = [other for other in kept if shared[other] > WITHIN * masks[other].sum()]
-        if parts and merits[index] > NEARLY_AS_GOOD * merits[parts[0]] and own.sum() > 1.15 * masks[parts[0]].sum():
-            kept[kept.index(parts[0])] = index
-            kept = [other for other in kept if other not in parts]
-        elif all(shared[other] < min(WITHIN * own.sum(), SAME * (own | masks[other]).sum()) for other in kept):
-            kept.append(index)
-    return [masks[index] for index in kept[:MOST]]
+def _grid(count: int, reach: float) -> Floats:
+    """(count², 1, 2)"""
+    return np.stack(np.meshgrid(*[np.linspace(0.5 - reach, 0.5 + reach, count)] * 2), axis=-1).reshape(-1, 1, 2)
+
+
+def _ends(mask: Mask) -> Floats:
+    """Its box's top left and bottom right, as shares of the photo."""
+    return (Box.around(mask).corners[[0, 2]] + 0.5) / mask.shape[::-1]
+
+
+def _corners(pixels: Pixels) -> Floats:
+    """How many lie in each pixel of a mask."""
+    grey = cv2.cvtColor(cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
+    found = cv2.goodFeaturesToTrack(grey, CORNERS, 0.005, 5)
+    x, y = np.zeros((2, 0)) if found is None else found.reshape(-1, 2).T
+    return np.histogram2d(y, x, SIDE // 4, [[0, SIDE]] * 2)[0]
+
+
+def _rated(
+    segmenter: Segmenter, pixels: Pixels, prompts: Floats, corners: Floats, least: float
+) -> list[tuple[float, Mask]]:
+    """Masks with their merits, for prompts in shares of the photo."""
+    logits, ratings = segmenter.guesses(pixels, prompts * pixels.shape[1::-1] - 0.5)
+    qualities = ratings * (logits > 1).sum((1, 2)) / np.maximum((logits > -1).sum((1, 2)), 1)
+    masks = [_largest_piece(each > 0) for each in logits[qualities > least]]
+    merits = qualities[qualities > least] ** 0.5 * [_prominence(mask, corners) for mask in masks]
+    return [(merit, mask) for merit, mask in zip(merits, masks, strict=True) if merit > 0]
+
+
+def _distinct(rated: list[tuple[float, Mask]], same: float, *, parts: bool = False) -> list[Mask]:
+    """The best first, without duplicates, and without `parts` of others unless they are wanted."""
+    kept: list[tuple[float, Mask]] = []
+    for merit, mask in sorted(rated, key=lambda each: -each[0]):
+        area, others = mask.sum(), np.array([other.sum() for _, other in kept])
+        shared = np.array([np.count_nonzero(mask & other) for _, other in kept])
+        held = [] if parts else np.flatnonzero((shared > WITHIN * others) & (area > 1.15 * others)).tolist()
+        if held and merit > NEARLY_AS_GOOD * kept[held[0]][0]:
+            kept[held[0]] = kept[held[0]][0], mask
+            kept = [each for index, each in enumerate(kept) if index not in held[1:]]
+        elif (shared < same * (area + others - shared)).all() and (parts or (shared < WITHIN * area).all()):
+            kept.append((merit, mask))
+    return [mask for _, mask in kept]
 
 
 def _largest_piece(mask: Mask) -> Mask:
@@ -54,11 +88,13 @@ def _largest_piece(mask: Mask) -> Mask:
     return labels == 1 + statistics[1:, cv2.CC_STAT_AREA].argmax()
 
 
-def _prominence(mask: Mask) -> float:
-    """From 0 to 1: large, central and compact, and clear of the borders as a table or a wall is not."""
+def _prominence(mask: Mask, corners: Floats) -> float:
+    """From 0 to 1: large, central, compact and textured, and clear of the borders as a table or a wall is not."""
     borders = sum(side.any() for side in (mask[:2], mask[-2:], mask[:, :2], mask[:, -2:]))
     if borders > 2 or not SMALLEST < mask.mean() < LARGEST:
         return 0
-    off_centre = np.linalg.norm((Box.around(mask).centre + 0.5) / mask.shape[::-1] - 0.5)
-    solidity = min(mask.sum() / (cv2.contourArea(cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))) + 1), 1)
-    return float(min(mask.mean() / AMPLE, 1) ** 0.4 * np.exp(-((off_centre / 0.4) ** 2)) * solidity**0.5 * 0.5**borders)
+    ones = mask.view(np.uint8)
+    size, off_centre = min(mask.mean() / AMPLE, 1), np.linalg.norm(_ends(mask).mean(0) - 0.5)
+    solidity = min(mask.sum() / (cv2.contourArea(cv2.convexHull(cv2.findNonZero(ones))) + 1), 1)
+    texture = min((corners[cv2.erode(ones, np.ones((3, 3))) > 0].sum() + 1) / AMPLE_CORNERS, 1)
+    return float(size**0.25 * texture**0.5 * solidity * np.exp(-((off_centre / 0.45) ** 2)) * 0.5**borders)

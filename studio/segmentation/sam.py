@@ -64,14 +64,16 @@ class Segmenter:
         return mask
 
     @torch.inference_mode()
-    def guesses(self, pixels: Pixels, clicks: Floats) -> tuple[Floats, Floats]:
-        """For each of the clicks (n, 2) on its own, three masks and the model's rating of them, from 0 to 1.
+    def guesses(self, pixels: Pixels, prompts: Floats) -> tuple[Floats, Floats]:
+        """For each of n prompts on its own, three masks and the model's ratings of them, from 0 to 1.
 
-        The masks are logits (3 n, SIDE / 4, SIDE / 4) that span the photo.
+        The prompts are clicks (n, 1, 2), or boxes' top left and bottom right corners (n, 2, 2). The masks are logits
+        (3 n, SIDE / 4, SIDE / 4) that span the photo.
         """
         whole = Crop(0, 0, pixels.shape[1], pixels.shape[0])
-        points = torch.tensor(whole.to_square(clicks, SIDE), dtype=torch.float32, device=self._device)[None, :, None]
-        output = self._model(image_embeddings=self._features(pixels, whole), input_points=points, multimask_output=True)
+        placed = torch.tensor(whole.to_square(prompts, SIDE), dtype=torch.float32, device=self._device)[None]
+        given = {"input_points": placed} if prompts.shape[1] == 1 else {"input_boxes": placed.flatten(2)}
+        output = self._model(image_embeddings=self._features(pixels, whole), **given, multimask_output=True)
         return output.pred_masks.flatten(0, 2).cpu().numpy(), output.iou_scores.flatten().cpu().numpy()
 
     def _crop(self, pixels: Pixels, prompt: Prompt) -> Crop:
