@@ -88,5 +88,9 @@ def _agreeing(first: CloseUp, second: CloseUp) -> Indices:
         for each, own in zip((first, second), pairs.T, strict=True)
     ]
     tolerance = EPIPOLAR / min(first.lookout.camera.fx, second.lookout.camera.fx)
-    _, agree = cv2.findEssentialMat(*rays, np.eye(3), cv2.RANSAC, 0.99, tolerance, 100)
+    try:
+        _, agree = cv2.findEssentialMat(*rays, np.eye(3), cv2.RANSAC, 0.99, tolerance, 100)
+    except cv2.error:
+        # Its solver gives up on points that have not moved at all.
+        return pairs[:0]
     return pairs[:0] if agree is None or agree.mean() < 0.35 else pairs[agree.ravel() > 0]

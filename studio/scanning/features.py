@@ -30,7 +30,7 @@ def find_features(grey: Pixels, most: int, mask: Mask | None = None, faintest: f
     """The strongest ones, in that order. SIFT doubles the picture, so its finest features are about a pixel wide."""
     sift = cv2.SIFT.create(most, 3, faintest, 12, enable_precise_upscale=True)
     found, descriptors = sift.detectAndCompute(grey, None if mask is None else mask.view(np.uint8))
-    if descriptors is None:
+    if not len(found):
         return Features(np.zeros((0, 2)), np.zeros((0, 128), np.float32))
     roots = np.sqrt(descriptors / np.maximum(descriptors.sum(1, keepdims=True), 1))
     return Features(cv2.KeyPoint.convert(found).astype(float), roots)[np.argsort([-each.response for each in found])]

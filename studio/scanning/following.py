@@ -79,7 +79,7 @@ def _widened(box: Box, camera: Camera) -> Box:
 
 def _within(points: Floats, camera: Camera) -> Box:
     low, high = np.clip([points.min(0), points.max(0)], -0.5, [camera.width - 0.5, camera.height - 0.5]).tolist()
-    return Box(*low, high[0] - low[0], high[1] - low[1])
+    return Box(low[0], low[1], high[0] - low[0], high[1] - low[1])
 
 
 class _Key:

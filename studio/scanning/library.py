@@ -80,13 +80,13 @@ class Library:
 
     def _relocalise(self, name: str, index: int, frame: Pyramid, camera: Camera, features: Features) -> Fix | None:
         guide = self.guides[name]
-        viewpoints, chosen = guide.map.viewpoints, {}
+        viewpoints, chosen = guide.map.viewpoints, dict[int, int]()
         for near in np.argsort(np.linalg.norm(viewpoints - viewpoints[index], axis=1))[2::-1]:
             keyframe = guide.map.keyframes[near]
             pairs = match(keyframe.descriptors / np.float32(LENGTH), features.descriptors, 0.85)
             chosen.update(zip(keyframe.points[pairs[:, 0]].tolist(), pairs[:, 1].tolist(), strict=True))
         pose = _ransac(guide.map.points[list(chosen)], features.pixels[list(chosen.values())], camera)
-        fix = pose and guide.fix(frame, camera, pose)
+        fix = None if pose is None else guide.fix(frame, camera, pose)
         return fix and guide.fix(frame, camera, fix.camera_from_object)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from studio.geometry.arrays import Floats, normalised
@@ -19,6 +20,8 @@ GOOD, SOUND = 0.85, 0.55
 """Shares of a reconstruction's points within the masks: enough to stop trying, and to be used at all."""
 NARROW = np.radians(60)
 """A smaller turn leaves the object's depth in doubt, which its surroundings can settle."""
+STILL = 0.08
+"""If a smaller share of the frame ever changes, the surroundings have nothing to add."""
 AS_MANY, AS_NEAR = 0.85, 1.35
 """The surroundings stood still if, with them, the object keeps this share of its observations and errs no more."""
 
@@ -47,7 +50,7 @@ def solve(close_ups: Sequence[CloseUp], matches: Matches, progress: Progress) ->
     if best is None:
         return None
     viewpoints = camera_centre(Pose.stack(list(best.view_from_world.values())))
-    if widest_turn(viewpoints, np.median(best.points, axis=0)) > NARROW:
+    if widest_turn(viewpoints, np.median(best.points, axis=0)) > NARROW or _camera_stood_still(close_ups):
         return best
     progress.report("Matching the surroundings")
     wider = _with_surroundings(close_ups, matches, progress)
@@ -67,6 +70,11 @@ def _starts(matches: Matches, total: int) -> Iterator[tuple[int, int] | None]:
         yield from dict.fromkeys(
             min(wide, key=lambda pair: abs(sum(pair) / 2 - share * total) + pair[1] - pair[0]) for share in STARTS
         )
+
+
+def _camera_stood_still(close_ups: Sequence[CloseUp]) -> bool:
+    first, *others = (each.surroundings[0] for each in close_ups)
+    return all(each.shape == first.shape and (cv2.absdiff(each, first) > 12).mean() < STILL for each in others)
 
 
 def _with_surroundings(close_ups: Sequence[CloseUp], matches: Matches, progress: Progress) -> Reconstruction | None:

@@ -111,7 +111,7 @@ class Tracker:
             earlier, step, pivot = self._trails.get(name), np.zeros((1, 6)), self.library.guides[name].map.centre
             if earlier and not earlier.lost:
                 now, before = (Placement(each.camera_from_object[None], pivot) for each in (fix, earlier.fix))
-                step = now.step_from(before)
+                step[:] = now.step_from(before)
             self._trails[name] = _Trail(fix, self._time, step)
         self._before = frame
 
