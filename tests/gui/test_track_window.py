@@ -63,7 +63,7 @@ def opened(start):
 @pytest.fixture
 def app(opened, folder):
     """With the video read, and its first frame on show."""
-    page = opened.window.page
+    page = opened.window.page.desk
     if not (page.reel.player.count == FRAMES and page.markers.sweep.complete):
         opened.press("L")
         QTest.keyClicks(page.sought.side, "40\r")
@@ -84,7 +84,7 @@ def test_video_frames_come_in_any_order(tmp_path):
 
 
 def test_selection_is_shared_and_follows_the_footage(app):
-    page = app.window.page
+    page = app.window.page.desk
     markers, player = page.markers, page.reel.player
     assert markers.counts() == {frame: 0 if frame == EMPTY else 2 for frame in range(FRAMES)}
     app.click(middle(8, 0))
@@ -106,7 +106,7 @@ def test_selection_is_shared_and_follows_the_footage(app):
 
 
 def test_an_ambiguous_pose_is_said_to_be(app):
-    page = app.window.page
+    page = app.window.page.desk
     results, before = page.markers.sweep.results, page.markers.reading
     marker = before.markers[0]
     turn = Pose.from_rotation(cv2.Rodrigues(np.array([np.radians(20), 0, 0]))[0])
@@ -138,9 +138,9 @@ def test_exports_and_printing(app, folder, tmp_path):
 
 
 def test_stopping_and_a_camera_that_does_not_fit(app, folder):
-    page, sweep = app.window.page, app.window.page.markers.sweep
+    page, sweep = app.window.page.desk, app.window.page.desk.markers.sweep
     app.press("D")
-    page.open_files([folder / "square.json"])
+    app.window.page.open_files([folder / "square.json"])
     app.window.refresh()
     app.window.cancel()
     app.press("Ctrl+E")
@@ -153,7 +153,7 @@ def test_stopping_and_a_camera_that_does_not_fit(app, folder):
 
 
 def test_a_folder_and_a_file_that_is_no_video(opened, folder):
-    page = opened.window.page
+    page = opened.window.page.desk
     opened.drop(folder / "photos", on=page.frames)
     opened.wait(lambda: page.reel.player.count == 2 and page.markers.sweep.complete)
     (folder / "broken.mp4").write_text("no video")

@@ -1,40 +1,38 @@
-"""What the user can ask for in the Track workspace, menu by menu. The markers' own menu is in `markers.commands`."""
+"""What the user can ask for in the Track workspace, menu by menu. Each use adds its own menus."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from studio.formats.suffixes import CAMERA_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from studio.gui.command import Command, Menu
 from studio.gui.dialogs import files
 from studio.gui.shared_commands import PROJECT_ENTRIES, WORKSPACE_ENTRIES
-from studio.gui.track.markers.commands import marker_menu
 from studio.gui.track.state.lens import Lens
 
 if TYPE_CHECKING:
-    from studio.gui.track.page import TrackPage
+    from studio.gui.track.desk import Desk
 
 TOOLBAR = (
+    ("use_objects:Objects", "use_markers:Markers"),
     ("open_photos:Photos", "open_folder:Folder", "open_video:Video"),
     ("camera_file:Camera",),
-    ("read_markers:Read",),
-    ("export_csv:Export CSV", "export_picture:Overlay picture", "export_video:Overlay video"),
-    ("print_markers:Print markers",),
 )
 
 
-def track_menus(page: "TrackPage") -> dict[str, Menu]:
+def track_menus(desk: "Desk", own: Mapping[str, Menu]) -> dict[str, Menu]:
     return {
-        "&File": [*PROJECT_ENTRIES, *_opening(page), None, "quit"],
+        "&File": [*PROJECT_ENTRIES, *_opening(desk), None, "quit"],
         "&Edit": ["undo", "redo", "cancel", "stop_task"],
-        "F&ootage": _footage(page),
-        "&Markers": marker_menu(page),
-        "&View": [*WORKSPACE_ENTRIES, *_view(page)],
+        "F&ootage": _footage(desk),
+        **own,
+        "&View": [*WORKSPACE_ENTRIES, *_view(desk)],
     }
 
 
 # The tables read best with two lines to a command.
 # fmt: off
-def _opening(page: "TrackPage") -> Menu:
-    window, reel = page.shell, page.reel
+def _opening(desk: "Desk") -> Menu:
+    window, reel = desk.shell, desk.reel
     return [
         Command("open_photos", "Open photos…", "image-multiple-outline", "Ctrl+I", "Look at one photo or several",
                 lambda: files.choose_files(window, "Open photos", PHOTO_SUFFIXES, reel.open, True)),
@@ -48,11 +46,11 @@ def _opening(page: "TrackPage") -> Menu:
     ]
 
 
-def _footage(page: "TrackPage") -> Menu:
-    reel, player = page.reel, page.reel.player
+def _footage(desk: "Desk") -> Menu:
+    reel, player = desk.reel, desk.reel.player
 
     def next_find(by: int) -> int | None:
-        finds = (index for index, count in page.markers.counts().items() if count and (index - player.index) * by > 0)
+        finds = (index for index, count in desk.findings.counts().items() if count and (index - player.index) * by > 0)
         return min(finds, key=lambda index: index * by, default=None)
 
     return [
@@ -71,25 +69,30 @@ def _footage(page: "TrackPage") -> Menu:
         None,
         Command("choose_camera", "Choose camera", "camera-outline", "K",
                 "Use no camera, the photos' EXIF or a camera of the project",
-                lambda: page.camera.choice.showPopup()),
+                lambda: desk.camera.choice.showPopup()),
         Command("camera_file", "Load camera file…", "camera-plus-outline", "Ctrl+K",
                 "Load the calibration of the camera that took the footage",
-                lambda: files.choose_one(page.shell, reel.session, "Camera file", CAMERA_SUFFIXES,
+                lambda: files.choose_one(desk.shell, reel.session, "Camera file", CAMERA_SUFFIXES,
                                          lambda path: reel.choose_lens(Lens.from_file(path)))),
     ]
 
 
-def _view(page: "TrackPage") -> Menu:
-    reel = page.reel
+def _view(desk: "Desk") -> Menu:
+    reel, page = desk.reel, desk.page
     return [
+        Command("use_objects", "Objects", "cube-scan", "F3", "Scan objects, and track them in the footage",
+                lambda: page.choose_use("Objects"), checked=lambda: page.use == "Objects"),
+        Command("use_markers", "Markers", "qrcode", "F4", "Read printed markers in the footage",
+                lambda: page.choose_use("Markers"), checked=lambda: page.use == "Markers"),
+        None,
         Command("visible", "Overlay", "eye-outline", "Tab", "Show or hide all that is drawn on the photo",
                 reel.toggle_overlay, lambda: reel.player.footage, lambda: reel.overlay),
         Command("zoom_selected", "Zoom to the selection", "magnify-scan", "Z",
                 "Fill the photo and the 3D view with what is selected",
-                page.show_selected, lambda: page.markers.selected),
+                desk.show_selected, lambda: desk.findings.selected),
         Command("zoom_all", "Whole photo", "fit-to-screen-outline", "F", "Show the whole photo, and all in 3D",
-                page.show_all, lambda: reel.player.picture),
+                desk.show_all, lambda: reel.player.picture),
         Command("reset_3d", "Reset 3D view", "axis-arrow", "Home", "Show the camera and all that was found",
-                lambda: page.scene_panel.frame_all()),
+                lambda: desk.scene_panel.frame_all()),
     ]
 # fmt: on

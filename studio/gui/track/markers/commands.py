@@ -13,11 +13,17 @@ from studio.gui.track.markers.printing import PrintDialog
 from studio.operations.markers import marker_json
 
 if TYPE_CHECKING:
-    from studio.gui.track.page import TrackPage
+    from studio.gui.track.markers.desk import MarkerDesk
+
+TOOLBAR = (
+    ("read_markers:Read",),
+    ("export_csv:Export CSV", "export_picture:Overlay picture", "export_video:Overlay video"),
+    ("print_markers:Print markers",),
+)
 
 
-def marker_menu(page: "TrackPage") -> Menu:
-    window, markers, session, player = page.shell, page.markers, page.reel.session, page.reel.player
+def marker_menu(desk: "MarkerDesk") -> Menu:
+    window, markers, session, player = desk.shell, desk.markers, desk.reel.session, desk.reel.player
 
     def export(title: str, ending: str, write: writing.Write) -> None:
         if player.footage:
@@ -32,13 +38,13 @@ def marker_menu(page: "TrackPage") -> Menu:
     return [
         Command("choose_dictionary", "Choose dictionary", "book-outline", "M",
                 "Choose the family of the markers. One of 7×7 cells with its black border is a 5X5",
-                lambda: page.sought.dictionary.showPopup()),
+                lambda: desk.sought.dictionary.showPopup()),
         Command("dictionary_file", "Load dictionary file…", "book-plus-outline", "Ctrl+M",
                 "Load a dictionary of your own, as OpenCV writes it",
                 lambda: files.choose_one(window, session, "Dictionary file", DICTIONARY_SUFFIXES,
                                          markers.choose_dictionary)),
         Command("type_side", "Type the side", "ruler-square", "L", "Give the side of the black square in millimetres",
-                lambda: page.sought.edit_side()),
+                lambda: desk.sought.edit_side()),
         Command("read_markers", "Read markers", "qrcode-scan", "F5", "Read the frames that are left, or all again",
                 markers.read_on, lambda: player.footage),
         None,

@@ -5,21 +5,18 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter
 
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.pose import Pose
-from studio.gui import scene, theme
+from studio.gui import scene
 from studio.gui.shapes import Surface
 from studio.gui.stage import Point
 from studio.gui.track.markers.state import Markers
 from studio.gui.track.views.layer import Scenery, ToScreen
+from studio.gui.track.views.painting import paint_lines, paint_tag
 from studio.gui.views.handles import AXIS_COLOURS
-from studio.gui.views.marks import SHADOW
 from studio.gui.views.scene_canvas import Lines
-from studio.gui.views.sheets import polylines
 from studio.markers.dictionaries import Dictionary
 from studio.markers.drawing import marker_colour, wireframe
 from studio.markers.result import Marker, MarkerPose
@@ -66,8 +63,8 @@ class _Layer:
         for marker, outline in self._outlines(to_screen):
             selected = marker is self._markers.selected
             if selected:
-                _stroke(painter, [np.vstack([outline, outline[:1]])], colour_of(marker), 2.4)
-            _label(painter, marker, outline, selected)
+                paint_lines(painter, [np.vstack([outline, outline[:1]])], colour_of(marker), 2.4)
+            paint_tag(painter, str(marker.id), colour_of(marker), outline, selected)
 
     def pick(self, place: Point, to_screen: ToScreen) -> None:
         depths = {
@@ -89,7 +86,7 @@ class PhotoLayer(_Layer):
 
     def paint(self, painter: QPainter, to_screen: ToScreen) -> None:
         for marker in self._markers.found:
-            _stroke(painter, [to_screen(line) for line in wireframe(marker)], colour_of(marker), 1, shadow=False)
+            paint_lines(painter, [to_screen(line) for line in wireframe(marker)], colour_of(marker), 1, shadow=False)
         super().paint(painter, to_screen)
         selected, camera, side = self._markers.selected, self._markers.camera[0], self._markers.sought.side
         if selected and selected.pose and camera and side:
@@ -97,7 +94,7 @@ class PhotoLayer(_Layer):
                 painter.setOpacity(opacity)
                 for ends, colour in zip(pose.apply(_axes(side)), AXIS_COLOURS, strict=True):
                     if (ends[:, 2] > 0).all():
-                        _stroke(painter, [to_screen(camera.project(ends))], colour, 2.2, dashed=opacity < 1)
+                        paint_lines(painter, [to_screen(camera.project(ends))], colour, 2.2, dashed=opacity < 1)
 
 
 class SpaceLayer(_Layer):
@@ -152,25 +149,3 @@ def _paper(pose: MarkerPose, texture: Pixels) -> Surface:
     light = 0.3 + 0.7 * np.abs(normals @ [0.36, 0.48, 0.8]) / np.linalg.norm(normals, axis=1)
     colours = np.column_stack([light, light, light, np.ones_like(light)])
     return Surface(pose.camera_from_marker.apply(pose.surface[down, across]), colours, nodes / cells, texture)
-
-
-def _stroke(
-    painter: QPainter, lines: list[Floats], colour: str, width: float, *, shadow: bool = True, dashed: bool = False
-) -> None:
-    path, style = polylines(lines, False), Qt.PenStyle.DotLine if dashed else Qt.PenStyle.SolidLine
-    if shadow:
-        painter.strokePath(path, QPen(SHADOW, width + 2))
-    painter.strokePath(path, pg.mkPen(colour, width=width, style=style, cosmetic=False))
-
-
-def _label(painter: QPainter, marker: Marker, outline: Floats, selected: bool) -> None:
-    """Above the marker, and filled if it is selected."""
-    text, colour, dark = str(marker.id), QColor(colour_of(marker)), QColor(theme.CANVAS)
-    tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 12, 17)
-    left, top = outline[outline[:, 1].argmin()]
-    tag.moveCenter(QPointF((left + outline[:, 0].mean()) / 2, top - 13))
-    painter.setPen(QPen(colour, 1))
-    painter.setBrush(colour if selected else dark)
-    painter.drawRoundedRect(tag, 5, 5)
-    painter.setPen(dark if selected else colour)
-    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)

@@ -49,6 +49,8 @@ def typed_side(text: str) -> float:
 
 
 class Markers:
+    part = None
+
     def __init__(self, reel: Reel) -> None:
         self.reel, self.player, self.session = reel, reel.player, reel.session
         self.sweep: Sweep[Reading] = Sweep(reel.workspace, reel.player, "Reading markers", jobs.read_frame)

@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from studio.gui.state.session import Notice
 from studio.gui.track.markers import jobs
 from studio.gui.track.markers.state import Markers
 from studio.markers.dictionaries import Dictionary
 from studio.runtime.errors import StudioError
-from studio.runtime.files import check_writable
 
 Write = Callable[[Path], None]
 
@@ -38,9 +36,4 @@ def sheet(markers: Markers, dictionary: Dictionary, ids: Sequence[int], side: fl
 
 
 def _write(markers: Markers, job: Callable[..., Path], advice: str, out: Path) -> None:
-    footage, lens = markers.player.footage, markers.reel.lens
-    camera = lens.source if lens and isinstance(lens.source, Path) else None
-    check_writable(out, *(footage.files if footage else ()), camera, markers.sought.source)
-    markers.reel.workspace.tasks.start(
-        partial(job, out), lambda path: markers.session.tell(Notice(f"Wrote {path}.{advice}", good=True))
-    )
+    markers.reel.write(job, out, [markers.sought.source], partial(markers.reel.tell_written, advice))

@@ -6,11 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from studio.gui.state.session import Notice
 from studio.gui.state.workspace import Workspace
 from studio.gui.track.footage import Footage, open_footage
 from studio.gui.track.state.lens import Lens
 from studio.gui.track.state.player import Player
 from studio.runtime.errors import StudioError
+from studio.runtime.files import check_writable
 from studio.runtime.worker import Job
 
 T = TypeVar("T")
@@ -52,6 +54,22 @@ class Reel:
             settings.footage_camera = str(lens.source) if lens and isinstance(lens.source, Path) else None
             settings.save()
         self.session.tell(None)
+
+    def require_lens(self) -> Lens:
+        if self.lens is None:
+            raise StudioError("Choose the camera that took the footage, or drop its file. Calibrate makes one.")
+        return self.lens
+
+    def write(
+        self, job: Callable[..., Path], out: Path, in_use: Sequence[str | Path], done: Callable[[Path], None]
+    ) -> None:
+        """Has `job` write `out`, unless that is the footage, its camera or a file `in_use`."""
+        footage, camera = self.player.footage, self.lens and self.lens.source
+        check_writable(out, *(footage.files if footage else ()), camera if isinstance(camera, Path) else None, *in_use)
+        self.workspace.tasks.start(partial(job, out), done)
+
+    def tell_written(self, advice: str, path: Path) -> None:
+        self.session.tell(Notice(f"Wrote {path}.{advice}", good=True))
 
     def toggle_overlay(self) -> None:
         self.overlay = not self.overlay

@@ -21,6 +21,7 @@ class Sweep(Generic[T]):
         self._stage, self._function = stage, function
         self._arguments: tuple[object, ...] = (None,)
         self._job: Job[T] | None = None
+        self._suspended = False
         self.results: dict[int, T] = {}
         """By frame."""
         self.version = 0
@@ -39,6 +40,14 @@ class Sweep(Generic[T]):
         if (self._player.footage, *arguments) != self._arguments:
             self._arguments = self._player.footage, *arguments
             self.restart()
+        elif self._suspended:
+            self.resume()
+        self._suspended = False
+
+    def suspend(self) -> None:
+        """Stops until the next `want`."""
+        self._suspended = self.running
+        self._worker.cancel(self._job)
 
     def restart(self) -> None:
         self._worker.cancel(self._job)

@@ -10,14 +10,16 @@ from studio.gui.track.state.reel import Reel
 from studio.gui.track.views.layer import Layer, Picking
 from studio.gui.views.marks import Glass
 from studio.gui.views.photo_canvas import PhotoCanvas
+from studio.gui.views.pointer import Tools
 from studio.gui.views.sheets import PhotoSheet
 from studio.gui.widgets import Remembered
 
 
 class FrameView(PhotoCanvas):
-    def __init__(self, reel: Reel, layer: Layer) -> None:
+    def __init__(self, reel: Reel, layer: Layer, tools: Tools | None = None) -> None:
+        """`tools` may take the pointer first. Its points are in the photo."""
         self._reel, self._layer, self._shown = reel, layer, Remembered()
-        super().__init__(reel.session, Picking(self._pick))
+        super().__init__(reel.session, tools or Picking(self.pick))
         self._sheet, self._glass = PhotoSheet(self._view), Glass(self.viewport(), self._paint)
         self._view.sigTransformChanged.connect(self._redraw)
 
@@ -50,6 +52,6 @@ class FrameView(PhotoCanvas):
         if self._reel.overlay:
             self._layer.paint(painter, self._to_screen)
 
-    def _pick(self, point: Point) -> None:
+    def pick(self, point: Point) -> None:
         x, y = self._to_screen(np.array(point))
         self._layer.pick((x, y), self._to_screen)

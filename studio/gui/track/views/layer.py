@@ -12,7 +12,7 @@ from studio.gui.stage import Point
 from studio.gui.views.scene_canvas import Lines
 
 ToScreen = Callable[[Floats], Floats]
-"""Takes points (..., 2) in the photo, or (..., 3) in the camera's frame, to the view's pixels (..., 2)."""
+"""Takes points (..., 2) in the photo, or (..., 3) in the scene, to the view's pixels (..., 2)."""
 
 
 class Findings(Protocol):
@@ -25,6 +25,13 @@ class Findings(Protocol):
     @property
     def camera(self) -> tuple[Camera | None, str]:
         """That of the frame on show, with its source or the reason that there is none."""
+
+    @property
+    def selected(self) -> object: ...
+
+    @property
+    def part(self) -> range | None:
+        """The frames that the work is limited to."""
 
     def counts(self) -> dict[int, int]:
         """How many things were found, in each frame that has been looked at."""
@@ -51,7 +58,7 @@ class Layer(Protocol):
 
 
 class Scenery(NamedTuple):
-    """In the camera's frame."""
+    """In the frame that the 3D view is of."""
 
     lines: Sequence[Lines]
     surfaces: Sequence[Surface]

@@ -24,7 +24,7 @@ class Scrubber(QWidget):
         self._states = np.zeros(0, int)
         self.setFixedHeight(26)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setToolTip("Drag to scrub. Green: something was found. Grey: nothing was. Black: not yet read.")
+        self.setToolTip("Drag to scrub. Green: something was found. Grey: nothing was. Black: not yet looked at.")
 
     def refresh(self) -> None:
         if self._shown.changed("marks", self._player.count, self._findings.version):
@@ -32,7 +32,7 @@ class Scrubber(QWidget):
             self._states = np.zeros(self._player.count, int)
             self._states[list(counts)] = 1 + np.array(list(counts.values()), bool)
             self.update()
-        if self._shown.changed("place", self._player.index):
+        if self._shown.changed("place", self._player.index, self._findings.part):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -46,6 +46,10 @@ class Scrubber(QWidget):
         with QPainter(self) as painter:
             image = QImage(pixels.data, width, 1, QImage.Format.Format_RGBA8888)
             painter.drawImage(QRectF(INSET, 9, width, 8), image)
+            if part := self._findings.part:
+                left, right = (INSET + each / count * width for each in (part.start, part.stop))
+                for bar in ((left, 3, right - left, 2), (left, 3, 2, 19), (right - 2, 3, 2, 19)):
+                    painter.fillRect(QRectF(*bar), QColor(theme.ACCENT))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QColor(theme.PANEL))
             painter.setBrush(QColor(theme.TEXT))

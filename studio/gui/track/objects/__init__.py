@@ -1,0 +1,1 @@
+"""Objects with no mesh: scanned into maps, then recognised and tracked."""

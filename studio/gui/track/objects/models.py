@@ -1,0 +1,56 @@
+"""The virtual model that stands on each tracked object. No Qt."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from studio.geometry.arrays import Floats
+from studio.geometry.camera import Camera
+from studio.geometry.mesh import Mesh, Part
+from studio.geometry.pose import Pose
+from studio.gui import jobs, scene
+from studio.gui.shapes import Shape, Sketch
+from studio.gui.state.workspace import Workspace
+from studio.operations.track_overlay import GEM, GOLD
+from studio.runtime.worker import Job
+
+SHARE = 0.6
+"""The longest side of the user's model, as a share of the object's."""
+Y_UP = ".glb", ".gltf"
+
+
+class Models:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, corners = workspace, GEM.reshape(-1, 3)
+        gem = Part(corners, np.arange(len(corners)).reshape(-1, 3), np.tile(GOLD, (len(corners), 1)).astype(np.uint8))
+        self._models = {"Gem": (Shape.of(Mesh((gem,))), scene.Up(), float(GEM.max()))}
+        """Each with the axis that points up, and its longest side as a share of the object's."""
+        self.chosen = "Gem"
+
+    @property
+    def names(self) -> list[str]:
+        return ["None", *self._models]
+
+    def choose(self, name: str) -> None:
+        self.chosen = name
+        self._workspace.session.changed()
+
+    def load(self, path: Path) -> None:
+        def read(shape: Shape) -> None:
+            self._models[path.name] = shape, scene.Up(1 if path.suffix.lower() in Y_UP else 2), SHARE
+            self.choose(path.name)
+
+        # Any unit will do, since the model takes its size from the object.
+        self._workspace.worker.submit(Job(partial(jobs.read_shape, path, "m"), read, self._workspace.session.report))
+
+    def sketch(self, bounds: Floats, camera: Camera, camera_from_object: Pose) -> Sketch | None:
+        """On the middle of the top of the box `bounds` (2, 3)."""
+        if self.chosen not in self._models:
+            return None
+        shape, up, share = self._models[self.chosen]
+        scale, upright = share * np.ptp(bounds, axis=0).max() / shape.extent.max(), shape.bounds @ up.view_from_object.T
+        top, foot = np.r_[bounds.mean(0)[:2], bounds[1, 2]], np.r_[upright.mean(0)[:2], upright[:, 2].min()]
+        # A model that is smaller looks like one that is as much farther away.
+        camera_from_top = Pose(camera_from_object.rotation, camera_from_object.apply(top) / scale)
+        return shape.sketch(camera, camera_from_top @ Pose(up.view_from_object, -foot))
