@@ -32,6 +32,29 @@ def sample(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def scan_sample(tmp_path_factory):
+    """Short films of the carton. The scan goes a quarter of the way round."""
+    from studio.operations.scan_sample import make_scan_sample
+
+    return make_scan_sample(tmp_path_factory.mktemp("carton"), frames=(8, 14), turn=np.pi / 2)
+
+
+@pytest.fixture(scope="session")
+def carton_scan(scan_sample):
+    """A scan of `scan_sample` at its real size, with the rendered masks in place of the segmenter's."""
+    import studio
+    from studio.synthesis.carton import silhouette
+
+    frames = [frame.pixels for frame in studio.open_frames(scan_sample.scan)]
+
+    def outliner(pixels, box):
+        return silhouette(scan_sample.scan_poses[[np.array_equal(each, pixels) for each in frames].index(True)])
+
+    given = {"camera": scan_sample.camera, "box": scan_sample.box, "size": scan_sample.length}
+    return studio.scan_object(scan_sample.scan, outliner=outliner, **given)
+
+
+@pytest.fixture(scope="session")
 def errors():
     """Degrees and millimetres between two poses."""
     from studio.geometry.pose import rotation_angle

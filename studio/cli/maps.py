@@ -86,11 +86,13 @@ def edit_map(
 
 
 def map_text(path: Path, mapped: "ObjectMap") -> str:
-    low, high = mapped.bounds * (1000 if mapped.scaled else 1)
+    from studio.scanning.squaring import own_bounds
+
+    low, high = own_bounds(mapped.points) * (1000 if mapped.scaled else 1)
     digits, unit = (1, "mm") if mapped.scaled else (3, "units")
     sides, corner = ([f"{value:.{digits}f}" for value in each] for each in (high - low, low))
     text = (
-        f"{path}: {some(len(mapped.points), 'point')} in {some(len(mapped.keyframes), 'keyframe')}. Their box is "
+        f"{path}: {some(len(mapped.points), 'point')} in {some(len(mapped.keyframes), 'keyframe')}. It spans "
         f"{' × '.join(sides)} {unit} along x, y and z, from ({', '.join(corner)})."
     )
     return text + (not mapped.scaled) * (

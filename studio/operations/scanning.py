@@ -26,6 +26,7 @@ from studio.scanning.files import read_map, write_map
 from studio.scanning.frame import check_length, sized_by_side, squared, with_origin
 from studio.scanning.maps import ObjectMap
 from studio.scanning.scan import Scan, scan
+from studio.scanning.squaring import own_bounds
 
 if TYPE_CHECKING:
     from studio.scanning.following import Glimpse, Outliner
@@ -106,7 +107,7 @@ def scan_object(
     return result
 
 
-def scan_advice(result: "Scan", frames: int | None = None) -> list[str]:
+def scan_advice(result: Scan, frames: int | None = None) -> list[str]:
     """What a better scan would take. `frames` is how many the footage has."""
     placed, advice = len(result.map.keyframes), []
     if frames and len(result.boxes) < MOSTLY * frames:
@@ -152,7 +153,8 @@ def save_keyframes(folder: Path, mapped: ObjectMap, *in_use: Path) -> list[Path]
 
 def map_json(mapped: ObjectMap) -> dict[str, Any]:
     counts = {"points": len(mapped.points), "keyframes": len(mapped.keyframes)}
-    return counts | {"scaled": mapped.scaled, "bounds": mapped.bounds.tolist()}
+    sides = np.ptp(own_bounds(mapped.points), axis=0).tolist()
+    return counts | {"scaled": mapped.scaled, "bounds": mapped.bounds.tolist(), "sides": sides}
 
 
 def camera_of(frame: Frame) -> Camera:

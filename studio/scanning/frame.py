@@ -11,7 +11,7 @@ from studio.geometry.arrays import Floats, normalised
 from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
 from studio.scanning.maps import Keyframe, ObjectMap
-from studio.scanning.squaring import own_axes
+from studio.scanning.squaring import own_axes, own_bounds
 
 AXES = "x", "y", "z"
 APART = 0.02
@@ -28,8 +28,8 @@ def sized_by_points(mapped: ObjectMap, first: ArrayLike, second: ArrayLike, metr
 
 
 def sized_by_side(mapped: ObjectMap, metres: float, axis: str | None = None) -> ObjectMap:
-    """In metres, from the real length of the points' box along "x", "y" or "z", or else of its longest side."""
-    sides = np.ptp(mapped.bounds, axis=0)
+    """In metres, from the real length of the object along "x", "y" or "z", or else of its longest side."""
+    sides = np.ptp(own_bounds(mapped.points), axis=0)
     return _sized(mapped, float(sides.max() if axis is None else sides[_index(axis)]), metres)
 
 

@@ -11,6 +11,8 @@ THICKNESS = 0.006
 """How far from a face its points may lie, as a share of the cloud's size."""
 FIRST_FACE, SECOND_FACE = 0.22, 0.12
 """The shares of the points that make a face."""
+STRAYS, DENSER = 0.002, 2.5
+"""The share of the points that may lie beyond a side, and how much denser than on average they are at a face."""
 
 
 def own_axes(points: Floats) -> Floats:
@@ -29,6 +31,26 @@ def own_axes(points: Floats) -> Floats:
         if on.sum() > SECOND_FACE * len(some):
             return looking_along(normal, _flattest(rest[on]))
     return _about(points, normal)[1]
+
+
+def own_bounds(points: Floats) -> Floats:
+    """The lowest and highest corner (2, 3) of the object that the points lie on.
+
+    Noise scatters points beyond a face, so a side that has a face is put through the middle of it.
+    """
+    thickness = THICKNESS * float(np.linalg.norm(np.ptp(points, axis=0)))
+    return np.array([[sign * _least(np.sort(sign * each), thickness) for each in points.T] for sign in (1, -1)])
+
+
+def _least(values: Floats, thickness: float) -> float:
+    """Of sorted values."""
+    end = values[int(STRAYS * len(values))]
+    near = values[values <= end + 4 * thickness]
+    counts = np.searchsorted(values, near + thickness, "right") - np.searchsorted(values, near - thickness)
+    even = len(values) * 2 * thickness / max(np.ptp(values), thickness)
+    if counts.max() < DENSER * even:
+        return end
+    return float(np.median(values[np.abs(values - near[counts.argmax()]) <= thickness]))
 
 
 def _fullest(points: Floats, through: Floats, normals: Floats) -> Mask:

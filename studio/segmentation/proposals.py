@@ -15,8 +15,10 @@ LEAST_QUALITY = 0.4
 SMALLEST, LARGEST, AMPLE = 0.004, 0.75, 0.08
 """Shares of the photo. From the last on, size is no further merit."""
 CORNERS, AMPLE_CORNERS = 1000, 100
+CLEAR_EDGE = 40
+"""In levels of a colour."""
 ALIKE, SAME, WITHIN = 0.7, 0.5, 0.8
-"""The shares of their union by which masks overlap that need one look, or are one thing; that of a part in its whole."""
+"""Overlaps: of masks that need only one look, of masks that are one thing, and of a part with its whole."""
 NEARLY_AS_GOOD = 0.6
 """A whole takes the place of its part if it has this share of the part's merit."""
 
@@ -29,12 +31,12 @@ def propose(segmenter: Segmenter, pixels: Pixels) -> list[Box]:
     """
     size = np.array(pixels.shape[1::-1])
     boxes = np.vstack([_grid(count, reach) + np.array([[-half], [half]]) for count, reach, half in BOXES])
-    corners = _corners(pixels)
-    rough = [each for prompts in (boxes, _grid(*CLICKS)) for each in _rated(segmenter, pixels, prompts, corners, 0.1)]
+    detail = _detail(pixels)
+    rough = [each for prompts in (boxes, _grid(*CLICKS)) for each in _rated(segmenter, pixels, prompts, detail, 0.1)]
     chosen = _distinct(rough, ALIKE, parts=True)[:SECOND_LOOKS]
     if not chosen:
         return []
-    masks = _distinct(_rated(segmenter, pixels, np.array([*map(_ends, chosen)]), corners, LEAST_QUALITY), SAME)
+    masks = _distinct(_rated(segmenter, pixels, np.array([*map(_ends, chosen)]), detail, LEAST_QUALITY), SAME)
     ends = [(_ends(mask) * size).round() for mask in masks[:MOST]]
     return [Box(*low.tolist(), *(high - low).tolist()) for low, high in ends]
 
@@ -49,22 +51,24 @@ def _ends(mask: Mask) -> Floats:
     return (Box.around(mask).corners[[0, 2]] + 0.5) / mask.shape[::-1]
 
 
-def _corners(pixels: Pixels) -> Floats:
-    """How many lie in each pixel of a mask."""
+def _detail(pixels: Pixels) -> tuple[Floats, Floats]:
+    """For each pixel of a mask: how many corners lie in it, and how surely an edge passes, from 0 to 1."""
     grey = cv2.cvtColor(cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
     found = cv2.goodFeaturesToTrack(grey, CORNERS, 0.005, 5)
     x, y = np.zeros((2, 0)) if found is None else found.reshape(-1, 2).T
-    return np.histogram2d(y, x, SIDE // 4, [[0, SIDE]] * 2)[0]
+    small = cv2.resize(pixels, (SIDE // 4, SIDE // 4), interpolation=cv2.INTER_AREA)
+    steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3))).max(2)
+    return np.histogram2d(y, x, SIDE // 4, [[0, SIDE]] * 2)[0], np.minimum(steps / CLEAR_EDGE, 1)
 
 
 def _rated(
-    segmenter: Segmenter, pixels: Pixels, prompts: Floats, corners: Floats, least: float
+    segmenter: Segmenter, pixels: Pixels, prompts: Floats, detail: tuple[Floats, Floats], least: float
 ) -> list[tuple[float, Mask]]:
     """Masks with their merits, for prompts in shares of the photo."""
     logits, ratings = segmenter.guesses(pixels, prompts * pixels.shape[1::-1] - 0.5)
     qualities = ratings * (logits > 1).sum((1, 2)) / np.maximum((logits > -1).sum((1, 2)), 1)
     masks = [_largest_piece(each > 0) for each in logits[qualities > least]]
-    merits = qualities[qualities > least] ** 0.5 * [_prominence(mask, corners) for mask in masks]
+    merits = qualities[qualities > least] ** 0.5 * [_prominence(mask, *detail) for mask in masks]
     return [(merit, mask) for merit, mask in zip(merits, masks, strict=True) if merit > 0]
 
 
@@ -88,7 +92,7 @@ def _largest_piece(mask: Mask) -> Mask:
     return labels == 1 + statistics[1:, cv2.CC_STAT_AREA].argmax()
 
 
-def _prominence(mask: Mask, corners: Floats) -> float:
+def _prominence(mask: Mask, corners: Floats, edges: Floats) -> float:
     """From 0 to 1: large, central, compact and textured, and clear of the borders as a table or a wall is not."""
     borders = sum(side.any() for side in (mask[:2], mask[-2:], mask[:, :2], mask[:, -2:]))
     if borders > 2 or not SMALLEST < mask.mean() < LARGEST:
@@ -96,5 +100,8 @@ def _prominence(mask: Mask, corners: Floats) -> float:
     ones = mask.view(np.uint8)
     size, off_centre = min(mask.mean() / AMPLE, 1), np.linalg.norm(_ends(mask).mean(0) - 0.5)
     solidity = min(mask.sum() / (cv2.contourArea(cv2.convexHull(cv2.findNonZero(ones))) + 1), 1)
-    texture = min((corners[cv2.erode(ones, np.ones((3, 3))) > 0].sum() + 1) / AMPLE_CORNERS, 1)
-    return float(size**0.25 * texture**0.5 * solidity * np.exp(-((off_centre / 0.45) ** 2)) * 0.5**borders)
+    inner = cv2.erode(ones, np.ones((3, 3))) > 0
+    texture = min((corners[inner].sum() + 1) / AMPLE_CORNERS, 1)
+    # A mask that merely fills its prompt ends where the photo has no edge.
+    shape = solidity * edges[mask & ~inner].mean() ** 2
+    return float(size**0.25 * texture**0.5 * shape * np.exp(-((off_centre / 0.45) ** 2)) * 0.5**borders)

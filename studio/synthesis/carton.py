@@ -20,6 +20,7 @@ BOUNDS = np.array([[-0.5, -0.5, 0], [0.5, 0.5, 1]]) * SIDES
 FACES = np.array([[2, 0, 1, 3], [4, 6, 7, 5], [0, 4, 5, 1], [6, 2, 3, 7], [1, 5, 7, 3]])
 """Corners anticlockwise from the bottom left, as seen from outside. The bottom is never seen."""
 SHADES = 0.8, 0.86, 0.93, 0.76, 1.0
+WALL = 168, 172, 176
 PIXELS_PER_METRE = 2000
 WORDS = "TEA", "No 7", "Assam", "250 g", "leaf", "BLEND", "fresh", "4 min"
 CLUTTER = (0.24, 0.1, 0.05), (-0.2, 0.2, 0.07), (-0.26, -0.12, 0.04), (0.06, -0.27, 0.04), (0.03, 0.3, 0.06)
@@ -67,6 +68,7 @@ def film(take: Take) -> Iterator[Pixels]:
     for index in range(len(camera_from_carton)):
         behind, far = _drawn(table, surfaces, take.camera_from_table[index])
         front, near = _drawn(carton, surfaces, camera_from_carton[index])
+        behind[far == 0] = WALL
         cv2.copyTo(front, ((near > 0) & ((near < far) | (far == 0))).view(np.uint8), behind)
         yield cv2.GaussianBlur(behind, (0, 0), 0.6)
 
