@@ -97,7 +97,8 @@ def status(
             lines.append(f"Landmarks: {len(venue.landmarks)} ({', '.join(venue.landmarks)})")
     if found.missing:
         lines.append(f"Missing: {some(len(found.missing), 'file')}, such as {found.missing[0]}. See 'studio relink'.")
-    lines += [f"Changed: {path}. See 'studio relink --adopt-changed'." for path in found.changed_meshes]
+    changed = *found.changed_meshes, *found.changed_maps
+    lines += [f"Changed: {path}. See 'studio relink --adopt-changed'." for path in changed]
     lines += ["To review, worst first:"] if found.queue else []
     for each in found.queue:
         score = "no pose" if not each.posed else "no score" if each.confidence is None else f"{each.confidence:.2f}"
@@ -268,18 +269,21 @@ def relink(
     project: ProjectFile,
     folder: Annotated[Path | None, Argument(metavar="[FOLDER]", help="Where to look. By default, PROJECT's.")] = None,
     adopt_changed: Annotated[
-        bool, Option("--adopt-changed", help="Use changed mesh files as they are now; their labels become proposed.")
+        bool,
+        Option("--adopt-changed", help="Use changed meshes and maps as they are; labels become proposed."),
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Find a project's missing photos, meshes and venue file."""
+    """Find a project's missing photos, meshes, maps and venue file."""
     from studio.operations import files
     from studio.operations.projects import open_project
 
     with progress_bar() as progress, open_project(project) as opened:
         found = files.relink(opened, folder or project.parent, progress=progress)
         adopted = [mesh.name for mesh in files.adopt_changed_meshes(opened, progress)] if adopt_changed else []
+        maps = [each.name for each in files.adopt_changed_maps(opened)] if adopt_changed else []
         missing = [str(files.file_of(record)) for record in files.lost_records(opened.document)]
     lines = [f"Relinked {some(found, 'file')}", *(f"Adopted the changed {name}" for name in adopted)]
+    lines += [f"Adopted the changed {name}. Check how its landmark stands." for name in maps]
     lines += [f"Still missing: {some(len(missing), 'file')}, such as {missing[0]}"] if missing else []
-    show({"relinked": found, "adopted": adopted, "missing": missing}, "\n".join(lines), as_json=as_json)
+    show({"relinked": found, "adopted": adopted + maps, "missing": missing}, "\n".join(lines), as_json=as_json)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 commands, verbs = Typer(), Typer(no_args_is_help=True)
 commands.add_typer(
-    verbs, name="landmark", help="Add, list and remove the objects and markers that phones are located by."
+    verbs, name="landmark", help="Add, list and remove the objects, scans and markers that phones are located by."
 )
 Name = Annotated[str, Argument(metavar="NAME", help="The landmark's name.")]
 
@@ -25,7 +25,10 @@ Name = Annotated[str, Argument(metavar="NAME", help="The landmark's name.")]
 @verbs.command()
 def add(
     project: ProjectFile,
-    mesh: Annotated[Path, Argument(metavar="MESH", help="A mesh file, or the name of one of the project's objects.")],
+    mesh: Annotated[
+        Path,
+        Argument(metavar="MESH", help="A mesh or map file, or the name of one of the project's objects."),
+    ],
     at: Annotated[
         str, Option(metavar="X,Y[,Z]", help="The middle of its bottom. With no Z, it stands on what is below.")
     ],
@@ -116,12 +119,13 @@ def _show(project: Path, name: str | None, networks: Path | None, as_json: bool)
     trained = with_detector(list(document.meshes.values()), networks)
     for record in landmarks_of(document):
         landmark, thing, printed = record.landmark, document.thing_of(record), record.marker
-        ready = printed is not None or thing in trained
+        ready = not record.mesh_id or thing in trained
         if name in (None, landmark.name):
             listed.append(
                 {
                     "name": landmark.name,
-                    "object": None if printed else thing.name,
+                    "object": thing.name if record.mesh_id else None,
+                    "map": record.scanned and str(record.scanned.path),
                     "marker": printed and asdict(printed),
                     "venue_from_object": landmark.venue_from_object.matrix.tolist(),
                     "signs": [asdict(each) for each in landmark.signs],
@@ -133,6 +137,7 @@ def _show(project: Path, name: str | None, networks: Path | None, as_json: bool)
             what = (
                 f"id {printed.id} of {printed.dictionary}, {printed.side * 1000:g} mm wide" if printed else thing.name
             )
+            what = f"the map {record.scanned.path.name}" if record.scanned else what
             lines += [
                 f"{landmark.name}: {what}, with its origin at {place} m{lacking}",
                 *map(_line, landmark.signs),

@@ -9,8 +9,10 @@ from studio.gui.jobs import read_headers, wait_passively
 from studio.operations import files
 from studio.operations.inputs import load_mesh
 from studio.operations.instances import Bulk
+from studio.operations.map_files import scanned_object
 from studio.operations.prelabel import Searched, search_photo
 from studio.operations.projects import read_document
+from studio.positioning.scanned import ScannedObject
 from studio.project.document import Document
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
 from studio.runtime.progress import Progress, Share
@@ -20,7 +22,7 @@ from studio.runtime.progress import Progress, Share
 class FileProblems:
     missing: frozenset[Path] = frozenset()
     changed: frozenset[tuple[Path, str]] = frozenset()
-    """Mesh files, each with the digest that it no longer has."""
+    """Mesh and map files, each with the digest that it no longer has."""
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,23 @@ class Proposed:
 
 def check_files(project: Path, *, progress: Progress) -> FileProblems:
     document = read_document(project)
-    changed = files.changed_meshes(document.meshes.values(), progress)
+    changed: list[MeshRecord | ScannedObject] = [
+        *files.changed_meshes(document.meshes.values(), progress),
+        *files.changed_maps(document),
+    ]
     return FileProblems(
         frozenset(map(files.file_of, files.lost_records(document))),
-        frozenset((mesh.path, mesh.digest) for mesh in changed),
+        frozenset((each.path, each.digest) for each in changed),
     )
 
 
 def find_moved(project: Path, folder: Path, *, progress: Progress) -> dict[str, Path]:
     return {each.id: files.file_of(each) for each in files.find_moved(read_document(project), folder, progress)}
+
+
+def read_scanned(path: Path, *, progress: Progress) -> ScannedObject:
+    progress.report(f"Reading {path.name}")
+    return scanned_object(path)
 
 
 def mesh_digest(path: Path, unit: str | None, *, progress: Progress) -> str:

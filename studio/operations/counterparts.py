@@ -9,6 +9,7 @@ from typing import Any
 
 from studio.geometry.cuboid import cuboid
 from studio.operations.instances import Bulk, same_instance
+from studio.positioning.scanned import ScannedObject
 from studio.project.document import Document
 from studio.project.records import (
     Label,
@@ -63,6 +64,10 @@ class Counterparts:
                 return self._mesh(record)
             case VenueRecord():
                 return self._venue(record)
+            case LandmarkRecord(scanned=ScannedObject() as scanned):
+                maps = (each.scanned for each in self._ours.landmarks.values() if each.scanned)
+                path = next((each.path for each in maps if each.digest == scanned.digest), self._nearby(scanned.path))
+                return replace(record, scanned=replace(scanned, path=path))
         return self._ours.cameras.get(self.our_id(record.id), record)
 
     def theirs_for(self, table: str, our_id: str) -> Record | None:

@@ -1,4 +1,4 @@
-"""The photos, meshes and venue file that a project refers to: finding lost ones and noticing changed ones."""
+"""The photos, meshes, maps and venue file that a project refers to: finding lost ones and noticing changed ones."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,14 +9,16 @@ from typing import TypeAlias
 from studio.formats.photo import read_photo_header
 from studio.geometry.mesh import Mesh
 from studio.operations.inputs import PathLike, load_mesh
+from studio.operations.map_files import adopt_changed_map, map_digest, scanned_landmarks, scanned_object
 from studio.operations.projects import change_mesh, opened
+from studio.positioning.scanned import ScannedObject
 from studio.project.document import Document
 from studio.project.project import Edit, Project
-from studio.project.records import MeshRecord, PhotoRecord, VenueRecord
+from studio.project.records import LandmarkRecord, MeshRecord, PhotoRecord, VenueRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 
-Linked: TypeAlias = PhotoRecord | MeshRecord | VenueRecord
+Linked: TypeAlias = PhotoRecord | MeshRecord | VenueRecord | LandmarkRecord
 
 
 def linked_venues(document: Document) -> list[VenueRecord]:
@@ -25,19 +27,34 @@ def linked_venues(document: Document) -> list[VenueRecord]:
 
 
 def file_of(record: Linked) -> Path:
+    if isinstance(record, LandmarkRecord):
+        return map_of(record).path
     path = record.venue.path if isinstance(record, VenueRecord) else record.path
     assert path
     return path
 
 
+def map_of(record: LandmarkRecord) -> ScannedObject:
+    """Of one of the `scanned_landmarks`."""
+    assert record.scanned
+    return record.scanned
+
+
 def with_file(record: Linked, path: Path) -> Linked:
     if isinstance(record, VenueRecord):
         return replace(record, venue=replace(record.venue, path=path))
+    if isinstance(record, LandmarkRecord):
+        return replace(record, scanned=replace(map_of(record), path=path))
     return replace(record, path=path)
 
 
 def linked_records(document: Document) -> list[Linked]:
-    return [*document.photos.values(), *document.meshes.values(), *linked_venues(document)]
+    return [
+        *document.photos.values(),
+        *document.meshes.values(),
+        *linked_venues(document),
+        *scanned_landmarks(document),
+    ]
 
 
 def lost_records(document: Document) -> list[Linked]:
@@ -63,9 +80,9 @@ def relink(project: Project | PathLike, folder: PathLike, *, progress: Progress 
 def find_moved(document: Document, folder: Path, progress: Progress = SILENT) -> list[Linked]:
     """The records whose missing files are in or below `folder`, with their new paths.
 
-    A file must have the same name, and a photo's size or a mesh's content; a venue's has only its name to go by. Of
-    several, the one whose path ends most like the old path is taken. A tie, between files or between records that want
-    one file, is left missing.
+    A file must have the same name, and a photo's size or a mesh's or map's content; a venue's has only its name to go
+    by. Of several, the one whose path ends most like the old path is taken. A tie, between files or between records
+    that want one file, is left missing.
     """
     if not folder.is_dir():
         raise StudioError(f"{folder} is not a folder.")
@@ -135,6 +152,20 @@ def adopt_changed_meshes(project: Project, progress: Progress = SILENT) -> list[
     return changed
 
 
+def changed_maps(document: Document) -> list[ScannedObject]:
+    """As `changed_meshes`, each once."""
+    present = [record for record in scanned_landmarks(document) if file_of(record).is_file()]
+    return list(dict.fromkeys(map_of(record) for record in present if not _fits(record, file_of(record))))
+
+
+def adopt_changed_maps(project: Project) -> list[ScannedObject]:
+    """Takes the new content of every changed map file, and returns those maps."""
+    changed = [scanned_object(each.path) for each in changed_maps(project.document)]
+    for each in changed:
+        adopt_changed_map(project, each)
+    return changed
+
+
 def _endings(path: Path) -> list[tuple[str, ...]]:
     """From the whole path down to the name alone."""
     return [path.parts[start:] for start in range(len(path.parts))]
@@ -146,6 +177,8 @@ def _fits(record: Linked, path: Path) -> bool:
     try:
         if isinstance(record, MeshRecord):
             return load_mesh(path, record.unit).digest == record.digest
+        if isinstance(record, LandmarkRecord):
+            return map_digest(path) == map_of(record).digest
         header = read_photo_header(path)
     except StudioError:
         return False

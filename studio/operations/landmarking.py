@@ -12,12 +12,13 @@ from studio.operations.annotating import named
 from studio.operations.coverage import preview_of, space_of
 from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike, load_mesh
-from studio.operations.landmarks import add_landmark, landmarks_of
+from studio.operations.landmarks import add_landmark, landmarks_of, map_at
 from studio.operations.sites import open_site
 from studio.operations.standing import WITHIN_REACH, level_below, mounted, stood
 from studio.operations.surveying import standard_up
 from studio.positioning.landmarks import Sign
 from studio.positioning.printed import PrintedMarker
+from studio.positioning.scanned import ScannedObject
 from studio.project.document import Document
 from studio.project.project import Edit, Project
 from studio.project.records import LandmarkRecord, MeshRecord
@@ -36,7 +37,7 @@ def stand_landmark(
     name: str | None = None,
     progress: Progress = SILENT,
 ) -> LandmarkRecord:
-    """Adds a mesh file, or the project's object of that name, with the middle of its box's bottom `at` a place.
+    """Adds a mesh or map file, or the project's object of that name, with the middle of its box's bottom `at` a place.
 
     Given only x and y, it stands on what is below. Its axis `up` is by default z, or y for glTF. `turn` is about the
     vertical, in radians.
@@ -46,13 +47,17 @@ def stand_landmark(
     venue, path = open_site(project, progress=progress).venue, Path(mesh).resolve()
     with Project(Path(project)) as opened:
         meshes = opened.document.meshes.values()
-        source: MeshRecord | Path = path
-        if not path.is_file() or (unit is None and any(each.path == path for each in meshes)):
+        source: MeshRecord | ScannedObject | Path = map_at(path, unit) or path
+        if isinstance(source, ScannedObject):
+            bounds = np.array(source.box)
+        elif not path.is_file() or (unit is None and any(each.path == path for each in meshes)):
             source = named(meshes, str(mesh), "object")
-        shape = load_mesh(source, unit) if isinstance(source, Path) else checked_mesh(source)
+            bounds = checked_mesh(source).bounds
+        else:
+            bounds = load_mesh(path, unit).bounds
         rotation = venue_from_file(up or standard_up(source if isinstance(source, Path) else source.path))
         foot = np.array(at if len(at) == 3 else (*at, _level_at(venue, at[0], at[1], progress)), float)
-        return add_landmark(opened, source, stood(shape.bounds, rotation, foot, turn), name, unit=unit)
+        return add_landmark(opened, source, stood(bounds, rotation, foot, turn), name, unit=unit)
 
 
 def mount_marker(

@@ -16,9 +16,11 @@ from studio.operations.find import detector_files, sought_of
 from studio.operations.inputs import CameraLike, PathLike, PhotoLike, choose_camera, load_photo
 from studio.operations.landmarks import landmarks_of, markers_among
 from studio.operations.loaded import networks_folder
+from studio.operations.map_files import checked_map
 from studio.operations.venues import venue_of
 from studio.positioning.printed import PrintedMarker, check_distinct
 from studio.positioning.result import Location
+from studio.positioning.scanned import ScannedObject
 from studio.project.document import Document
 from studio.project.project import read_document
 from studio.project.records import MeshRecord
@@ -49,7 +51,7 @@ class Locator:
             raise StudioError(f"{name} has no {lacking}. Add {'some' if record else 'one'} in the Venue workspace.")
         # Objects with the same content are one to the detector, whatever they are called.
         things = [document.thing_of(each) for each in placed]
-        keys = [each.digest if isinstance(each, MeshRecord) else each for each in things]
+        keys = [each if isinstance(each, PrintedMarker) else each.digest for each in things]
         objects = {each.digest: each for each in things if isinstance(each, MeshRecord)}
         markers = [each for each in things if isinstance(each, PrintedMarker)]
         check_distinct(markers_among(placed))
@@ -62,15 +64,16 @@ class Locator:
         progress.report("Loading the landmarks")
         meshes = [checked_mesh(mesh) for mesh in objects.values()]
         sought = sought_of(meshes, networks, [mesh.symmetries for mesh in objects.values()])
+        maps = {each.digest: checked_map(each) for each in things if isinstance(each, ScannedObject)}
         sightlines = sightlines_of(record.venue, progress)
 
         self.name, self.venue, self.goals, self.space = record.name, record.venue, record.goals, sightlines.space
         self.landmarks = tuple(each.landmark for each in placed)
         sought = [replace(each, copies=keys.count(digest)) for digest, each in zip(objects, sought, strict=True)]
-        places = tuple(map([*objects, *markers].index, keys))
-        self.scene = Scene(sightlines, record.goals.zones, self.landmarks, (*sought, *markers), places)
+        places = tuple(map([*objects, *markers, *maps].index, keys))
+        self.scene = Scene(sightlines, record.goals.zones, self.landmarks, (*sought, *markers, *maps.values()), places)
         self.meshes = tuple(map(self.scene.mesh_of, places))
-        """Of each landmark. A marker's is its sheet."""
+        """Of each landmark. A marker's is its sheet, and a map's its coarse mesh."""
         self.scene.warm_up(progress)
 
     @serial_algebra()

@@ -36,7 +36,7 @@ def sized_map(map: ObjectMap | PathLike) -> ObjectMap:
     if not (mapped := load_map(map)).scaled:
         raise StudioError(
             f"{'The map' if isinstance(map, ObjectMap) else map} has no real size yet. "
-            "Give it one known length, in the Track workspace or with 'studio map'."
+            "Give it one known length, in the Track workspace or with 'studio map MAP --size LENGTH'."
         )
     return mapped
 

@@ -12,9 +12,11 @@ from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike
 from studio.operations.landmarks import landmarks_of
 from studio.operations.loaded import symmetries_of
+from studio.operations.map_files import checked_map
 from studio.operations.sites import open_site
 from studio.positioning.printed import PrintedMarker
 from studio.positioning.reach import Beacon, PhoneCoverage
+from studio.positioning.scanned import ScannedObject
 from studio.project.project import read_document
 from studio.project.records import Thing
 from studio.runtime.files import replacing
@@ -45,6 +47,9 @@ def beacons_of(placed: Iterable[tuple[str, Thing, Pose]], progress: Progress) ->
         progress.report("Reading the landmarks")
         if isinstance(thing, PrintedMarker):
             beacons.append(Beacon(name, thing.mesh, thing.symmetries, pose, thing))
+        elif isinstance(thing, ScannedObject):
+            sought = checked_map(thing)
+            beacons.append(Beacon(name, sought.mesh, sought.symmetries, pose, mapped=sought.map))
         else:
             mesh = checked_mesh(thing)
             beacons.append(Beacon(name, mesh, thing.symmetries or symmetries_of(mesh), pose))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from studio.operations.files import changed_meshes, file_of, lost_records
+from studio.operations.files import changed_maps, changed_meshes, file_of, lost_records
 from studio.operations.inputs import PathLike
 from studio.operations.landmarks import landmarks_of
 from studio.operations.review import review_queue
@@ -63,6 +63,7 @@ class Status:
     """Worst first."""
     cameras: list[Calibrated]
     venue: Planned | None
+    changed_maps: list[str]
 
 
 def project_status(project: PathLike, *, limit: int = 10, progress: Progress = SILENT) -> Status:
@@ -97,4 +98,5 @@ def project_status(project: PathLike, *, limit: int = 10, progress: Progress = S
             if (made := each.calibration)
         ],
         Planned(venue.name, venue.venue.kind, zones, layouts, landmarks) if venue else None,
+        [str(each.path) for each in changed_maps(document)],
     )

@@ -79,7 +79,7 @@ def _distinct(fixes: Sequence[Fix]) -> list[Fix]:
 
 
 def _outdone(fix: Fix, better: Fix) -> bool:
-    """Whether they differ only in markers' twins, and `better` fits far better or has much the same place."""
+    """Whether they differ only in mirrored twins, and `better` fits far better or has much the same place."""
     pairs = list(zip(fix.matches, better.matches, strict=True))
     if not all(own is theirs or own.seen is theirs.seen.twin or own.seen.twin is theirs.seen for own, theirs in pairs):
         return False

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -22,10 +22,12 @@ from studio.positioning.choosing import readings
 from studio.positioning.focal import Belief, memory_of, remembered
 from studio.positioning.joining import Fix, Match, joined
 from studio.positioning.landmarks import Landmark
+from studio.positioning.maps import MapFinder
 from studio.positioning.markers import markers_seen
 from studio.positioning.printed import PrintedMarker
 from studio.positioning.result import Location, Position, SeenLandmark
 from studio.positioning.room import free_places, in_sight
+from studio.positioning.scanned import SoughtMap
 from studio.positioning.seeing import SAME_LENS, Seen, measured
 from studio.runtime.progress import SILENT, Progress
 
@@ -46,7 +48,7 @@ class Scene:
     sightlines: Sightlines
     zones: tuple[Zone, ...]
     landmarks: tuple[Landmark, ...]
-    sought: tuple[Sought | PrintedMarker, ...]
+    sought: tuple[Sought | PrintedMarker | SoughtMap, ...]
     """The meshes come first."""
     things: tuple[int, ...]
     """Of each landmark, its place in `sought`."""
@@ -59,6 +61,18 @@ class Scene:
     def markers(self) -> dict[int, PrintedMarker]:
         """By their places in `sought`."""
         return {place: each for place, each in enumerate(self.sought) if isinstance(each, PrintedMarker)}
+
+    @cached_property
+    def map_finder(self) -> MapFinder | None:
+        maps = {place: each.map for place, each in enumerate(self.sought) if isinstance(each, SoughtMap)}
+        return MapFinder(maps) if maps else None
+
+    def patterns_seen(self, pixels: Pixels, camera: Camera, belief: Belief) -> tuple[list[Seen], list[str]]:
+        """The markers and maps, and a message for each that shows but tells nothing."""
+        marked, repeated = markers_seen(pixels, camera, self.markers)
+        mapped, alike = self.map_finder.seen(pixels, camera, belief) if self.map_finder else ([], [])
+        problems = [TWICE.format(self.name_of(thing)) for thing in repeated]
+        return marked + mapped, problems + [ALIKE.format(self.name_of(thing)) for thing in alike]
 
     def mesh_of(self, thing: int) -> Mesh:
         sought = self.sought[thing]
@@ -80,7 +94,9 @@ class Scene:
             measured(blank, camera, Belief.before(camera, None), self.objects, [found])
         if self.objects:
             find(blank, camera, self.objects, QUICK, progress)
-        markers_seen(blank, camera, self.markers)
+        # Specks give the maps' search some features to work on.
+        specks = np.random.default_rng(0).integers(0, 256, (60, 80, 3), np.uint8).repeat(8, 0).repeat(8, 1)
+        self.patterns_seen(specks, camera, Belief.before(camera, None))
 
 
 def locate_in(scene: Scene, pixels: Pixels, camera: Camera, belief: Belief, memory: str | None = None) -> Location:
@@ -95,17 +111,17 @@ def locate_in(scene: Scene, pixels: Pixels, camera: Camera, belief: Belief, memo
     found = find(pixels, camera, scene.objects, QUICK, SILENT) if scene.objects else []
     times.append(time.perf_counter())
     camera, seen = measured(pixels, camera, belief, scene.objects, found)
-    marked, repeated = markers_seen(pixels, camera, scene.markers)
+    marked, problems = scene.patterns_seen(pixels, camera, belief)
     times.append(time.perf_counter())
     if seen or marked:
         location = placed(scene, seen + marked, camera, belief, earlier)
         if marked and location.position and abs(np.log(location.position.camera.fx / camera.fx)) > SAME_LENS:
             # Their bends and twins were judged through a lens that proved wrong.
             camera = location.position.camera
-            marked = markers_seen(pixels, camera, scene.markers)[0] or marked
+            marked = scene.patterns_seen(pixels, camera, belief)[0] or marked
             location = placed(scene, seen + marked, camera, belief, earlier)
-    elif repeated:
-        location = Location("ambiguous", TWICE.format(scene.name_of(repeated[0])))
+    elif problems:
+        location = Location("ambiguous", problems[0])
     else:
         likely = [each.index for each in found if each.confidence >= HOPEFUL]
         location = Location("no_landmark", UNCLEAR.format(scene.name_of(likely[0])) if likely else NOTHING)
@@ -133,7 +149,7 @@ def placed(scene: Scene, seen: Sequence[Seen], camera: Camera, belief: Belief, e
         alike = len({tuple(match.seen for match in fix.matches) for fix in fixes}) == 1
         return Location("ambiguous", (ALIKE if alike else DISAGREE).format(names))
     (first, *others), fix = fixes[0].matches, fixes[0]
-    unchecked = not others and first.seen.thing not in scene.markers
+    unchecked = not others and isinstance(scene.sought[first.seen.thing], Sought)
     if unchecked and has_twin(first.seen.view, camera, first.seen.camera_from_object):
         return Location("ambiguous", FLAT.format(first.landmark.name))
     fix, memory = _with_focal(fix, earlier) if belief.doubt else (fix, None)

@@ -23,8 +23,10 @@ from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose, looking_along, rotation_angle
 from studio.geometry.symmetry import Symmetries
+from studio.positioning.map_reach import lone_map_error, map_range, scanned_from
 from studio.positioning.marker_reach import lone_error, marker_range, readable
 from studio.positioning.printed import PrintedMarker
+from studio.scanning.maps import ObjectMap
 
 if TYPE_CHECKING:
     from studio.coverage.sightlines import Sightlines
@@ -47,7 +49,7 @@ ALIKE_ANGLE = np.radians(10)
 SLACK = 0.02
 """In metres: a surface so near a landmark's box is the landmark itself, as the venue's file has it."""
 MARKER_WORTH = 0.3
-"""Beside other landmarks, a marker counts as an object of this share of its radius, as it has no depth."""
+"""Beside other landmarks, a marker or a map counts as an object of this share of its radius: its shape is less sure."""
 CHUNK = 20_000
 
 
@@ -61,9 +63,13 @@ class Beacon:
     venue_from_object: Pose
     marker: PrintedMarker | None = None
     """If it is one, whose sheet the mesh then is."""
+    mapped: ObjectMap | None = None
+    """If it is a scanned object."""
 
     @property
     def range(self) -> float:
+        if self.mapped:
+            return map_range(self.mapped, PHONE)
         return marker_range(self.marker, PHONE) if self.marker else range_of(self.mesh)
 
     @property
@@ -120,7 +126,7 @@ class PhoneCoverage:
         self.beacons, self.goals, self.focal_doubt = tuple(beacons), goals, focal_doubt
         self._centres = np.reshape([beacon.centre for beacon in beacons], (-1, 3))
         self._radii = np.array([beacon.mesh.radius for beacon in beacons])
-        self._printed = np.array([beacon.marker is not None for beacon in beacons], bool)
+        self._patterned = np.array([bool(beacon.marker or beacon.mapped) for beacon in beacons], bool)
         self._tells_place = cache(lambda members: not looks_alike_elsewhere(self.beacons, members))
 
     def at(self, indices: Indices) -> Reach:
@@ -159,7 +165,7 @@ class PhoneCoverage:
     def _note(self, index: int, seen: Mask) -> str:
         beacon = self.beacons[index]
         if not seen.any():
-            hidden = "hidden, turned away" if beacon.marker else "hidden"
+            hidden = "hidden, turned away" if self._patterned[index] else "hidden"
             return f"No phone sees {beacon.name}: it is {hidden}, or over {beacon.range:.1f} m away."
         if self._tells_place((index,)):
             return ""
@@ -173,6 +179,8 @@ class PhoneCoverage:
         seen = (distances <= beacon.range) & (distances >= mesh.radius * PHONE.fx / LARGEST)
         if beacon.marker:
             seen &= readable(beacon.marker, pose.inverse().apply(points), PHONE)
+        if beacon.mapped:
+            seen &= scanned_from(beacon.mapped, pose.inverse().apply(points))
         if not seen.any():
             return seen
         near, slack = points[seen], SLACK + self.space.clearance
@@ -209,15 +217,18 @@ class PhoneCoverage:
             telling = np.array([self._tells_place(tuple(each[each >= 0].tolist())) for each in groups], bool)
             good = telling[group_of.ravel()]
             rows = rows[good]
-            radii = (self._radii * np.where(self._printed, MARKER_WORTH, 1))[chosen[rows]]
+            radii = (self._radii * np.where(self._patterned, MARKER_WORTH, 1))[chosen[rows]]
             errors = position_error(centres[good], radii, inside[good], self.focal_doubt)
             for index in np.unique(members := chosen[rows, first]):
-                if marker := (beacon := self.beacons[index]).marker:
-                    alone = (members == index) & (inside[good].sum(1) == 1) & inside[good][:, first]
-                    eyes = beacon.venue_from_object.inverse().apply(points[rows[alone]])
-                    errors[alone] = lone_error(marker, eyes, PHONE, self.focal_doubt)
+                beacon, alone = self.beacons[index], (members == index) & (inside[good].sum(1) == 1)
+                alone &= inside[good][:, first]
+                eyes = beacon.venue_from_object.inverse().apply(points[rows[alone]])
+                if beacon.marker:
+                    errors[alone] = lone_error(beacon.marker, eyes, PHONE, self.focal_doubt)
+                elif beacon.mapped:
+                    errors[alone] = lone_map_error(beacon.mapped, eyes, self.focal_doubt)
             # Whatever is alone in a photo that is aimed elsewhere gets a photo of its own.
-            errors[~inside[good][:, first] & (inside[good].sum(1) == 1) & self._printed[chosen[rows]].any(1)] = np.nan
+            errors[~inside[good][:, first] & (inside[good].sum(1) == 1) & self._patterned[chosen[rows]].any(1)] = np.nan
             least[rows] = np.fmin(least[rows], errors)
         return least
 

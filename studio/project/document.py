@@ -128,7 +128,7 @@ class Document:
         return self.cameras[photo.camera_id] if photo.camera_id else None
 
     def thing_of(self, record: LandmarkRecord) -> Thing:
-        return record.marker or self.meshes[record.mesh_id or ""]
+        return record.marker or record.scanned or self.meshes[record.mesh_id or ""]
 
     def find(self, table: str, record_id: str) -> Record | None:
         return getattr(self, table).get(record_id)

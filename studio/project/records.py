@@ -21,6 +21,7 @@ from studio.geometry.symmetry import Symmetries
 from studio.pose.result import Fit
 from studio.positioning.landmarks import Landmark
 from studio.positioning.printed import PrintedMarker
+from studio.positioning.scanned import ScannedObject
 from studio.project.masks import PackedMask
 from studio.segmentation.prompt import Prompt
 
@@ -176,13 +177,13 @@ class LayoutRecord(Record):
         return self.venue_id
 
 
-Thing = MeshRecord | PrintedMarker
+Thing = MeshRecord | PrintedMarker | ScannedObject
 """What a landmark can be. Each has a `name`."""
 
 
 @dataclass(frozen=True)
 class LandmarkRecord(Record):
-    """Exactly one of `mesh_id` and `marker` says what it is. `Document.thing_of` gives that."""
+    """Exactly one of `mesh_id`, `marker` and `scanned` says what it is. `Document.thing_of` gives that."""
 
     table = "landmarks"
     noun = "landmark"
@@ -191,6 +192,7 @@ class LandmarkRecord(Record):
     mesh_id: str | None
     landmark: Landmark
     marker: PrintedMarker | None = None
+    scanned: ScannedObject | None = None
 
     @property
     def owner(self) -> str:

@@ -34,7 +34,7 @@ MIGRATIONS = (
     """,
     # Format 2 only adds kinds of record and fields with defaults, which a reader of format 1 would stumble on.
     "",
-    # Format 3 lets a landmark be a marker, with no mesh.
+    # Format 3 lets a landmark be a marker or a map, with no mesh.
     "",
 )
 """Script n takes a file from format n to n + 1. A released script never changes."""
@@ -101,7 +101,7 @@ class Store:
         revision = new_revision()
 
         def lineage_of(row: Row) -> str:
-            paths = "'$.path', '$.venue.path'"
+            paths = "'$.path', '$.venue.path', '$.scanned.path'"
             query = f"SELECT lineage, json_remove(body, {paths}) = json_remove(?, {paths}) FROM records WHERE id = ?"
             own, same = database.execute(query, (row.body, row.id)).fetchone() or (None, False)
             revisions = lineages.get(row.id) or (own or "").split() + [revision] * (not same)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 from scipy.ndimage import map_coordinates
-from scipy.spatial import Delaunay, QhullError
+from scipy.spatial import ConvexHull, Delaunay, QhullError
 
 from studio.geometry.arrays import Floats, Mask, normalised
 from studio.geometry.pose import sphere_points
@@ -18,8 +18,8 @@ STRAY, FEWEST_STRAYS = 0.04, 0.01
 """A point strays if it is this share of the map's radius outside a mask; and the share of them that tells of a gap."""
 SIDE_ON = np.radians(10)
 """An outline bounds the object in the directions that are this near to square with its line of sight."""
-SKIN, UNSEEN = 0.02, 0.15
-"""In radii: how far the object may reach past its points towards the cameras, and away from all of them."""
+SKIN = 0.02
+"""In radii: how far the object may reach past its points."""
 LONGEST_SPAN = 0.5
 """In radii. Points that are farther apart may have anything between them."""
 DEPTH_SIDE = 64
@@ -107,9 +107,9 @@ def _depths(view: Keyframe, mapped: ObjectMap) -> Floats:
 
 def _fence(mapped: ObjectMap) -> tuple[Floats, Floats]:
     """Planes round the points, as normals (k, 3) and offsets (k,), in the directions that no outline bounds."""
-    ways = sphere_points(400)
+    sides = ConvexHull(mapped.points, qhull_options="QJ").equations[:, :3]
+    ways = np.vstack([sphere_points(200), sides[:: len(sides) // 400 + 1]])
     facing = ways @ normalised(mapped.viewpoints - mapped.centre).T
     unbounded = np.abs(facing).min(1) > np.sin(SIDE_ON)
-    slack = SKIN + UNSEEN * (-facing.max(1)).clip(0, 1)
-    reaches = (mapped.points @ ways.T).max(0) + slack * mapped.radius
+    reaches = (mapped.points @ ways.T).max(0) + SKIN * mapped.radius
     return ways[unbounded].astype(np.float32), reaches[unbounded].astype(np.float32)

@@ -4,12 +4,15 @@ import importlib
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pytest
 
+from studio.geometry.pose import Pose
 from studio.gui.venue.state.grips import Role, grips_of
+from studio.operations.scanning import load_map, save_map
 from studio.operations.standing import facing
 
 MAKE = """
@@ -21,13 +24,17 @@ from studio.operations.sample import make_visitor_photo
 studio.make_sample(sys.argv[1])
 write_mesh(Path(sys.argv[1], "crate.glb"), cuboid((0.5, 0.3, 0.4)))
 numpy.save(sys.argv[1] + "/visitor.npy", make_visitor_photo(sys.argv[1] + "/visitor.jpg").translation)
+sys.path.append(sys.argv[2])
+from exact_map import exact_map
+from studio.operations.scanning import save_map
+save_map(Path(sys.argv[1], "carton.map"), exact_map().moved(studio.Pose.from_rotation(numpy.eye(3)), 8))
 """
 
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("files")
-    subprocess.run([sys.executable, "-c", MAKE, folder], check=True)
+    subprocess.run([sys.executable, "-c", MAKE, folder, Path(__file__).parents[1]], check=True)
     return folder
 
 
@@ -197,3 +204,29 @@ def test_a_marker_is_mounted_moved_and_never_added_twice(planner):
     assert [each.marker.id for each in scheme.landmarks if each.marker] == [9]
     planner.press("Ctrl+Z")
     assert scheme.landmark.marker.id == 7
+
+
+def test_a_scanned_object_is_stood_and_its_changed_map_adopted(planner, files):
+    scheme, driver, landmarking = planner.scheme, planner.driver, planner.page.desk.landmarking
+    before = reach(planner).whole.share
+    planner.press("Alt+Shift+A")
+    driver.choose_file(files / "carton.map")
+    planner.settle()
+    planner.click((12, 5))
+    assert scheme.landmark.foot == pytest.approx([12, 5, 0], abs=0.06)
+    assert planner.page.inspector.landmark.detector.text() == "Needs no training"
+    assert reach(planner).whole.share > before
+    planner.press("Ctrl+Return")
+    driver.window.question.name.setText("Carton")
+    planner.accept()
+    assert (scheme.landmark.name, scheme.landmark.scanned.name) == ("Carton", "carton")
+
+    save_map(files / "carton.map", load_map(files / "carton.map").moved(Pose.from_rotation(np.eye(3)), 2))
+    driver.workspace.links.check_again()
+    planner.settle()
+    dialog = importlib.import_module("studio.gui.dialogs.links").LinksDialog(driver.window, driver.workspace.links)
+    driver.window.ask(dialog)
+    driver.push(dialog.adopt_button)
+    planner.settle()
+    assert not driver.workspace.links.broken()
+    assert landmarking.shapes[-1][1].extent[0] == pytest.approx(16 * 0.12, rel=0.1)

@@ -7,8 +7,8 @@ from studio.gui.dialogs.files import choose_files, choose_folder
 from studio.gui.dialogs.table import Table, close_button
 from studio.gui.state.links import Links
 from studio.gui.widgets import STRETCH, Text, column, dialog_button, row
-from studio.operations.files import file_of
-from studio.project.records import MeshRecord
+from studio.operations.files import Linked, file_of
+from studio.project.records import LandmarkRecord, MeshRecord
 
 ADVICE = (
     "Their labels are kept. Missing files are looked for by name in a folder and below it. "
@@ -43,14 +43,18 @@ class LinksDialog(QDialog):
         self.resize(680, 400)
 
     @property
+    def _record(self) -> Linked | None:
+        return None if self.table.current_row is None else self._broken[self.table.current_row]
+
+    @property
     def _mesh(self) -> MeshRecord | None:
-        record = None if self.table.current_row is None else self._broken[self.table.current_row]
-        return record if isinstance(record, MeshRecord) else None
+        return record if isinstance(record := self._record, MeshRecord) else None
 
     def _selected(self) -> None:
-        mesh = self._mesh
-        self.choose_button.setEnabled(mesh is not None)
-        self.adopt_button.setEnabled(mesh is not None and self._links.problem(mesh) == "Changed")
+        record = self._record
+        self.choose_button.setEnabled(self._mesh is not None)
+        self.adopt_button.setEnabled(record is not None and self._links.problem(record) == "Changed")
+        self.adopt_button.setText(f"Use the changed {'map' if isinstance(record, LandmarkRecord) else 'mesh'}")
 
     def _search(self) -> None:
         links = self._links
@@ -64,7 +68,9 @@ class LinksDialog(QDialog):
     def _adopt(self) -> None:
         if mesh := self._mesh:
             self._links.use_mesh_file(mesh, mesh.path)
-            self.accept()
+        elif record := self._record:
+            self._links.use_changed_map(file_of(record))
+        self.accept()
 
     def _leave(self) -> QWidget:
         """Closes the dialog, and gives the window for the chooser that follows."""

@@ -1,4 +1,4 @@
-"""Whether the project's photos, meshes and venue file are still where and what they were."""
+"""Whether the project's photos, meshes, maps and venue file are still where and what they were."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,8 +9,10 @@ from studio.gui.state.session import Notice, Session
 from studio.gui.state.tasks import Tasks
 from studio.gui.wording import counted
 from studio.operations import files
+from studio.operations.map_files import adopt_changed_map, scanned_landmarks
+from studio.positioning.scanned import ScannedObject
 from studio.project.project import Edit
-from studio.project.records import MeshRecord
+from studio.project.records import LandmarkRecord, MeshRecord
 
 
 class Links:
@@ -25,9 +27,14 @@ class Links:
     def problem(self, record: files.Linked) -> str | None:
         if files.file_of(record) in self.found.missing:
             return "Missing"
-        if isinstance(record, MeshRecord) and (record.path, record.digest) in self.found.changed:
+        content = record.scanned if isinstance(record, LandmarkRecord) else record
+        if isinstance(content, MeshRecord | ScannedObject) and (content.path, content.digest) in self.found.changed:
             return "Changed"
         return None
+
+    def is_sound(self, scanned: ScannedObject) -> bool:
+        """As far as is known."""
+        return scanned.path not in self.found.missing and (scanned.path, scanned.digest) not in self.found.changed
 
     def broken(self) -> list[files.Linked]:
         return [record for record in self._records() if self.problem(record)]
@@ -74,12 +81,21 @@ class Links:
 
         self._tasks.start(partial(project_jobs.mesh_digest, path, mesh.unit), use)
 
+    def use_changed_map(self, path: Path) -> None:
+        def use(scanned: ScannedObject) -> None:
+            adopt_changed_map(self._session.project, scanned)
+            self._session.tell(Notice(f"{scanned.name} has a new map. Check how its landmark stands.", good=True))
+            self.check_again()
+
+        self._tasks.start(partial(project_jobs.read_scanned, path), use)
+
     def _records(self) -> list[files.Linked]:
-        return [*self._session.meshes, *self._session.photos, *files.linked_venues(self._session.document)]
+        session, document = self._session, self._session.document
+        return [*session.meshes, *session.photos, *files.linked_venues(document), *scanned_landmarks(document)]
 
     def _take(self, found: project_jobs.FileProblems) -> None:
         before, self.found = self.found, found
-        sentences = [f"{path.name} has changed since it was labelled." for path, _ in found.changed - before.changed]
+        sentences = [f"{path.name} has changed since it was added." for path, _ in found.changed - before.changed]
         if found.missing - before.missing:
             others = f" and {counted(len(found.missing) - 1, 'other file')}" if len(found.missing) > 1 else ""
             sentences.append(f"{min(found.missing)}{others} cannot be found.")

@@ -28,9 +28,10 @@ from studio.gui.venue.dialogs.suggest import SuggestDialog
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import Setup
 from studio.gui.venue.state.standing import Standing
-from studio.gui.venue.state.tools import LANDMARK, MARKER
+from studio.gui.venue.state.tools import LANDMARK, MARKER, SCANNED
 from studio.gui.window import Window
 from studio.runtime.errors import StudioError
+from studio.scanning.files import SUFFIX
 
 VENUE_SUFFIXES = {*MESH_SUFFIXES, *CLOUD_SUFFIXES, *PLAN_SUFFIXES}
 
@@ -126,6 +127,12 @@ class Asking:
             self._desk.sketching.choose(MARKER)
 
         self._ask(MarkerDialog(self._window, self._scheme.landmarks), use)
+
+    def scanned(self) -> None:
+        def use(path: Path) -> None:
+            self._desk.landmarking.choose_map(path, partial(self._desk.sketching.choose, SCANNED))
+
+        files.choose_one(self._window, self._session, "The landmark's map", [SUFFIX], use)
 
     def locate(self) -> None:
         if self._trained():

@@ -8,7 +8,7 @@ from studio.coverage.layout import Layout
 from studio.gui.command import Command, Menu
 from studio.gui.shared_commands import PROJECT_ENTRIES, WORKSPACE_ENTRIES
 from studio.gui.venue.display import MEASURES, Mode
-from studio.gui.venue.state.tools import LANDMARK, MARKER, SIGN, TOOLS, Tool
+from studio.gui.venue.state.tools import LANDMARK, MARKER, SCANNED, SIGN, TOOLS, Tool
 
 if TYPE_CHECKING:
     from studio.gui.venue.page import VenuePage
@@ -138,6 +138,7 @@ class VenueCommands:
             Command("landmark_file", "Landmark from a file…", "plus", "Shift+A",
                     "Add a mesh to the project, and click to stand it in the venue", ask.landmark_file, self._built),
             replace(self._tool(MARKER), run=ask.marker, enabled=self._built),
+            replace(self._tool(SCANNED), run=ask.scanned, enabled=self._built),
             replace(self._tool(SIGN), enabled=lambda: scheme.landmark),
             "train_detector",
             None,

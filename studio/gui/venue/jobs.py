@@ -10,8 +10,10 @@ from studio.coverage.layout import Layout, PlacedCamera
 from studio.coverage.venue import Venue
 from studio.geometry.arrays import Pixels
 from studio.geometry.pose import Pose
+from studio.gui.shapes import Shape
 from studio.gui.venue.display import Address, Display, Facts, Model, Paper, Picture
 from studio.positioning.result import Location
+from studio.positioning.scanned import ScannedObject
 from studio.project.records import LandmarkRecord, LayoutRecord, MeshRecord, Record, Thing, VenueRecord
 from studio.runtime.progress import Progress
 
@@ -106,6 +108,15 @@ def make_sample(folder: Path, *, progress: Progress) -> list[Record]:
         mesh = MeshRecord(path.stem, path, None, load_mesh(path).digest, colour)
         records += [mesh, LandmarkRecord(venue.id, mesh.id, landmark)]
     return records
+
+
+def scanned_shape(scanned: ScannedObject | Path, *, progress: Progress) -> tuple[ScannedObject, Shape]:
+    """Of a landmark's map, or of a file as it is now."""
+    progress.report(f"Reading {scanned.name}")
+    from studio.operations.map_files import checked_map, scanned_object
+
+    scanned = scanned_object(scanned) if isinstance(scanned, Path) else scanned
+    return scanned, Shape.of(checked_map(scanned).mesh)
 
 
 def locate(project: Path, photo: Path, *, progress: Progress) -> Location:

@@ -13,7 +13,7 @@ from studio.gui.dialogs.form import FormDialog
 from studio.gui.venue.dialogs.fields import Choice, Name, Number, phrase
 from studio.gui.venue.dialogs.marker import MarkerFields
 from studio.gui.venue.state.standing import Standing, check_markers
-from studio.gui.widgets import STRETCH, column, dialog_button, row
+from studio.gui.widgets import STRETCH, Text, column, dialog_button, row
 from studio.operations.standing import facing
 from studio.positioning.landmarks import Sign
 from studio.runtime.errors import StudioError
@@ -71,6 +71,8 @@ class LandmarkDialog(FormDialog):
         self.up.setEnabled(item.sized)
         self.add = dialog_button("Add sign", lambda: self._add(Sign("", self._corners()[0][1])))
         self.form.addRow("Name", self.name)
+        if item.scanned:
+            self.form.addRow("Map", Text(item.scanned.path.name, "muted"))
         self.marker = MarkerFields(self, item.marker) if item.marker else None
         self.form.addRow("Upward", phrase(self.up))
         self.form.addRow("Signs", column(self._rows, row(self.add, STRETCH), spacing=6))

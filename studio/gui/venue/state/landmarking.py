@@ -1,6 +1,6 @@
 """Placing landmarks and their signs, and locating a photo by them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -29,6 +29,7 @@ from studio.operations.surveying import standard_up
 from studio.positioning.landmarks import Sign
 from studio.positioning.printed import PrintedMarker
 from studio.positioning.result import Location
+from studio.positioning.scanned import ScannedObject
 from studio.runtime.errors import StudioError
 
 STEP_UP = 0.03
@@ -42,6 +43,10 @@ class Landmarking:
         self._known = Remembered()
         self.next_marker: Standing | None = None
         """What the Marker tool places. Its z counts from the floor."""
+        self.next_scanned: Standing | None = None
+        """What the tool for scanned objects places."""
+        self._scanned_shapes: dict[str, Shape] = {}
+        """By digest."""
         self.located: tuple[PlacedCamera, float] | None = None
         """The phone that took the last located photo, and its expected error in metres."""
 
@@ -51,7 +56,7 @@ class Landmarking:
         return [(each, shape) for each in self._scheme.landmarks if (shape := self._shape_of(each))]
 
     def has_detector(self, item: Standing) -> bool:
-        """A marker's comes with the program."""
+        """Markers and maps need none of their own."""
         return not item.mesh_id or self._workspace.detecting.knows(self._session.document.meshes[item.mesh_id])
 
     def update(self) -> None:
@@ -62,6 +67,10 @@ class Landmarking:
             self._session.changed()
         shapes = {key: loading.shape_of(key) for key in document.meshes}
         self._scheme.boxes = {key: tuple(map(tuple, shape.bounds.tolist())) for key, shape in shapes.items() if shape}
+        for each in (item.scanned for item in self._scheme.landmarks if item.scanned):
+            if each.digest not in self._scanned_shapes and self._workspace.links.is_sound(each):
+                key = "map", each, self._workspace.links.round
+                self._workspace.tasks.offer_chore(key, partial(jobs.scanned_shape, each), self._keep_shape)
         if self._known.changed("basis", self._covering.subject, dict(document.landmarks)):
             self.located = None
 
@@ -73,8 +82,23 @@ class Landmarking:
             raise StudioError(f"{mesh.path.name} has not been read yet. Click again in a moment.")
         like = [each.venue_from_object for each in self._scheme.landmarks if each.mesh_id == mesh.id]
         pose = like[-1] if like else Pose.from_rotation(venue_from_file(standard_up(mesh.path)))
-        foot = next(iter(() if eye.is_plan else self._surfaces_along(eye, pixel)), self._below(through))
-        self._scheme.add(Standing(mesh.name, mesh.id, pose, box=box).moved(foot))
+        self._stand(Standing(mesh.name, mesh.id, pose, box=box), eye, pixel, through)
+
+    def choose_map(self, path: Path, then: Callable[[], None]) -> None:
+        """Reads the map that `place_scanned` is to place."""
+
+        def use(read: tuple[ScannedObject, Shape]) -> None:
+            self._keep_shape(read)
+            self.next_scanned = Standing(
+                read[0].name, None, Pose.from_rotation(np.eye(3)), box=read[0].box, scanned=read[0]
+            )
+            then()
+
+        self._workspace.tasks.start(partial(jobs.scanned_shape, path), use)
+
+    def place_scanned(self, eye: Eye, pixel: Point, through: Floats) -> None:
+        if self.next_scanned:
+            self._stand(self.next_scanned, eye, pixel, through)
 
     def place_marker(self, place: Floats) -> None:
         if item := self.next_marker:
@@ -113,7 +137,17 @@ class Landmarking:
         before = dict(self._session.document.landmarks)
         self._workspace.tasks.start(partial(jobs.locate, self._session.project.path, photo), show)
 
+    def _stand(self, item: Standing, eye: Eye, pixel: Point, through: Floats) -> None:
+        foot = next(iter(() if eye.is_plan else self._surfaces_along(eye, pixel)), self._below(through))
+        self._scheme.add(item.moved(foot))
+
+    def _keep_shape(self, read: tuple[ScannedObject, Shape]) -> None:
+        self._scanned_shapes[read[0].digest] = read[1]
+        self._session.changed()
+
     def _shape_of(self, item: Standing) -> Shape | None:
+        if item.scanned:
+            return self._scanned_shapes.get(item.scanned.digest)
         return _sheet_shape(item.marker) if item.marker else self._workspace.loading.shape_of(item.mesh_id or "")
 
     def _below(self, place: Floats, top: float | None = None) -> Floats:

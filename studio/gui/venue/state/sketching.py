@@ -16,7 +16,7 @@ from studio.gui.venue.state.grips import REACH, Grip, Held, Role, as_outline, gr
 from studio.gui.venue.state.landmarking import Landmarking
 from studio.gui.venue.state.scheme import Drawn, Pick, Scheme, is_closed
 from studio.gui.venue.state.standing import Standing
-from studio.gui.venue.state.tools import CAMERA, CROP, LANDMARK, MARKER, SELECT, SIGN, Tool, mounting
+from studio.gui.venue.state.tools import CAMERA, CROP, LANDMARK, MARKER, SCANNED, SELECT, SIGN, Tool, mounting
 from studio.runtime.errors import StudioError
 
 FIRST_LENS = datasheet_camera(1920, 1080, np.radians(90))
@@ -105,6 +105,9 @@ class Sketching:
         elif self.tool is MARKER:
             self.tool = SELECT
             self._landmarking.place_marker(trail[-1] if dragged and len(trail) else anchor)
+        elif self.tool is SCANNED:
+            self.tool = SELECT
+            self._landmarking.place_scanned(eye, pixel, trail[-1] if dragged and len(trail) else anchor)
         elif self.tool in (LANDMARK, SIGN):
             tool, self.tool, place = self.tool, SELECT, trail[-1] if dragged and len(trail) else anchor
             self._landmarking.add_sign(place) if tool is SIGN else self._landmarking.place(eye, pixel, place)
@@ -171,7 +174,7 @@ class Sketching:
             None
             if point is None
             else point.round(2)
-            if self.tool in (CAMERA, LANDMARK, MARKER, SIGN)
+            if self.tool in (CAMERA, LANDMARK, MARKER, SCANNED, SIGN)
             else self._snapped(eye, point)
         )
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from studio.coverage.venue import Corner
 from studio.geometry.arrays import Floats
 from studio.geometry.pose import Pose
 from studio.operations.standing import box_corners, foot_of, stood
 from studio.positioning.landmarks import Landmark, Sign
 from studio.positioning.printed import PrintedMarker, check_distinct
+from studio.positioning.scanned import ScannedObject
 from studio.project.document import Document
 from studio.project.records import LandmarkRecord, Thing, new_id
 
-Extent = tuple[Corner, ...]
+Extent = tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,17 @@ class Standing:
     marker: PrintedMarker | None = None
     doubts: tuple[float, float] = Landmark.shift_doubt, Landmark.turn_doubt
     """No view edits them, but they are stored again with the rest."""
+    scanned: ScannedObject | None = None
 
     @staticmethod
     def of(record: LandmarkRecord, box: Extent | None) -> "Standing":
-        own = record.landmark
+        own, box = record.landmark, record.scanned.box if record.scanned else box
         item = Standing(own.name, record.mesh_id, own.venue_from_object, own.signs, box, record.id, record.marker)
-        return replace(item, doubts=(own.shift_doubt, own.turn_doubt))
+        return replace(item, doubts=(own.shift_doubt, own.turn_doubt), scanned=record.scanned)
 
     def record(self, venue_id: str) -> LandmarkRecord:
         landmark = Landmark(self.name, self.venue_from_object, self.signs, *self.doubts)
-        return LandmarkRecord(venue_id, self.mesh_id, landmark, self.marker, id=self.id)
+        return LandmarkRecord(venue_id, self.mesh_id, landmark, self.marker, self.scanned, id=self.id)
 
     def thing(self, document: Document) -> Thing:
         return document.thing_of(self.record(""))

@@ -29,7 +29,7 @@ FIELDS = {
 class LandmarkList(ItemList):
     def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
         empty = "Press A and click to add an object that locates phones, or Alt+A for a printed marker."
-        buttons = "landmark_file", "landmark_marker", "locate"
+        buttons = "landmark_file", "landmark_marker", "landmark_map", "locate"
         super().__init__(desk, "Landmarks", empty, [Standing], [actions[name] for name in buttons], actions["edit"])
         self._desk, self._listed = desk, Remembered()
         self.mesh = QComboBox()
@@ -85,7 +85,7 @@ class LandmarkFields(QWidget):
                 self.fields[name].setEnabled(item.sized)
             trained = self._desk.landmarking.has_detector(item)
             self.detector.setText(
-                "Needs no training" if item.marker else "Has a detector" if trained else "No detector"
+                "Needs no training" if not item.mesh_id else "Has a detector" if trained else "No detector"
             )
             self.detector.set_role("good" if trained else "doubtful")
             self.train.setVisible(not trained)
