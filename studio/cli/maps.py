@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
@@ -96,8 +97,8 @@ def map_text(path: Path, mapped: "ObjectMap") -> str:
         f"{' × '.join(sides)} {unit} along x, y and z, from ({', '.join(corner)})."
     )
     return text + (not mapped.scaled) * (
-        f"\nIt is unscaled, so its poses are not in metres. Give its longest side: studio map {path} --size LENGTH "
-        "--in-place"
+        f"\nIt is unscaled, so its poses are not in metres. Give its longest side: studio map {quote(str(path))} "
+        "--size LENGTH --in-place"
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
@@ -71,7 +72,7 @@ def scan(
         f"{math.degrees(made.turn):.0f}° apart.",
         *advice,
         f"Wrote {map_text(out, made.map)}",
-        f"Track it with: studio track VIDEO --camera FILE --maps {out}",
+        f"Track it with: studio track VIDEO --camera FILE --maps {quote(str(out))}",
     ]
     facts = {"out": str(out), "keyframes_taken": made.taken, "turn": made.turn, "warnings": advice}
     show(map_json(made.map) | facts, "\n".join(lines), as_json=as_json)

@@ -101,7 +101,7 @@ def scan_object(
     glimpses = follow(reported(), start, outliner or follower_from(weights, progress), video=video)
     made = scan(_previewed(glimpses, progress), progress)
     mapped = made.map if size is None else with_origin(sized_by_side(squared(made.map), size), "centre")
-    result = ScanReport(**(vars(made) | {"map": mapped}), frames=read)
+    result = ScanReport(mapped, made.boxes, made.taken, read)
     if out is not None:
         save_map(out, result.map)
     return result

@@ -11,12 +11,16 @@ THICKNESS = 0.006
 """How far from a face its points may lie, as a share of the cloud's size."""
 FIRST_FACE, SECOND_FACE = 0.22, 0.12
 """The shares of the points that make a face."""
-STRAYS, DENSER = 0.002, 2.5
-"""The share of the points that may lie beyond a side, and how much denser than on average they are at a face."""
+STRAYS, SCATTERED, DENSER = 0.002, 0.015, 3
+"""The shares of the points that may lie beyond any side and well beyond a face, and how much denser a face is."""
+LINKS, FEW, REACH, LEAST_PIECE = 40, 5, 1.3, 0.03
+"""Points hang together within so many times the distance in which nearly all have a few neighbours. A piece counts if
+it has this share of them."""
 
 
 def own_axes(points: Floats) -> Floats:
     """Three perpendicular unit rows (3, 3), in no particular order or sense."""
+    points = _body(points)
     points = (points - points.mean(0)) / np.linalg.norm(np.ptp(points, axis=0))
     generator = np.random.default_rng(0)
     some = generator.permutation(points)[:SAMPLE]
@@ -38,17 +42,39 @@ def own_bounds(points: Floats) -> Floats:
 
     Noise scatters points beyond a face, so a side that has a face is put through the middle of it.
     """
+    points = _body(points)
     thickness = THICKNESS * float(np.linalg.norm(np.ptp(points, axis=0)))
     return np.array([[sign * _least(np.sort(sign * each), thickness) for each in points.T] for sign in (1, -1)])
+
+
+def _body(points: Floats) -> Floats:
+    """Without lone points and small clusters that lie apart, such as a bit of the table."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
+    count = len(points)
+    distances, others = KDTree(points).query(points, LINKS)
+    reach = REACH * np.quantile(distances[:, FEW], 0.95, method="lower")
+    rows, columns = np.nonzero((distances <= reach) & np.isfinite(distances))
+    dense = distances[:, FEW] <= reach
+    firm = dense[rows] & dense[others[rows, columns]]
+    links = coo_array((np.ones(firm.sum()), (rows[firm], others[rows, columns][firm])), (count, count))
+    labels = connected_components(links, directed=False)[1]
+    large = np.bincount(labels)[labels] >= LEAST_PIECE * count
+    kept = np.unique(rows[large[others[rows, columns]]])
+    return points[kept] if len(kept) > count / 2 else points
 
 
 def _least(values: Floats, thickness: float) -> float:
     """Of sorted values."""
     end = values[int(STRAYS * len(values))]
-    near = values[values <= end + 4 * thickness]
-    counts = np.searchsorted(values, near + thickness, "right") - np.searchsorted(values, near - thickness)
-    even = len(values) * 2 * thickness / max(np.ptp(values), thickness)
-    if counts.max() < DENSER * even:
+    near = values[values <= values[int(SCATTERED * len(values))] + 4 * thickness]
+    counts, usual = (
+        np.searchsorted(values, places + thickness, "right") - np.searchsorted(values, places - thickness)
+        for places in (near, np.linspace(values[0], values[-1], 50))
+    )
+    if counts.max() < max(DENSER * float(np.median(usual)), 2 * SCATTERED * len(values)):
         return end
     return float(np.median(values[np.abs(values - near[counts.argmax()]) <= thickness]))
 

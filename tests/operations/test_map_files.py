@@ -105,6 +105,12 @@ def test_a_scan_with_a_size_is_square_and_true_to_scale(carton_scan, scan_sample
     assert walked == pytest.approx(np.linalg.norm(np.diff(truths, axis=0)), rel=0.025)
 
 
+def test_strays_do_not_change_the_size(carton_scan):
+    points = carton_scan.map.points
+    strays = np.random.default_rng(0).normal([0.1, 0, 0], 0.002, (len(points) // 60, 3))
+    assert np.allclose(own_bounds(np.vstack([points, strays, [0, 0.2, 0]])), own_bounds(points), atol=0.001)
+
+
 def test_a_cloud_with_no_faces_gets_its_tightest_box(carton_scan, scan_sample):
     cloud = np.random.default_rng(0).uniform(0, [3, 2, 1], (3000, 3))
     result = studio.squared(replace(carton_scan.map, points=scan_sample.track_poses[0].apply(cloud)))
