@@ -51,6 +51,7 @@ class ScanPanel(QWidget):
         whole = "All frames " if self._objects.player.footage else ""
         self.part.setText(f"{scanner.part.start + 1:,} to {scanner.part.stop:,} " if scanner.part else whole)
         self._choose.setVisible(not scanner.running)
+        self._choose.setText("Start again" if scanner.choosing else "Choose the object")
         self._scan.setVisible(scanner.choosing and not scanner.running)
         self._stop.setVisible(scanner.running)
 

@@ -109,7 +109,7 @@ class PhotoLayer:
         scanner = self._scanner
         first = self._objects.player.shown == scanner.frames.start
         for box in scanner.candidates if first else ():
-            _paint_box(painter, box, to_screen, theme.TEXT, 1)
+            _paint_box(painter, box, to_screen, PAIR_COLOUR, 1.4)
         if chosen := scanner.dragged or (scanner.box if first else None):
             _paint_box(painter, chosen, to_screen, theme.ACCENT, 2.4)
             paint_tag(painter, "To scan", theme.ACCENT, to_screen(chosen.corners[:2].mean(0)[None]), True)

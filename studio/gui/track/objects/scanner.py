@@ -54,10 +54,16 @@ class Scanner:
         """What to do next."""
         if self.running:
             return "Scanning. The box should stay on the object."
+        if not self.choosing and self._footage:
+            return "This footage can be scanned if it shows an object from many sides."
         if not self.choosing:
-            return "Film the object from all around, or turn it before the camera. Then choose it."
+            return "Film the object from all around, or turn it before the camera."
         if self.box:
-            return "Enter scans what is in the box." if self._reel.lens else "Now choose the camera, or drop its file."
+            return (
+                "Enter scans. If the box holds more than the object, drag a closer one."
+                if self._reel.lens
+                else "Now choose the camera, or drop its file."
+            )
         if self.proposing:
             return "Looking for objects… You can also drag a box around yours."
         return "Click the object, or drag a box around it." if self.candidates else "Drag a box around the object."
@@ -120,7 +126,7 @@ class Scanner:
         def done(result: tuple[str, str]) -> None:
             made, summary = result
             self._shelf.select(made)
-            self._session.tell(Notice(f"{made} is in the library: {summary}", "track_objects", good=True))
+            self._session.tell(Notice(f"Saved in the library as “{made}”: {summary}", "track_objects", good=True))
             if self._footage is footage:
                 self.abandon()
                 if then:

@@ -19,7 +19,7 @@ from studio.gui.views.handles import AXIS_COLOURS
 from studio.gui.views.scene_canvas import Lines
 from studio.gui.widgets import Remembered
 
-GRAIN = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])[[0, 1, 2, 0, 1, 3, 0, 2, 3, 1, 2, 3]] * 0.006
+GRAIN = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])[[0, 1, 2, 0, 1, 3, 0, 2, 3, 1, 2, 3]] * 0.005
 """The tetrahedron that stands for a point, in diagonals of the map's box."""
 DARKEST = 0.22
 """Black points would vanish against the background."""

@@ -79,7 +79,7 @@ class Objects:
     @property
     def hint(self) -> str:
         if self.picking:
-            return "Click points of the map, in 3D or on the tracked object. L takes the length from A to B. Esc ends."
+            return "Click points in 3D or on the tracked object. L sets the size, Shift+L the axes. Esc drops them."
         if self.player.footage is None:
             return "Open a video or a folder of photos. Footage, cameras and maps can be dropped anywhere."
         if self.scanner.running or self.scanner.choosing:
@@ -131,7 +131,7 @@ class Objects:
                 self.run.start({name: self.shelf.cards[name]})
 
     def abandon(self) -> None:
-        self.picking = False
+        self.picking, self._picks = False, (None, ())
         if not self.scanner.running:
             self.scanner.abandon()
 
@@ -145,11 +145,9 @@ class Objects:
         self.scanner.seen = {}
 
     def toggle_picking(self) -> None:
-        picking = not self.picking
-        self.abandon()
-        self.picking = picking
-        if picking:
-            self._picks = None, ()
+        if not self.picking:
+            self.abandon()
+        self.picking = not self.picking
 
     def pick(self, point: int) -> None:
         """A point that was picked already is let go. A fourth starts afresh."""
