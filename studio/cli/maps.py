@@ -87,9 +87,7 @@ def edit_map(
 
 
 def map_text(path: Path, mapped: "ObjectMap") -> str:
-    from studio.scanning.squaring import own_bounds
-
-    low, high = own_bounds(mapped.points) * (1000 if mapped.scaled else 1)
+    low, high = mapped.bounds * (1000 if mapped.scaled else 1)
     digits, unit = (1, "mm") if mapped.scaled else (3, "units")
     sides, corner = ([f"{value:.{digits}f}" for value in each] for each in (high - low, low))
     text = (

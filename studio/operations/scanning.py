@@ -26,7 +26,6 @@ from studio.scanning.files import read_map, write_map
 from studio.scanning.frame import check_length, sized_by_side, squared, with_origin
 from studio.scanning.maps import ObjectMap
 from studio.scanning.scan import Scan, scan
-from studio.scanning.squaring import own_bounds
 
 if TYPE_CHECKING:
     from studio.scanning.following import Glimpse, Outliner
@@ -153,7 +152,7 @@ def save_keyframes(folder: Path, mapped: ObjectMap, *in_use: Path) -> list[Path]
 
 def map_json(mapped: ObjectMap) -> dict[str, Any]:
     counts = {"points": len(mapped.points), "keyframes": len(mapped.keyframes)}
-    sides = np.ptp(own_bounds(mapped.points), axis=0).tolist()
+    sides = np.ptp(mapped.bounds, axis=0).tolist()
     return counts | {"scaled": mapped.scaled, "bounds": mapped.bounds.tolist(), "sides": sides}
 
 

@@ -1,6 +1,6 @@
 """Which of a reconstruction's points are the object's, and well enough known.
 
-No test goes by density, which would eat the object's plain parts.
+Within the object's box no test goes by density, which would eat its plain parts.
 """
 
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from studio.geometry.arrays import Mask, normalised
+from studio.geometry.arrays import Floats, Mask, normalised
 from studio.scanning.close_ups import CloseUp
 from studio.scanning.reconstruction import Reconstruction
+from studio.scanning.squaring import own_axes, own_bounds
 
 IN_MASKS = 0.8
 """The share of the keyframes in whose mask a point must fall. A hand hides it in some."""
@@ -21,6 +22,8 @@ LEAST_NOISE = 0.4
 """In a close-up's pixels."""
 DEPTH_DOUBTS, PLENTY = (0.016, 0.03), 250
 """A point's depth must be known to the first share of the object's size; or the second, to leave this many."""
+STRAYED = 0.08
+"""How far beyond the box of the points that hang together one may lie, as a share of its diagonal."""
 CONFIRMED = 300
 """With this many points that three keyframes show, those of two are left out: a false match can fit two."""
 
@@ -55,3 +58,10 @@ def well_placed(scene: Reconstruction, close_ups: Sequence[CloseUp]) -> Mask:
     keep = doubts <= np.clip(np.sort(doubts)[:PLENTY][-1], *DEPTH_DOUBTS)
     confirmed = keep & (np.bincount(scene.observations[:, 0], minlength=len(keep)) > 2)
     return confirmed if confirmed.sum() >= CONFIRMED else keep
+
+
+def near_body(points: Floats) -> Mask:
+    """(points,): those that have not strayed along the lines of sight, where masks cannot tell."""
+    squared = points @ own_axes(points).T
+    low, high = own_bounds(squared)
+    return np.linalg.norm(squared - squared.clip(low, high), axis=1) <= STRAYED * np.linalg.norm(high - low)

@@ -11,7 +11,7 @@ from studio.geometry.arrays import Floats, normalised
 from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
 from studio.scanning.maps import Keyframe, ObjectMap
-from studio.scanning.squaring import own_axes, own_bounds
+from studio.scanning.squaring import own_axes
 
 AXES = "x", "y", "z"
 APART = 0.02
@@ -29,7 +29,7 @@ def sized_by_points(mapped: ObjectMap, first: ArrayLike, second: ArrayLike, metr
 
 def sized_by_side(mapped: ObjectMap, metres: float, axis: str | None = None) -> ObjectMap:
     """In metres, from the real length of the object along "x", "y" or "z", or else of its longest side."""
-    sides = np.ptp(own_bounds(mapped.points), axis=0)
+    sides = np.ptp(mapped.bounds, axis=0)
     return _sized(mapped, float(sides.max() if axis is None else sides[_index(axis)]), metres)
 
 
@@ -38,7 +38,8 @@ def with_origin(mapped: ObjectMap, origin: str | ArrayLike) -> ObjectMap:
     if isinstance(origin, str):
         if origin not in ("centre", "bottom"):
             raise StudioError(f"The origin is 'centre', 'bottom' or a point, not '{origin}'.")
-        origin = mapped.centre if origin == "centre" else [*mapped.centre[:2], mapped.bounds[0, 2]]
+        middle = mapped.bounds.mean(0)
+        origin = middle if origin == "centre" else [*middle[:2], mapped.bounds[0, 2]]
     return mapped.moved(Pose(np.eye(3), -np.asarray(origin, float)))
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from studio.geometry.arrays import Floats, Indices, Mask, Pixels
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
+from studio.scanning.squaring import own_bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +49,13 @@ class ObjectMap:
 
     @cached_property
     def bounds(self) -> Floats:
-        """(2, 3)"""
-        return np.stack([self.points.min(0), self.points.max(0)])
+        """(2, 3): of the object, without the scatter of its points."""
+        return own_bounds(self.points)
 
     @cached_property
     def centre(self) -> Floats:
-        return self.bounds.mean(0)
+        """Of the points' box."""
+        return (self.points.min(0) + self.points.max(0)) / 2
 
     @cached_property
     def radius(self) -> float:

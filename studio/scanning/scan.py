@@ -11,7 +11,7 @@ from studio.geometry.pose import Pose, looking_along
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
 from studio.runtime.threads import serial_algebra
-from studio.scanning.cleaning import well_placed
+from studio.scanning.cleaning import near_body, well_placed
 from studio.scanning.close_ups import CloseUp, close_up, match_close_ups
 from studio.scanning.features import LENGTH
 from studio.scanning.following import Glimpse
@@ -65,7 +65,7 @@ def scan(glimpses: Iterable[Glimpse], progress: Progress) -> Scan:
     scene = scene.with_points(well_placed(scene, close_ups))
     if len(scene.points) < FEWEST_POINTS:
         raise StudioError(f"Only {len(scene.points)} points of the object could be placed. {MORE_VIEWS} {MORE_TEXTURE}")
-    result = Scan(_assembled(scene, close_ups), boxes, len(close_ups))
+    result = Scan(_assembled(scene.with_points(near_body(scene.points)), close_ups), boxes, len(close_ups))
     if result.turn < LEAST_TURN:
         turn = f"{np.degrees(result.turn):.0f}°"
         raise StudioError(f"The view of the object turns by only {turn}, too little to tell its depth. {MORE_VIEWS}")
