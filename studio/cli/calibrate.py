@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Unit, Weights
+from studio.cli.options import Json, Unit, Weights, Without
 from studio.cli.terminal import progress_bar, say, show
 from studio.runtime.errors import StudioError
 
@@ -28,6 +28,7 @@ def calibrate(
     board: Annotated[Texts, Option(metavar="SPEC", help=f"A board, as in {BOARDS}")] = None,
     mesh: Annotated[Paths, Option(metavar="FILE", help="An object's mesh. May be repeated.")] = None,
     unit: Unit = None,
+    without: Without = None,
     sides: Annotated[Texts, Option(metavar="X,Y,Z", help="A plain box, in metres or as in 120mm,80mm,45mm.")] = None,
     box: Annotated[Texts, Option(metavar="X,Y,W,H", help="Pixels around each object, photo by photo.")] = None,
     point: Annotated[Texts, Option(metavar="X,Y", help="A point on the object. May be repeated.")] = None,
@@ -75,7 +76,7 @@ def calibrate(
 
     evidence = Evidence(
         board or (), mesh or (), sides or (), unit, box or (), mask or (), point or (), exclude or (),
-        pairs, pairs_unit, line or (), lines, position, angles, world,
+        pairs, pairs_unit, line or (), lines, position, angles, world, without or (),
     )  # fmt: skip
     prior, pitch = _prior(focal, lens_mm, pixel_pitch)
     source = next((path for path in photos or () if path.suffix == PROJECT_SUFFIX), None)
@@ -103,6 +104,10 @@ def calibrate(
         inputs = [shots, world, stored, *(path for entry in entries for path in files_of(entry))]
         if opened:
             inputs += [each.path for each in (*opened.document.photos.values(), *opened.document.meshes.values())]
+        shapes = (each for entry in entries for each in entry.objects if each.mesh and (overlay or undistorted or plot))
+        inputs += [
+            path for each in shapes for path in studio.load_mesh(each.mesh, each.unit, without=each.without).files
+        ]
         outputs = Outputs(paths, out, format, force, None if stored else project, overlay, undistorted, plot)
         outputs.check(inputs)
         given = [shot_from(entry) for entry in entries]

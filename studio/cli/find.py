@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Networks, Segmenter, Unit, Weights, camera_or_focal
+from studio.cli.options import Json, Networks, Segmenter, Unit, Weights, Without, camera_or_focal
 from studio.cli.terminal import confidence_text, progress_bar, say, show, some
+from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Share
 
@@ -20,6 +21,7 @@ def find(
     files: Annotated[list[Path], Argument(metavar="PHOTO...|PROJECT", help="Photos, or one project to pre-label.")],
     mesh: Annotated[list[Path] | None, Option(metavar="FILE", help="An object to find. May be repeated.")] = None,
     unit: Unit = None,
+    without: Without = None,
     camera: Annotated[
         Path | None, Option(metavar="FILE", help="A camera file. By default, each photo is calibrated from an object.")
     ] = None,
@@ -39,7 +41,7 @@ def find(
     from studio.project.project import PROJECT_SUFFIX
 
     if any(path.suffix == PROJECT_SUFFIX for path in files):
-        if len(files) > 1 or mesh or unit or camera or focal:
+        if len(files) > 1 or mesh or unit or without or camera or focal:
             raise StudioError("A project has its own photos, meshes and cameras. Give it alone, or see 'studio add'.")
         with progress_bar() as progress:
             report = studio.prelabel(
@@ -59,7 +61,7 @@ def find(
         for index, path in enumerate(files):
             found = studio.find_objects(
                 path,
-                mesh,
+                [MeshSource.of(each, without) for each in mesh],
                 unit=unit,
                 camera=given,
                 networks=networks,

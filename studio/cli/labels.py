@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from studio.cli.options import Json, ProjectFile, Unit, Weights, camera_or_focal, numbers
+from studio.cli.options import Json, ProjectFile, Unit, Weights, Without, camera_or_focal, numbers
 from studio.cli.terminal import confidence_text, progress_bar, say, show, some, verdict_text
 from studio.pose.result import TRUSTED
 
@@ -23,6 +23,7 @@ def add(
     project: ProjectFile,
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Meshes, photos, folders of photos and videos.")],
     unit: Unit = None,
+    without: Without = None,
     camera: Annotated[Path | None, Option(metavar="FILE", help="These photos' camera. By default, their EXIF.")] = None,
     focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
     every: Annotated[int, Option(min=1, metavar="N", help="Take every Nth frame of a video.")] = 1,
@@ -33,7 +34,9 @@ def add(
 
     given_camera = camera_or_focal(camera, focal)
     with progress_bar() as progress:
-        report = add_files(project, files, unit=unit, camera=given_camera, every=every, progress=progress)
+        report = add_files(
+            project, files, unit=unit, without=without or (), camera=given_camera, every=every, progress=progress
+        )
     if report.unsettled:
         say(f"{some(report.unsettled, 'label')} had another camera or mesh: label again, or use 'studio undo'.")
     if report.without_camera:

@@ -13,6 +13,10 @@ from studio.runtime.errors import StudioError
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="A .studio file.")]
 Unit = Annotated[str | None, Option(help="The mesh's unit: mm, cm, m, in or ft. Needed if its file has none.")]
+Without = Annotated[
+    list[str] | None,
+    Option(metavar="PART", help="A part of the mesh to leave out, as 'studio inspect' names it. May be repeated."),
+]
 Networks = Annotated[
     Path | None,
     Option(metavar="DIR", help="A folder from 'studio train'. By default, networks trained in the window are used."),

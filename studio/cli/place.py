@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Unit, Weights, camera_or_focal, numbers
+from studio.cli.options import Json, Unit, Weights, Without, camera_or_focal, numbers
 from studio.cli.terminal import progress_bar, show, verdict_text
 from studio.cli.venue_options import check_outputs
+from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def place(
     pairs: Annotated[Path | None, Option(metavar="CSV", help="Points of the venue, in metres: x,y,z,u,v.")] = None,
     mesh: Annotated[Path | None, Option(metavar="FILE", help="An object that stands in the venue.")] = None,
     unit: Unit = None,
+    without: Without = None,
     box: Annotated[str | None, Option(metavar="X,Y,W,H", help="A box around the object, in pixels.")] = None,
     mask: Annotated[Path | None, Option(metavar="FILE", help="The object's mask, in place of --box.")] = None,
     position: Annotated[str | None, Option(metavar="X,Y,Z", help="The object's origin in the venue.")] = None,
@@ -51,8 +53,10 @@ def place(
         raise StudioError("Give --pairs, or else --mesh with --box and --position.")
     if mesh and not (position and (box or mask)):
         raise StudioError("--mesh needs the object's --position in the venue, and its --box or --mask in the photo.")
-    if pairs and any((unit, box, mask, position, angles)):
-        raise StudioError("--unit, --box, --mask, --position and --angles belong to --mesh. --pairs are in metres.")
+    if pairs and any((unit, without, box, mask, position, angles)):
+        raise StudioError(
+            "--unit, --without, --box, --mask, --position and --angles belong to --mesh. --pairs are in metres."
+        )
     if layout and not project:
         raise StudioError("--layout belongs to --project. Give that too.")
     name, lens = name or photo.stem, camera_or_focal(camera, focal)
@@ -69,7 +73,8 @@ def place(
             turns = numbers(angles or "0,0,0", "--angles", "X,Y,Z", "degrees")
             standing = placement(numbers(position, "--position", "X,Y,Z", "metres"), turns)
             marks = {"box": numbers(box, "--box", "X,Y,W,H") if box else None, "mask": mask}
-            found = studio.place_by_object(photo, mesh, standing, unit=unit, weights=weights, **marks, **settings)
+            source = MeshSource.of(mesh, without)
+            found = studio.place_by_object(photo, source, standing, unit=unit, weights=weights, **marks, **settings)
         else:
             found = studio.place_by_pairs(photo, fitted, **settings)
         placed = found.placed

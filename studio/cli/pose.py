@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Networks, Refine, Segmenter, Unit, Weights, camera_or_focal, numbers
+from studio.cli.options import Json, Networks, Refine, Segmenter, Unit, Weights, Without, camera_or_focal, numbers
 from studio.cli.terminal import confidence_text, progress_bar, say, show, verdict_text
+from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 
@@ -40,6 +41,7 @@ def estimate(
     photo: Annotated[Path, Argument(metavar="PHOTO", help="The photo.")],
     mesh: Annotated[Path, Option(metavar="FILE", help="The object's mesh.")],
     unit: Unit = None,
+    without: Without = None,
     camera: Annotated[
         Path | None, Option(metavar="FILE", help="A camera file. By default, it is calibrated from the object.")
     ] = None,
@@ -57,13 +59,14 @@ def estimate(
 ) -> None:
     """Find the pose of a mesh in a photo, from a box, points or a mask."""
     given_camera = camera_or_focal(camera, focal)
+    source = MeshSource.of(mesh, without)
     for path, other in ((overlay, save_mask), (save_mask, overlay)):
         if path is not None:
-            check_writable(path, photo, mask, other)
+            check_writable(path, *studio.load_mesh(source, unit).files, camera, photo, mask, other)
     with progress_bar() as progress:
         found = studio.estimate(
             photo,
-            mesh,
+            source,
             unit=unit,
             camera=given_camera,
             box=None if box is None else numbers(box, "--box", "X,Y,W,H"),
@@ -76,10 +79,10 @@ def estimate(
             progress=progress,
         )
         if overlay is not None:
-            studio.overlay(photo, mesh, found, unit=unit, out=overlay)
+            studio.overlay(photo, source, found, unit=unit, out=overlay)
         if save_mask is not None:
             studio.save_mask(save_mask, found.mask)
-    size = studio.load_mesh(mesh, unit).extent.tolist()
+    size = studio.load_mesh(source, unit).extent.tolist()
     text = f"{_described(found)}\nThe object measures {' × '.join(f'{side:.3g}' for side in size)} m"
     show(found.to_json() | {"object_size": size}, text + verdict_text(found.calibration), as_json=as_json)
 
@@ -91,6 +94,7 @@ def train(
         Argument(metavar="[MESH...|PROJECT]", help="The objects. A project's detector also learns its labels."),
     ] = None,
     unit: Unit = None,
+    without: Without = None,
     kind: Annotated[
         str,
         Option(
@@ -114,7 +118,7 @@ def train(
     from studio.project.project import PROJECT_SUFFIX
 
     if kind == "markers":
-        if meshes or unit or backgrounds or backbone or out is None:
+        if meshes or unit or without or backgrounds or backbone or out is None:
             raise StudioError("--kind markers takes --out DIR, and no mesh, unit, backgrounds or backbone.")
         with progress_bar() as progress:
             written = studio.train_markers(out, steps=steps, seed=seed, progress=progress)
@@ -125,8 +129,10 @@ def train(
     options = {"out": out, "backgrounds": backgrounds or (), "backbone": backbone, "steps": steps, "seed": seed}
     with progress_bar() as progress:
         if all(path.suffix != PROJECT_SUFFIX for path in meshes):
-            paths = studio.train(meshes, unit=unit, kind=kind, progress=progress, **options)
-        elif len(meshes) > 1 or unit:
+            paths = studio.train(
+                [MeshSource.of(path, without) for path in meshes], unit=unit, kind=kind, progress=progress, **options
+            )
+        elif len(meshes) > 1 or unit or without:
             raise StudioError("A project has its own meshes and units. Give it alone.")
         elif not (records := list(studio.read_document(meshes[0]).meshes.values())):
             raise StudioError(f"{meshes[0]} has no objects to train for. Add a mesh with 'studio add'.")
@@ -195,6 +201,7 @@ def _described(found: "Estimate") -> str:
             f"Camera at {position} m in the object's frame",
             f"Focal length {found.camera.fx:.1f} px, {'' if found.calibration else 'from '}{found.camera_source}",
             f"Confidence {confidence_text(found.confidence)}",
+            *[f"The photo's border cuts off {found.outside_photo:.0%} of the object"] * (found.outside_photo >= 0.01),
             f"Dice {found.dice:.3f}, colour MSE {found.colour_mse:.4f}, first pose from {found.started_from}",
         ]
     )

@@ -7,14 +7,15 @@ for a whole one, and knows only one texture.
 import re
 import struct
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from studio.formats.colour import colour_bytes, colour_fractions
-from studio.formats.companions import decode_texture, read_companion
-from studio.formats.parts import with_vertices
+from studio.formats.companions import Companions
+from studio.formats.mesh_limits import check_counts
+from studio.formats.parts import Found, unshared
+from studio.formats.polygons import fans, unfolded
 from studio.geometry.arrays import Indices, Pixels
 from studio.geometry.mesh import Part
 from studio.runtime.errors import StudioError
@@ -61,29 +62,56 @@ class _Element:
 Table = dict[str, _Column]
 
 
-def read_ply(path: Path, data: bytes) -> list[Part]:
-    """One part for each texture, in the file's own numbers."""
+def check_ply_counts(head: bytes) -> None:
+    """From the start of the file."""
+    declared = dict(re.findall(rb"element +(vertex|face) +(-?\d+)", head.partition(b"end_header")[0].lower()))
+    check_counts(int(declared.get(b"face", 0)), int(declared.get(b"vertex", 0)))
+
+
+def read_ply(companions: Companions, data: bytes) -> Found:
+    """One part for each texture."""
     encoding, elements, texture_names, start = ply_header(data)
     tables = ply_tables(data[start:], encoding, elements)
     vertex, face = tables.get("vertex", {}), tables.get("face", {})
     polygons = face.get("vertex_indices") or face.get("vertex_index")
     vertices = _stacked(vertex, (("x", "y", "z"),))
     if polygons is None or vertices is None:
-        return []
-    corners, owners = _fans(polygons.lengths)
-    part = Part(vertices, polygons.values[corners].astype(np.int64), name=path.stem)
+        return Found([])
+    indices = np.asarray(polygons.values, np.int64)
+    corners, owners = fans(polygons.lengths)
+    if not len(corners):
+        return Found([])
+
+    def parts(corners: Indices) -> list[Part]:
+        part = Part(vertices, indices[corners], name=companions.mesh_path.stem)
+        return _dressed(part, vertex, face, corners, owners, texture_names, companions)
+
+    if texture_names and "texcoord" in face and not np.array_equal(face["texcoord"].lengths, 2 * polygons.lengths):
+        raise StudioError("some of its faces have no texture coordinates")
+    recut = unfolded(vertices, indices, corners, owners)
+    return Found(parts(corners)) if recut is None else Found(parts(recut), parts(corners))
+
+
+def _dressed(
+    part: Part,
+    vertex: Table,
+    face: Table,
+    corners: Indices,
+    owners: Indices,
+    texture_names: list[str],
+    companions: Companions,
+) -> list[Part]:
+    """With its colours or textures."""
     if not texture_names:
         vertex_colours, face_colours = _colours(vertex), _colours(face)
         if face_colours is None or (vertex_colours is not None and np.ptp(vertex_colours, axis=0).any()):
             return [replace(part, colours=vertex_colours)]
-        return [replace(_unshared(part), colours=face_colours[owners].repeat(3, axis=0))]
+        return [replace(unshared(part), colours=face_colours[owners].repeat(3, axis=0))]
     # Colours beside a texture are MeshLab's default grey or a copy of the texture, never a tint.
     part = replace(part, uv=_stacked(vertex, UV_NAMES))
-    textures = [decode_texture(name, read_companion(path, name)) for name in texture_names]
+    textures = [companions.texture(name) for name in texture_names]
     if "texcoord" in face:
-        if not np.array_equal(face["texcoord"].lengths, 2 * polygons.lengths):
-            raise StudioError("some of its faces have no texture coordinates")
-        part = replace(_unshared(part), uv=face["texcoord"].values.reshape(-1, 2)[corners.ravel()])
+        part = replace(unshared(part), uv=face["texcoord"].values.reshape(-1, 2)[corners.ravel()])
     if part.uv is None:
         raise StudioError(f"it names the texture '{texture_names[0]}' but has no texture coordinates")
     numbers = face["texnumber"].values[owners] if "texnumber" in face else np.zeros(len(owners), int)
@@ -180,15 +208,6 @@ def _walk(body: bytes, offset: int, order: str, properties: list[_Property], row
     return {name: _Column(np.array(values[name]), np.array(lengths[name])) for name in values}, offset
 
 
-def _fans(lengths: Indices) -> tuple[Indices, Indices]:
-    """Polygons as triangles: (m, 3) places in the joined list of corners, and (m,) the polygon of each."""
-    counts = np.maximum(lengths - 2, 0)
-    owners = np.repeat(np.arange(len(lengths)), counts)
-    first = (np.cumsum(lengths) - lengths)[owners]
-    step = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
-    return np.stack([first, first + step + 1, first + step + 2], axis=1), owners
-
-
 def _stacked(table: Table, spellings: tuple[tuple[str, ...], ...]) -> np.ndarray | None:
     names = next((names for names in spellings if set(names) <= set(table)), None)
     return None if names is None else np.stack([table[name].values for name in names], axis=1)
@@ -197,8 +216,3 @@ def _stacked(table: Table, spellings: tuple[tuple[str, ...], ...]) -> np.ndarray
 def _colours(table: Table) -> Pixels | None:
     values = _stacked(table, COLOUR_NAMES)
     return None if values is None else colour_bytes(colour_fractions(values))
-
-
-def _unshared(part: Part) -> Part:
-    """With three vertices to each face, so that each corner can have its own colour or texture coordinates."""
-    return with_vertices(part, part.faces.ravel(), np.arange(part.faces.size).reshape(-1, 3))

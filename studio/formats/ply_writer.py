@@ -11,10 +11,9 @@ from numpy.lib.recfunctions import unstructured_to_structured
 from studio.formats.photo import write_picture
 from studio.formats.units import metres_per
 from studio.geometry.arrays import Floats, Pixels, normalised
-from studio.geometry.mesh import Mesh, Part
+from studio.geometry.mesh import NO_COLOUR, Mesh, Part
 from studio.runtime.files import replacing
 
-GREY = 180
 ATLAS_SIDE = 4096
 GUTTER = 2
 """Texels around each part of an atlas, so that filtering does not mix two of them."""
@@ -28,7 +27,8 @@ def write_ply(path: Path, mesh: Mesh, unit: str, *, state_unit: bool = False) ->
     normals = np.zeros_like(mesh.vertices)
     np.add.at(normals, faces, np.concatenate([part.face_normals() for part in parts])[:, None])
     columns = [mesh.vertices / metres_per(unit), normalised(normals)]
-    properties = [("float", name) for name in ("x", "y", "z", "nx", "ny", "nz")]
+    kinds = ["double" if mesh.far_from_origin else "float"] * 3 + ["float"] * 3
+    properties = list(zip(kinds, ("x", "y", "z", "nx", "ny", "nz"), strict=True))
     header = ["ply", "format binary_little_endian 1.0", *[f"comment unit {unit}"] * state_unit]
     if parts[0].texture is not None:
         write_picture(path.with_suffix(".png"), parts[0].texture)
@@ -40,7 +40,7 @@ def write_ply(path: Path, mesh: Mesh, unit: str, *, state_unit: bool = False) ->
         properties += [("uchar", name) for name in ("red", "green", "blue")]
     header += [f"element vertex {len(normals)}", *(f"property {kind} {name}" for kind, name in properties)]
     header += [f"element face {len(faces)}", "property list uchar int vertex_indices", "end_header\n"]
-    layout = np.dtype([(name, "<f4" if kind == "float" else "u1") for kind, name in properties])
+    layout = np.dtype([(name, {"double": "<f8", "float": "<f4", "uchar": "u1"}[kind]) for kind, name in properties])
     triangles = np.empty(len(faces), [("count", "u1"), ("corners", "<i4", 3)])
     triangles["count"], triangles["corners"] = 3, faces
     body = unstructured_to_structured(np.hstack(columns), layout).tobytes() + triangles.tobytes()
@@ -49,7 +49,7 @@ def write_ply(path: Path, mesh: Mesh, unit: str, *, state_unit: bool = False) ->
 
 
 def _colours(part: Part) -> Pixels:
-    plain = GREY if part.texture is None else 255
+    plain = NO_COLOUR if part.texture is None else 255
     return np.full((len(part.vertices), 3), plain, np.uint8) if part.colours is None else part.colours
 
 

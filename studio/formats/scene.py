@@ -4,9 +4,9 @@ The loaders' own output is used, because `trimesh.Trimesh` rounds colours to byt
 """
 
 import io
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,13 @@ from PIL import Image
 from trimesh.exchange.load import mesh_loaders
 from trimesh.geometry import triangulate_quads
 from trimesh.scene.transforms import SceneGraph
-from trimesh.visual.material import PBRMaterial
+from trimesh.units import unit_conversion
+from trimesh.visual.material import MultiMaterial, PBRMaterial
 
 from studio.formats.colour import colour_bytes, colour_fractions, srgb_from_linear
-from studio.formats.companions import decode_texture, read_companion
+from studio.formats.companions import Companions
+from studio.formats.mesh_limits import check_counts
+from studio.formats.parts import Found
 from studio.formats.picture import rgb_pixels
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.mesh import Part
@@ -32,17 +35,18 @@ Loaded = dict[str, Any]
 class _Resolver:
     """Hands trimesh the files that a mesh names, and keeps the failures, which trimesh swallows."""
 
-    def __init__(self, mesh_path: Path, supplied: dict[str, bytes]) -> None:
-        self._mesh_path, self._supplied = mesh_path, supplied
+    def __init__(self, companions: Companions, supplied: dict[str, bytes], *, only_pictures: bool) -> None:
+        self._only_pictures = only_pictures
+        self._companions, self._supplied = companions, supplied
         self.failures: list[Exception] = []
 
     def get(self, name: str) -> bytes:
         if name in self._supplied:
             return self._supplied[name]
         try:
-            data = read_companion(self._mesh_path, name)
-            if name.lower().endswith(TEXTURE_SUFFIXES):
-                decode_texture(name, data)
+            data = self._companions.read(name)
+            if name.lower().endswith(TEXTURE_SUFFIXES) or self._only_pictures:
+                self._companions.texture(name)
         except (StudioError, OSError) as error:
             self.failures.append(error)
             raise
@@ -51,20 +55,23 @@ class _Resolver:
     __getitem__ = get
 
 
-def load_scene(path: Path, data: bytes, kind: str, supplied: dict[str, bytes] | None = None) -> Loaded:
-    """What trimesh's loader for `kind` (a suffix without the dot) makes of `data`, the content of `path`.
+def load_scene(companions: Companions, data: bytes, kind: str, supplied: dict[str, bytes] | None = None) -> Loaded:
+    """What trimesh's loader for `kind` (a suffix without the dot) makes of `data`, the mesh file's content.
 
     `supplied` stands in for files that it names.
     """
-    resolver = _Resolver(path, supplied or {})
+    resolver = _Resolver(companions, supplied or {}, only_pictures=kind in ("obj", "dae"))
     loaded = mesh_loaders[kind](file_obj=io.BytesIO(data), file_type=kind, resolver=resolver)
     if resolver.failures:
         raise resolver.failures[0]
-    return loaded if "geometry" in loaded else {"geometry": {path.stem: loaded}}
+    return loaded if "geometry" in loaded else {"geometry": {companions.mesh_path.stem: loaded}}
 
 
-def scene_parts(loaded: Loaded, kind: str) -> list[Part]:
-    """One part for each use of each triangle mesh, in the scene's frame and the file's order."""
+def found_in(loaded: Loaded, kind: str, amendments: Mapping[str, Callable[[Part], Part]] | None = None) -> Found:
+    """One part for each use of each triangle mesh, in the scene's frame and the file's order.
+
+    `amendments` add, by the name of a geometry, what trimesh does not read.
+    """
     graph = SceneGraph(base_frame=loaded.get("base_frame", "world"), repair_rigid=None)
     for edge in loaded.get("graph", [{"frame_to": f"{name} node", "geometry": name} for name in loaded["geometry"]]):
         graph.update(**edge)
@@ -76,16 +83,49 @@ def scene_parts(loaded: Loaded, kind: str) -> list[Part]:
             textures[id(image)] = rgb_pixels(image)
         return textures[id(image)]
 
-    parts = []
-    for name, geometry in loaded["geometry"].items():
-        if name in placements and len(geometry.get("faces", ())):
-            part = _part(name, geometry, kind in LINEAR_COLOUR_KINDS, texture_of)
-            parts += [_placed(part, graph[node][0]) for node in placements[name]]
-    return parts
+    used = {
+        name: each for name, each in loaded["geometry"].items() if name in placements and len(each.get("faces", ()))
+    }
+    check_counts(*(sum(len(used[name][key]) * len(placements[name]) for name in used) for key in ("faces", "vertices")))
+    parts, basis = [], []
+    for name, geometry in used.items():
+        plain = _part(name, geometry, kind in LINEAR_COLOUR_KINDS, texture_of)
+        part = amendments[name](plain) if amendments and name in amendments else plain
+        for node in placements[name]:
+            title = _title(graph, node, name, geometry) if kind in ("gltf", "glb", "3mf") else part.name
+            parts.append(replace(_placed(part, graph[node][0]), name=title))
+            basis.append(parts[-1] if part is plain else _placed(plain, graph[node][0]))
+    if kind in ("step", "dae"):
+        parts = _numbered(parts)
+    unit = next((each.get("metadata", {}).get("units") for each in loaded["geometry"].values()), None)
+    return Found(parts, basis if amendments else None, unit_conversion(unit, "meters") if unit else None)
+
+
+def _title(graph: SceneGraph, node: str, name: str, geometry: Loaded) -> str:
+    """The names of the nodes down to it, as in "car/door". trimesh numbers the nodes that have none."""
+    steps, parents = [node], graph.transforms.parents
+    while steps[0] in parents and len(steps) <= len(parents):
+        steps.insert(0, parents[steps[0]])
+    # Each material of a node's mesh gets a node of its own.
+    steps = [str(step) for step in steps[1 : -1 if geometry.get("metadata", {}).get("from_gltf_primitive") else None]]
+    own = steps[-1] if steps else name
+    own = own if not own.isdigit() else f"part {own}" if name.isdigit() or name.startswith("GLTF") else name
+    return "/".join([*(step for step in steps[:-1] if not step.isdigit()), own])
+
+
+def _numbered(parts: list[Part]) -> list[Part]:
+    """So that one of several copies can be left out."""
+    totals, seen, named = Counter(part.name for part in parts), Counter[str](), []
+    for part in parts:
+        seen[part.name] += 1
+        named.append(replace(part, name=f"{part.name}/{seen[part.name]}") if totals[part.name] > 1 else part)
+    return named
 
 
 def _part(name: str, geometry: Loaded, linear: bool, texture_of: Callable[[Image.Image], Pixels]) -> Part:
     vertices, visual = np.asarray(geometry["vertices"], float), geometry.get("visual")
+    if isinstance(getattr(visual, "material", None), MultiMaterial):
+        return _of_several_colours(Part(vertices, np.asarray(geometry["faces"]), name=str(name)), visual)
     image, base = _material(getattr(visual, "material", None))
     uv = getattr(visual, "uv", None)
     if image is not None and uv is None:
@@ -109,6 +149,15 @@ def _part(name: str, geometry: Loaded, linear: bool, texture_of: Callable[[Image
         None if image is None else texture_of(image),
         str(name),
     )
+
+
+def _of_several_colours(part: Part, visual: Any) -> Part:
+    """A STEP solid whose surfaces differ in colour. They share no vertices."""
+    bases = [_material(material)[1] for material in visual.material.materials]
+    palette = colour_bytes(srgb_from_linear(np.array([np.ones(3) if base is None else base for base in bases])))
+    colours = np.zeros(part.vertices.shape, np.uint8)
+    colours[part.faces] = palette[visual.face_materials][:, None]
+    return replace(part, colours=colours)
 
 
 def _material(material: Any) -> tuple[Image.Image | None, Floats | None]:

@@ -35,6 +35,7 @@ class ObjectEntry(BaseModel, extra="forbid", frozen=True):
     name: str = ""
     board: str | None = None
     mesh: Beside | None = None
+    without: tuple[str, ...] = ()
     sides: Three | None = None
     pairs: Beside | None = None
     unit: str | None = None

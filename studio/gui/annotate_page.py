@@ -45,7 +45,9 @@ class AnnotatePage(Page):
         self.set_menus(menus | {"&Correct": correction_menu(workspace), "&Dataset": dataset.menu()}, TOOLBAR)
         actions = self.menus.actions
         self.photos = PhotoList(workspace, [actions["add_photos"]])
-        self.objects = ObjectList(workspace, [actions["symmetries"], actions["add_copy"], actions["add_mesh"]])
+        self.objects = ObjectList(
+            workspace, [actions["parts"], actions["symmetries"], actions["add_copy"], actions["add_mesh"]]
+        )
         self.photo_view = PhotoView(workspace)
         self.photo_panel = PhotoPanel(workspace, self.photo_view, actions)
         self.scene_panel = ScenePanel(workspace, actions["reset_3d"])

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from studio.gui.command import Command, Menu
 from studio.gui.dialogs import files
 from studio.gui.dialogs.export import ExportDialog
+from studio.gui.dialogs.parts import PartsDialog
 from studio.gui.dialogs.propagate import MarkerPropagationDialog
 from studio.gui.dialogs.symmetries import SymmetryDialog
 from studio.gui.dialogs.table import TableDialog
@@ -50,6 +51,8 @@ class DatasetCommands:
             None,
             Command("symmetries", "Symmetries…", "rotate-360", "Ctrl+Alt+S", "Show and change this object's symmetries",
                     self._edit_symmetries, lambda: session.mesh),
+            Command("parts", "Parts…", "format-list-checks", "Ctrl+Alt+Shift+P", "Leave out parts of this object",
+                    self._choose_parts, lambda: workspace.loading.shape),
             "mend_files",
             None,
             Command("merge", "Merge a copy…", "call-merge", "Ctrl+Alt+M",
@@ -70,6 +73,10 @@ class DatasetCommands:
     def _edit_symmetries(self) -> None:
         if mesh := self._workspace.session.mesh:
             self._ask(SymmetryDialog(self._parent, self._workspace, mesh))
+
+    def _choose_parts(self) -> None:
+        if (mesh := self._workspace.session.mesh) and (shape := self._workspace.loading.shape):
+            self._ask(PartsDialog(self._parent, self._workspace, mesh, shape.names))
 
     def _merge(self) -> None:
         def chosen(paths: list[Path]) -> None:

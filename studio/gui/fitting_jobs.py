@@ -51,9 +51,9 @@ def fit_pose(request: Request, *, progress: Progress) -> Fitted:
     from studio.operations.inputs import load_mesh
 
     mask = label.mask.unpack(photo.width, photo.height) if label.mask else None
-    others = [(load_mesh(other.path, other.unit), pose) for other, pose in request.others]
+    others = [(load_mesh(other.source, other.unit), pose) for other, pose in request.others]
     found = estimate(
-        photo.path, mesh.path, unit=mesh.unit, camera=request.camera, mask=mask, start=start, pairs=label.pairs,
+        photo.path, mesh.source, unit=mesh.unit, camera=request.camera, mask=mask, start=start, pairs=label.pairs,
         others=others, symmetries=mesh.symmetries, weights=request.weights, refine=request.refine,
         trace=request.refine, progress=progress,
     )  # fmt: skip

@@ -16,6 +16,7 @@ from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.gui.shapes import Shape
+from studio.operations.inputs import PathLike
 from studio.pose.layers import Layers
 from studio.project.masks import PackedMask
 from studio.project.records import MeshRecord, PhotoRecord
@@ -40,8 +41,8 @@ class SampleScene:
     """For use when the segmenter's weights cannot be had."""
 
 
-def read_shape(path: Path, unit: str | None, *, progress: Progress) -> Shape:
-    progress.report(f"Reading {path.name}")
+def read_shape(path: PathLike, unit: str | None, *, progress: Progress) -> Shape:
+    progress.report(f"Reading {Path(path).name}")
     from studio.operations.inputs import load_mesh
 
     return Shape.of(load_mesh(path, unit))
@@ -61,8 +62,8 @@ def read_headers(paths: Sequence[Path], *, progress: Progress) -> tuple[dict[Pat
     return headers, problems
 
 
-def warm_up(path: Path, unit: str | None, weights: Path | None, *, progress: Progress) -> None:
-    progress.report(f"Preparing {path.stem}")
+def warm_up(path: PathLike, unit: str | None, weights: Path | None, *, progress: Progress) -> None:
+    progress.report(f"Preparing {Path(path).stem}")
     from studio.operations import estimate
 
     estimate.warm_up(path, unit, weights=weights, progress=progress)
@@ -106,7 +107,7 @@ def render(
     from studio.operations.overlay import render_layers
 
     pixels = mask.unpack(photo.width, photo.height) if mask else None
-    return render_layers(photo.path, mesh.path, camera, pose, unit=mesh.unit, mask=pixels, progress=progress)
+    return render_layers(photo.path, mesh.source, camera, pose, unit=mesh.unit, mask=pixels, progress=progress)
 
 
 def wait_passively() -> None:
@@ -119,7 +120,7 @@ def train_network(mesh: MeshRecord, *, progress: Progress) -> list[Path]:
     wait_passively()
     from studio.operations.train import train
 
-    return train([mesh.path], unit=mesh.unit, symmetries=[mesh.symmetries], progress=progress)
+    return train([mesh.source], unit=mesh.unit, symmetries=[mesh.symmetries], progress=progress)
 
 
 def make_sample(folder: Path, *, progress: Progress) -> SampleScene:

@@ -54,15 +54,15 @@ def read_scanned(path: Path, *, progress: Progress) -> ScannedObject:
     return scanned_object(path)
 
 
-def mesh_digest(path: Path, unit: str | None, *, progress: Progress) -> str:
+def mesh_digest(path: Path, unit: str | None, without: tuple[str, ...], *, progress: Progress) -> str:
     progress.report(f"Reading {path.name}")
-    return load_mesh(path, unit).digest
+    return load_mesh(path, unit, without=without).digest
 
 
 def find_symmetries(mesh: MeshRecord, *, progress: Progress) -> Symmetries:
     from studio.operations.symmetries import detect_symmetries
 
-    return detect_symmetries(mesh.path, mesh.unit, progress=progress)
+    return detect_symmetries(mesh.source, mesh.unit, progress=progress)
 
 
 def propagate(

@@ -71,6 +71,9 @@ class Shape:
     vertices: Floats
     """(n, 3), of the surface on which points are picked, as is `faces` (m, 3)."""
     faces: Indices
+    names: tuple[str, ...] = ()
+    """As in `Mesh`, as are `notes`."""
+    notes: tuple[str, ...] = ()
 
     @staticmethod
     def of(mesh: Mesh) -> "Shape":
@@ -92,7 +95,7 @@ class Shape:
         faces = np.concatenate([part.faces + start for part, start in zip(fine.parts, starts, strict=True)])
         return Shape(
             mesh.digest, mesh.centre, mesh.radius, mesh.triangles, mesh.extent, tuple(surfaces),
-            coarse, fine.vertices.astype(np.float32), faces.astype(np.int32),
+            coarse, fine.vertices.astype(np.float32), faces.astype(np.int32), mesh.names, mesh.notes,
         )  # fmt: skip
 
     @cached_property

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from studio.formats.failures import reading
 from studio.formats.folders import is_vacant
+from studio.formats.mesh_source import MeshSource
 from studio.formats.photo import read_photo_header
 from studio.formats.suffixes import MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from studio.operations import projects
@@ -35,6 +36,7 @@ def add_files(
     paths: PathLike | Sequence[PathLike],
     *,
     unit: str | None = None,
+    without: Sequence[str] = (),
     camera: CameraLike | None = None,
     every: int = 1,
     progress: Progress = SILENT,
@@ -42,7 +44,7 @@ def add_files(
     """Adds meshes, photos, folders of photos and videos, told apart by their suffixes. Makes the project if need be.
 
     `camera` goes to all these photos, new or not. Every nth frame of a video is written to a folder beside the project.
-    A file that cannot be read leaves the project as it was.
+    `without` names parts to leave out of the meshes. A file that cannot be read leaves the project as it was.
     """
     project = Path(project)
     if not project.exists() and project.suffix != PROJECT_SUFFIX:
@@ -50,10 +52,12 @@ def add_files(
     meshes, photos, videos = _sorted_out(
         [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     )
+    if without and not meshes:
+        raise StudioError("Parts belong to a mesh. Name its file as well.")
     digests = {}
     for path in meshes:
         progress.report(f"Reading {path.name}")
-        digests[path] = load_mesh(path, unit).digest
+        digests[path] = load_mesh(path, unit, without=without).digest
     for video in videos:
         photos += frames_beside(project, video, every, progress)
     headers = []
@@ -62,18 +66,18 @@ def add_files(
         headers.append(read_photo_header(path))
     if camera is not None and not photos:
         raise StudioError("A camera belongs to photos. Name the photos, or their folder, as well.")
-    sizes = set() if camera is None else {(header.width, header.height) for header in headers}
-    cameras = {size: choose_camera(*size, None, camera) for size in sizes}
+    shapes = [(header.width, header.height, header.orientation) for header in headers]
+    cameras = {shape: choose_camera(*shape[:2], None, camera, shape[2]) for shape in set(shapes) if camera is not None}
 
     with projects.open_project(project) if project.exists() else projects.create_project(project) as opened:
         before = opened.document
         for path, digest in digests.items():
-            projects.add_mesh(opened, path, unit, digest=digest)
-        by_size = defaultdict(list)
-        for photo in projects.add_photos(opened, photos, headers=headers):
-            by_size[photo.width, photo.height].append(photo.id)
-        for size, chosen in cameras.items():
-            projects.set_camera(opened, by_size[size], *chosen)
+            projects.add_mesh(opened, MeshSource.of(path, without), unit, digest=digest)
+        by_camera = defaultdict(list)
+        for photo, shape in zip(projects.add_photos(opened, photos, headers=headers), shapes, strict=True):
+            by_camera[cameras.get(shape)].append(photo.id)
+        for chosen in dict.fromkeys(cameras.values()):
+            projects.set_camera(opened, by_camera[chosen], *chosen)
         after = opened.document
     without_camera = sum(photo.camera_id is None for photo in after.photos.values())
     unsettled = (

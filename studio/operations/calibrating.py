@@ -112,4 +112,4 @@ def _target(document: Document, record: TargetRecord) -> Target:
     if record.mesh_id is None:
         return target
     mesh = document.meshes[record.mesh_id]
-    return replace(target, mesh=mesh.path, unit=mesh.unit, name=mesh.name)
+    return replace(target, mesh=mesh.source, unit=mesh.unit, name=mesh.name)

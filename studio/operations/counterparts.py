@@ -84,7 +84,7 @@ class Counterparts:
     def _mesh(self, mesh: MeshRecord) -> MeshRecord:
         own = self._ours.meshes.get(self.our_id(mesh.id))
         if own and own.digest == mesh.digest:
-            return replace(mesh, id=own.id, path=own.path, unit=own.unit)
+            return replace(mesh, id=own.id, path=own.path, unit=own.unit, without=own.without)
         return replace(mesh, path=self._nearby(mesh.path))
 
     def _venue(self, record: VenueRecord) -> VenueRecord:

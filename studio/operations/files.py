@@ -130,7 +130,7 @@ def checked_mesh(record: MeshRecord) -> Mesh:
     """The mesh, unless its file is missing or no longer what the labels were made with."""
     if not record.path.is_file():
         raise StudioError(f"The mesh {record.path} is missing. Relink it.")
-    mesh = load_mesh(record.path, record.unit)
+    mesh = load_mesh(record.source, record.unit)
     if mesh.digest != record.digest:
         raise StudioError(
             f"The mesh {record.path} has changed since it was added. "
@@ -148,7 +148,7 @@ def adopt_changed_meshes(project: Project, progress: Progress = SILENT) -> list[
     """Takes the new content of every changed mesh file, and returns those meshes. Their labels become proposed."""
     changed = changed_meshes(project.document.meshes.values(), progress)
     for mesh in changed:
-        adopt_changed_mesh(project, mesh, load_mesh(mesh.path, mesh.unit).digest)
+        adopt_changed_mesh(project, mesh, load_mesh(mesh.source, mesh.unit).digest)
     return changed
 
 
@@ -176,7 +176,7 @@ def _fits(record: Linked, path: Path) -> bool:
         return path.is_file()
     try:
         if isinstance(record, MeshRecord):
-            return load_mesh(path, record.unit).digest == record.digest
+            return load_mesh(path, record.unit, without=record.without).digest == record.digest
         if isinstance(record, LandmarkRecord):
             return map_digest(path) == map_of(record).digest
         header = read_photo_header(path)

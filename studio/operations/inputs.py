@@ -1,6 +1,8 @@
 """Paths and arrays, as users give them, to meshes, photos, cameras and masks."""
 
+import logging
 import os
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from studio.formats.camera import read_camera
 from studio.formats.mask import read_mask
+from studio.formats.mesh_source import MeshSource
 from studio.formats.photo import Photo, read_photo
 from studio.geometry.arrays import Mask
 from studio.geometry.camera import Camera
@@ -25,12 +28,17 @@ PoseLike: TypeAlias = Pose | ArrayLike
 MaskLike: TypeAlias = PathLike | NDArray[Any]
 
 
-def load_mesh(mesh: MeshLike, unit: str | None = None) -> Mesh:
-    """A mesh in metres. `unit` (mm, cm, m, in, ft) is needed if the file has none."""
+def load_mesh(mesh: MeshLike, unit: str | None = None, *, without: str | Sequence[str] = ()) -> Mesh:
+    """A mesh in metres. `unit` (mm, cm, m, in, ft) is needed if the file has none.
+
+    `without` names parts of the file to leave out, from `Mesh.names`. `Mesh.notes` are also logged as warnings.
+    """
     if isinstance(mesh, Mesh):
+        if without:
+            raise StudioError("Parts are left out as a file is read, so give the mesh's path.")
         return mesh
     path = _path(mesh, "A mesh must be a path or a Mesh")
-    return _mesh(path, unit, file_version(path))
+    return _mesh(path, unit, MeshSource.of(mesh, without).without, file_version(path))
 
 
 def load_photo(photo: PhotoLike) -> Photo:
@@ -54,8 +62,10 @@ def load_mask(mask: MaskLike, width: int, height: int) -> Mask:
     return mask >= 0.5 if mask.dtype.kind == "f" else mask != 0
 
 
-def choose_camera(width: int, height: int, focal_px: float | None, camera: CameraLike | None) -> tuple[Camera, str]:
-    """The camera for a photo of this size and EXIF focal length, and a phrase that says where it came from.
+def choose_camera(
+    width: int, height: int, focal_px: float | None, camera: CameraLike | None, orientation: int = 1
+) -> tuple[Camera, str]:
+    """The camera for a photo of this size, EXIF focal length and orientation, and a phrase for its source.
 
     `camera` is a file, a `Camera`, a matrix K or a focal length in pixels.
     """
@@ -66,7 +76,7 @@ def choose_camera(width: int, height: int, focal_px: float | None, camera: Camer
             )
         return camera, "given values"
     if isinstance(camera, str | os.PathLike):
-        return read_camera(Path(camera), width, height)
+        return read_camera(Path(camera), width, height, orientation)
     if camera is None:
         if focal_px is None:
             raise StudioError(
@@ -109,10 +119,13 @@ def file_version(path: Path) -> tuple[object, ...]:
 
 
 @lru_cache(maxsize=8)
-def _mesh(path: Path, unit: str | None, version: object) -> Mesh:
+def _mesh(path: Path, unit: str | None, without: tuple[str, ...], version: object) -> Mesh:
     from studio.formats.mesh import read_mesh
 
-    return read_mesh(path, unit)
+    mesh = read_mesh(path, unit, without)
+    for note in mesh.notes:
+        logging.getLogger("studio").warning(note)
+    return mesh
 
 
 @lru_cache(maxsize=2)

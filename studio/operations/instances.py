@@ -24,7 +24,7 @@ class Bulk(NamedTuple):
 
     @staticmethod
     def of(record: MeshRecord) -> "Bulk":
-        mesh = load_mesh(record.path, record.unit)
+        mesh = load_mesh(record.source, record.unit)
         return Bulk(mesh.centre, mesh.radius, mesh.hull)
 
 

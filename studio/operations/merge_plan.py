@@ -144,7 +144,7 @@ class Plan:
         from studio.geometry.errors import surface_distance
 
         record = self._ours.meshes[ours.mesh_id]
-        mesh, symmetries = load_mesh(record.path, record.unit), record.symmetries or Symmetries()
+        mesh, symmetries = load_mesh(record.source, record.unit), record.symmetries or Symmetries()
         apart = surface_distance(ours.camera_from_object, theirs.camera_from_object, mesh, symmetries)
         return ours.mesh_id == theirs.mesh_id and apart < AGREEMENT * mesh.radius
 

@@ -11,6 +11,7 @@ from studio.operations.inputs import MeshLike, PathLike, PhotoLike, load_mesh, l
 from studio.operations.loaded import estimator_for
 from studio.pose.layers import Layers
 from studio.pose.result import TRUSTED
+from studio.runtime.files import check_writable
 from studio.runtime.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ def overlay(
     """The photo with the mesh blended in and outlined: green, or orange if the pose is doubtful. Saved to `out`."""
     from studio.pose.overlay import composed
 
+    if out is not None:
+        check_writable(Path(out), *load_mesh(mesh, unit).files)
     layers = render_layers(photo, mesh, estimate.camera, estimate.camera_from_object, unit=unit, mask=estimate.mask)
     picture = composed(load_photo(photo).pixels, layers, trusted=estimate.confidence >= TRUSTED)
     if out is not None:

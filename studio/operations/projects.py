@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from studio.formats.mesh_source import MeshSource
 from studio.formats.photo import PhotoHeader, read_photo_header
 from studio.geometry.camera import Camera
 from studio.geometry.symmetry import Symmetries
@@ -49,20 +50,21 @@ def save_copy(project: Project, path: Path) -> None:
     project.copy_to(path)
 
 
-def add_mesh(project: Project, path: Path, unit: str | None = None, *, digest: str | None = None) -> MeshRecord:
+def add_mesh(project: Project, file: PathLike, unit: str | None = None, *, digest: str | None = None) -> MeshRecord:
     """Reads the file unless its `digest` is given.
 
-    A file that the project already has is not added again. If its unit or content differs, that is taken over, and its
-    labels become proposed.
+    A file that the project already has is not added again. If its unit, content or choice of parts differs, that is
+    taken over, and its labels become proposed.
     """
-    digest = digest or load_mesh(path, unit).digest
+    source = MeshSource.of(file)
+    path, digest = source.path, digest or load_mesh(source, unit).digest
     meshes = project.document.meshes.values()
     for mesh in meshes:
         if mesh.path == path.resolve():
             if mesh.digest != digest:
-                change_mesh(project, replace(mesh, unit=unit), digest, "change object")
+                change_mesh(project, replace(mesh, unit=unit, without=source.without), digest, "change object")
             return project.document.meshes[mesh.id]
-    mesh = MeshRecord(path.stem, path.resolve(), unit, digest, next_colour(meshes))
+    mesh = MeshRecord(path.stem, path.resolve(), unit, digest, next_colour(meshes), without=source.without)
     project.apply(Edit("add object", put=[mesh]))
     return mesh
 

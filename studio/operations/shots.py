@@ -8,6 +8,7 @@ from studio.calibration.board import parse_board
 from studio.calibration.prior import FocalPrior
 from studio.calibration.result import Calibration
 from studio.formats.failures import reading
+from studio.formats.mesh_source import MeshSource
 from studio.formats.pairs import read_lines, read_pairs
 from studio.formats.shots import ObjectEntry, PhotoEntry, placement, read_photo_entries, rigid
 from studio.geometry.box import Box
@@ -114,7 +115,7 @@ def _record(project: Project, photo: PhotoRecord, target: Target) -> TargetRecor
     return TargetRecord(
         photo.id,
         parse_board(target.board) if isinstance(target.board, str) else target.board,
-        None if target.mesh is None else add_mesh(project, Path(cast(PathLike, target.mesh)), target.unit).id,
+        None if target.mesh is None else add_mesh(project, cast(PathLike, target.mesh), target.unit).id,
         None if target.sides is None else (target.sides[0], target.sides[1], target.sides[2]),
         prompt,
         tuple(target.pairs),
@@ -141,7 +142,7 @@ def _target(entry: ObjectEntry) -> Target:
         world = placement(entry.position or (0, 0, 0), entry.angles or (0, 0, 0))
     return Target(
         board=None if entry.board is None else parse_board(entry.board),
-        mesh=entry.mesh,
+        mesh=MeshSource.of(entry.mesh, entry.without) if entry.mesh and entry.without else entry.mesh,
         unit=entry.unit,
         sides=entry.sides,
         prompt=Prompt(Box(*entry.box) if entry.box else None, entry.include, entry.exclude),

@@ -14,6 +14,7 @@ from studio.calibration.result import Calibration
 from studio.coverage.goals import Goals
 from studio.coverage.layout import Layout
 from studio.coverage.venue import Venue
+from studio.formats.mesh_source import MeshSource
 from studio.geometry.camera import Camera
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose
@@ -75,6 +76,13 @@ class MeshRecord(Record):
     """None until they have been detected, imported or typed in."""
     object_id: int | None = None
     """The id in the BOP dataset that the mesh came from."""
+    without: tuple[str, ...] = ()
+    """The names of the file's parts that are left out."""
+
+    @property
+    def source(self) -> MeshSource:
+        """What to load, as `path` alone is the whole file."""
+        return MeshSource(self.path, self.without)
 
 
 @dataclass(frozen=True)

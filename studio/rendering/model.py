@@ -1,6 +1,7 @@
 """A mesh on the graphics device, and the surfaces that it shows to a pinhole camera."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -9,17 +10,17 @@ import numpy as np
 
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.camera import Camera
-from studio.geometry.mesh import Mesh, Part
+from studio.geometry.mesh import NO_COLOUR, Mesh, Part
 from studio.geometry.normals import shading_vertices
 from studio.geometry.pose import Pose
 from studio.geometry.simplify import simplified
 from studio.rendering.context import opengl, program
 from studio.rendering.passes import Target, Texture, set_uniforms
 
-NO_COLOUR = 180
-"""The grey of a surface that the mesh gives no colour."""
 FEW_TRIANGLES = 3000
 """Up to this many triangles cost too little to be worth a level of detail."""
+MANY_TRIANGLES, COMMON_LEVEL = 300_000, 14
+"""A mesh with more is simplified to this level once, and its coarser levels are made from that."""
 LARGEST_TEXTURE = 2048
 
 
@@ -96,11 +97,20 @@ class Model:
         """Levels are half an octave apart."""
         level = None if self.mesh.triangles <= FEW_TRIANGLES else max(round(2 * np.log2(self.mesh.radius / cell)), 5)
         if level not in self._levels:
-            mesh = self.mesh if level is None else simplified(self.mesh, self.mesh.radius / 2 ** (level / 2))
+            mesh = self.mesh if level is None else self._simplified(level)
             plain = [part for part in mesh.parts if part.texture is None]
             groups = [[part] for part in mesh.parts if part.texture is not None] + ([plain] if plain else [])
             self._levels[level] = [self._upload(parts) for parts in groups]
         return self._levels[level]
+
+    def _simplified(self, level: int) -> Mesh:
+        source = self._common if self.mesh.triangles > MANY_TRIANGLES and level <= COMMON_LEVEL else self.mesh
+        ready = source is not self.mesh and level == COMMON_LEVEL
+        return source if ready else simplified(source, self.mesh.radius / 2 ** (level / 2))
+
+    @cached_property
+    def _common(self) -> Mesh:
+        return simplified(self.mesh, self.mesh.radius / 2 ** (COMMON_LEVEL / 2))
 
     def _upload(self, parts: list[Part]) -> _Batch:
         rows, faces, count = [], [], 0

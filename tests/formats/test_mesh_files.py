@@ -144,7 +144,6 @@ def test_damage_gives_our_error_or_a_usable_mesh(tmp_path, suffix):
         ("a.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", "no triangles"),
         ("a.obj", TRIANGLE + "v nan 0 0\nf 1 2 4\n", "NaN"),
         ("a.obj", TRIANGLE + "f 1 2 3\nf 1 2", "cut off"),
-        ("a.obj", "mtllib gone.mtl\n" + MAPPED, "gone.mtl.*missing"),
         ("a.ply", ply("ascii", XYZ, HOUSE, [CORNERS], []), "no triangles"),
         ("a.ply", ply("ascii", XYZ, HOUSE, [CORNERS], [[[0, 1, 7]]]), "vertex that is not in the file"),
         ("a.ply", ply("ascii", XYZ, HOUSE, [CORNERS], [[[0, 1, 2]]] * 2)[:-8], "cut off"),

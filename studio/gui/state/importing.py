@@ -1,20 +1,22 @@
 """Bringing files into the project, whether they were chosen or dropped."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from studio.formats.camera import read_camera
 from studio.formats.photo import PhotoHeader
 from studio.formats.suffixes import CAMERA_SUFFIXES, MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from studio.formats.units import UnitNeeded
 from studio.gui import jobs, project_jobs
 from studio.gui.shapes import Shape
+from studio.gui.state.cameras import file_camera
 from studio.gui.state.labelling import Labelling
 from studio.gui.state.loading import Loading
 from studio.gui.state.session import Notice, Session
 from studio.gui.state.tasks import Tasks
 from studio.operations import projects
+from studio.project.records import MeshRecord
 from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
 from studio.runtime.worker import Job, Worker
@@ -34,7 +36,7 @@ class Importing:
         """Meshes, photos, folders of photos, videos and a camera file, told apart by their suffixes."""
         meshes, photos, videos, cameras = (
             [path for path in paths if path.suffix.lower() in suffixes]
-            for suffixes in (MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES, CAMERA_SUFFIXES)
+            for suffixes in (MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES, (*CAMERA_SUFFIXES, ".txt"))
         )
         photos += [path for path in paths if path.is_dir()]
         camera = cameras[0] if cameras else None
@@ -56,6 +58,18 @@ class Importing:
         self._awaited = path, then
         self.add_files([path])
 
+    def leave_out(self, mesh: MeshRecord, without: tuple[str, ...]) -> None:
+        """Reads the mesh again without these parts. Its labels become proposed."""
+
+        def use(shape: Shape) -> None:
+            if now := self._session.document.meshes.get(mesh.id):
+                self._loading.keep(mesh.path, shape)
+                projects.change_mesh(self._session.project, replace(now, without=without), shape.digest, "choose parts")
+
+        if without != mesh.without:
+            read = partial(jobs.read_shape, replace(mesh, without=without).source, mesh.unit)
+            self._worker.submit(Job(read, use, self._session.report))
+
     def answer_unit(self, unit: str | None) -> None:
         """Answers the first question. None leaves that mesh out."""
         question = self.unit_questions.pop(0)
@@ -75,7 +89,7 @@ class Importing:
         photo = self._session.photo
         if photo is None:
             raise StudioError(f"Add a photo first, then give it the camera in {path.name}.")
-        self._labelling.set_camera(*read_camera(path, photo.width, photo.height), share=True)
+        self._labelling.set_camera(*file_camera(path, photo), share=True)
 
     def add_sample(self) -> None:
         """Adds the sample scene and runs the main job on it."""
@@ -94,6 +108,8 @@ class Importing:
     def _add_mesh(self, path: Path, unit: str | None, shape: Shape) -> None:
         self._loading.keep(path, shape)
         self._session.select_object(projects.add_mesh(self._session.project, path, unit, digest=shape.digest))
+        if shape.notes:
+            self._session.tell(Notice(" ".join(shape.notes[:3])))
         if self._awaited and self._awaited[0] == path:
             then, self._awaited = self._awaited[1], None
             then()

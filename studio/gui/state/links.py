@@ -79,7 +79,7 @@ class Links:
                 self._session.tell(Notice(f"{mesh.name} has a new shape, so its labels are proposed again.", good=True))
             self.check_again()
 
-        self._tasks.start(partial(project_jobs.mesh_digest, path, mesh.unit), use)
+        self._tasks.start(partial(project_jobs.mesh_digest, path, mesh.unit, mesh.without), use)
 
     def use_changed_map(self, path: Path) -> None:
         def use(scanned: ScannedObject) -> None:

@@ -115,7 +115,7 @@ class Loading:
         # Going through finished labels of many objects must not prepare each of them for a search.
         unlabelled = not (label and label.camera_from_object) and not (photo and photo.status != "open")
         if mesh and self.shape and not session.planning and (unlabelled or len(session.document.meshes) == 1):
-            self._warmth.want(jobs.warm_up, mesh.path, mesh.unit, session.settings.weights_folder)
+            self._warmth.want(jobs.warm_up, mesh.source, mesh.unit, session.settings.weights_folder)
         else:
             self._warmth.want(None)
 
@@ -153,7 +153,7 @@ class Loading:
 
         key = mesh.path, mesh.digest
         self._asked.add(key)
-        read = partial(jobs.read_shape, mesh.path, mesh.unit)
+        read = partial(jobs.read_shape, mesh.source, mesh.unit)
         self._shape_job = self._worker.submit(Job(read, partial(self._shapes.__setitem__, key), failed))
 
     def _want_pictures(self, photo: PhotoRecord | None) -> None:

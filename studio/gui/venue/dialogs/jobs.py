@@ -49,7 +49,7 @@ def place_by_object(
 ) -> placing.Placement:
     checked_mesh(mesh)
     return placing.place_by_object(
-        path, mesh.path, venue_from_object, unit=mesh.unit, box=box, camera=lens, progress=progress
+        path, mesh.source, venue_from_object, unit=mesh.unit, box=box, camera=lens, progress=progress
     )
 
 
