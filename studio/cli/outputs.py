@@ -15,6 +15,7 @@ from studio.project.project import PROJECT_SUFFIX
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 from studio.runtime.progress import Progress
+from studio.runtime.scratch import discard
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,13 @@ class Outputs:
                 "With --force it is written, and marked NOT CALIBRATED."
             )
         if self.new_project:
-            with create_project(self.new_project) as project:
-                store_shots(project, shots, calibration, lens)
+            project = create_project(self.new_project)
+            try:
+                with project:
+                    store_shots(project, shots, calibration, lens)
+            except BaseException:
+                discard(self.new_project)
+                raise
             written.append(self.new_project)
         for index, path in self._drawable(self.overlay, calibration):
             progress.report("Drawing", index / len(self.photos))

@@ -10,7 +10,7 @@ import yaml
 from scipy.spatial.transform import Rotation
 
 from studio.formats.rig import OPENCV_CONVENTIONS, Rig, one_line, opencv_terms
-from studio.runtime.files import write_text
+from studio.runtime.files import together, write_text
 
 OPTICAL_FRAME = "camera_optical_frame"
 
@@ -40,6 +40,7 @@ def write_opencv(path: Path, rig: Rig) -> list[Path]:
     return [path]
 
 
+@together()
 def write_ros(path: Path, rig: Rig) -> list[Path]:
     """The launch file is written even with no pose in it, so that an earlier one does not stay beside a new camera."""
     camera = rig.camera

@@ -6,7 +6,7 @@ from typing import Any
 from studio.formats.rig import CORNER_ORIGIN, Rig, one_line
 from studio.geometry.camera import Camera
 from studio.runtime.errors import StudioError
-from studio.runtime.files import write_text
+from studio.runtime.files import together, write_text
 
 PARAMETERS = {
     "SIMPLE_PINHOLE": "f cx cy",
@@ -45,6 +45,7 @@ def colmap_cameras(path: Path) -> list[dict[str, Any]]:
     return [camera | {"status": status} for camera in cameras]
 
 
+@together()
 def write_colmap(folder: Path, rig: Rig) -> list[Path]:
     from scipy.spatial.transform import Rotation
 

@@ -2,29 +2,40 @@
 
 import gc
 import signal
-import sys
-import traceback
 from pathlib import Path
-from types import TracebackType
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from studio.gui.faults import catch_errors
 from studio.gui.theme import apply_theme
 from studio.gui.window import Window
+from studio.runtime.system import STOP_SIGNALS
+
+PULSE_MS = 300
 
 
 def run(project: Path | None = None, sample: bool = False) -> int:
     """Shows the window until it is closed, and returns the exit code."""
     window = open_window(project, sample)
+    catch_errors(window)
 
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        sys.__excepthook__(kind, error, trace)
-        window.workspace.session.report(error, "".join(traceback.format_exception(error)))
+    def stop(number: int, _: object) -> None:
+        # A second one ends a window that hangs.
+        signal.signal(number, signal.SIG_DFL)
+        window.workspace.post(leave)
 
-    sys.excepthook = report
-    # Every edit is already saved, and Qt's loop would not see Python's own handler.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    def leave() -> None:
+        window.close()
+        QApplication.exit()
+
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, stop)
+    # Python's handlers run only when Python does.
+    pulse = QTimer(window, interval=PULSE_MS)
+    pulse.timeout.connect(lambda: None)
+    pulse.start()
     return QApplication.exec()
 
 

@@ -14,7 +14,7 @@ from studio.gui.state.session import Session
 from studio.gui.state.workspace import Workspace
 from studio.gui.widgets import plain_tip, tool_button, without_mnemonics
 
-HELP: Menu = ["keys", "details", "copy_details", "dismiss"]
+HELP: Menu = ["keys", "doctor", "error_log", "details", "copy_details", "dismiss"]
 
 
 class Actions:

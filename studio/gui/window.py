@@ -1,6 +1,7 @@
 """The window: holds the workspaces' pages, and redraws the one on show when the state changes."""
 
 import pkgutil
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -72,12 +73,14 @@ class Window(QMainWindow):
         if self._closed:
             return
         workspace, page = self.workspace, self.page
-        workspace.update()
+        # A part that fails must not keep the others, least of all the notice of it, from being shown.
+        for part in (workspace.update, page.refresh, page.menus.refresh, lambda: self.status.refresh(page.hint)):
+            try:
+                part()
+            except Exception as error:
+                sys.excepthook(type(error), error, error.__traceback__)
         self.setWindowTitle(f"{workspace.session.project.path.stem} – Pose Studio")
-        page.refresh()
-        page.menus.refresh()
         self.notice.refresh(page.menus.actions)
-        self.status.refresh(page.hint)
         if self.frame_timer.isActive():
             self._schedule_frame()
         if workspace.importing.unit_questions and not self.question:

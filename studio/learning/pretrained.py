@@ -1,5 +1,6 @@
 """Pretrained models, from a folder or the Hugging Face hub. Only safetensors are read, since they hold no code."""
 
+import errno
 import logging
 import warnings
 from collections.abc import Iterator
@@ -11,10 +12,15 @@ import huggingface_hub as hub
 from huggingface_hub.utils.tqdm import tqdm
 
 from studio.runtime.errors import Cancelled, StudioError
+from studio.runtime.files import REMEDIES
 from studio.runtime.progress import SILENT, Progress
+from studio.runtime.scratch import discard
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
+TRUNK_REPO = "timm/resnet18.a1_in1k"
 ANSWER_SECONDS = 10
+MOST_TRANSFERS = 3
+"""Of a file's size. Through a proxy that cannot resume, the hub's client would start again for ever."""
 STILL_WORKS = "The brush, the polygon and mask files still work."
 
 
@@ -67,7 +73,7 @@ def loading(folder: Path) -> Iterator[None]:
 
 
 def _download(repo: str, progress: Progress) -> Path:
-    stage = f"Downloading {repo}"
+    stage, received = f"Downloading {repo}", 0.0
 
     class Bar(tqdm):
         n: float
@@ -76,27 +82,44 @@ def _download(repo: str, progress: Progress) -> Path:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), disable=True)
 
         def update(self, n: float | None = 1) -> None:
+            nonlocal received
             self.n += n or 0
+            received += max(n or 0, 0)
+            if self.total and received > MOST_TRANSFERS * max(self.total, size or 0):
+                raise ConnectionError
             progress.report(stage, min(self.n / self.total, 1) if self.total else None)
 
     progress.report(stage)
     # A download retries for half a minute when offline; this one request fails at once.
-    hub.get_hf_file_metadata(hub.hf_hub_url(repo, WEIGHTS), timeout=ANSWER_SECONDS)
+    size = hub.get_hf_file_metadata(hub.hf_hub_url(repo, WEIGHTS), timeout=ANSWER_SECONDS).size
     # Xet transfers report from threads of their own, where an exception cannot cancel them.
     xet_was_disabled, hub.constants.HF_HUB_DISABLE_XET = hub.constants.HF_HUB_DISABLE_XET, True
     try:
         weights = hub.hf_hub_download(repo, WEIGHTS, tqdm_class=Bar)
         hub.hf_hub_download(repo, CONFIG, tqdm_class=Bar)
+    except (Cancelled, hub.errors.HfHubHTTPError):
+        raise
+    except Exception as error:
+        if _disk_fault(error):
+            raise
+        raise ConnectionError(None, "the download broke off") from error
     finally:
         hub.constants.HF_HUB_DISABLE_XET = xet_was_disabled
+    # What a killed download left is never resumed.
+    for part in Path(weights).parents[2].glob("blobs/*.incomplete"):
+        discard(part)
     return Path(weights).parent
+
+
+def _disk_fault(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (*REMEDIES, errno.EFBIG)
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, hub.errors.HfHubHTTPError):
         return f"the model hub refused it (HTTP {error.response.status_code})"
     if isinstance(error, OSError) and error.strerror:
-        return error.strerror.lower()
+        return error.strerror.lower() + f" in {hub.constants.HF_HUB_CACHE}, which HF_HOME moves" * _disk_fault(error)
     return "this computer is offline, or the model hub is out of reach"
 
 

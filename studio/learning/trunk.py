@@ -9,12 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from studio.learning.pretrained import WEIGHTS, model_folder
+from studio.learning.pretrained import TRUNK_REPO, WEIGHTS, model_folder
 from studio.learning.weights import read_weights
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
 
-REPO = "timm/resnet18.a1_in1k"
 MEAN, SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 STRIDE = 8
 CHANNELS = 128 + 4 * (64 + 3)
@@ -50,12 +49,12 @@ class Trunk(nn.Module):
 
     def load_pretrained(self, folder: Path | None, progress: Progress) -> None:
         """From `folder` or the model hub, with each batch norm folded into its convolution."""
-        source = model_folder(REPO, folder, progress, meanwhile="Detectors that are trained still work.")
+        source = model_folder(TRUNK_REPO, folder, progress, meanwhile="Detectors that are trained still work.")
         tensors = read_weights(source / WEIGHTS)[0]
         for name, layer in zip(LAYERS, self.layers, strict=True):
             norm = name.replace("conv", "bn").replace("downsample.0", "downsample.1")
             if f"{norm}.weight" not in tensors or tensors[f"{name}.weight"].shape != layer.weight.shape:
-                raise StudioError(f"{source} does not hold a ResNet-18 such as {REPO}.")
+                raise StudioError(f"{source} does not hold a ResNet-18 such as {TRUNK_REPO}.")
             gain = tensors[f"{norm}.weight"] / (tensors[f"{norm}.running_var"] + 1e-5).sqrt()
             bias = tensors[f"{norm}.bias"] - gain * tensors[f"{norm}.running_mean"]
             layer.load_state_dict({"weight": tensors[f"{name}.weight"] * gain[:, None, None, None], "bias": bias})

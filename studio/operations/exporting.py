@@ -10,7 +10,7 @@ from pathlib import Path
 from studio.formats.bop_writer import write_bop
 from studio.formats.coco import write_coco
 from studio.formats.dataset import Dataset, Frame, Instance, Shape
-from studio.formats.folders import is_vacant, replacing_folder, write_json
+from studio.formats.folders import is_vacant, write_json
 from studio.formats.photo import read_photo_header
 from studio.formats.singleshotpose import write_singleshotpose
 from studio.formats.tables import write_labels_csv, write_labels_json
@@ -22,6 +22,7 @@ from studio.project.document import Document
 from studio.project.project import read_document
 from studio.project.records import PhotoRecord
 from studio.runtime.errors import StudioError
+from studio.runtime.files import replacing_folder
 from studio.runtime.progress import SILENT, Progress
 
 WRITERS: dict[str, Callable[[Path, Dataset], None]] = {

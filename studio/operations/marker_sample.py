@@ -11,6 +11,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.markers.dictionaries import standard_dictionary
 from studio.operations.inputs import PathLike
+from studio.runtime.files import together
 
 DICTIONARY, SIDE = "5X5_100", 0.05
 CAMERA = Camera.centred(900, 960, 720)
@@ -30,6 +31,7 @@ class MarkerSample:
     side: float
 
 
+@together()
 def make_marker_sample(folder: PathLike) -> MarkerSample:
     """Write photos that each show a flat, a rolled, a folded, a wavy and a crumpled marker, and their camera."""
     from studio.synthesis.markers import photograph_markers, random_orientations

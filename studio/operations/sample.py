@@ -21,7 +21,7 @@ from studio.geometry.pose import Pose
 from studio.operations.inputs import PathLike
 from studio.positioning.landmarks import Landmark, Sign
 from studio.runtime.assets import resource_path
-from studio.runtime.files import replacing
+from studio.runtime.files import replacing, together
 from studio.runtime.progress import SILENT, Progress
 
 BOX_MARGIN = 16
@@ -53,6 +53,7 @@ class SampleVenue:
     """Each with its mesh file."""
 
 
+@together()
 def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
     """Build a toy engine, photograph it, and write both to `folder`. Needs no network."""
     from studio.synthesis.sample import photograph, toy_engine
@@ -72,6 +73,7 @@ def make_sample(folder: PathLike, progress: Progress = SILENT) -> Sample:
     return Sample(photo, mesh_file, camera, mask, box, scene.camera_from_object)
 
 
+@together()
 def make_sample_venue(folder: PathLike) -> SampleVenue:
     """Build a gallery with the toy engine on a plinth, and its shop, and write `museum.glb` and `engine.glb`."""
     from studio.formats.mesh import write_mesh

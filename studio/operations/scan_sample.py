@@ -10,6 +10,7 @@ from studio.formats.video import write_video
 from studio.geometry.box import Box
 from studio.geometry.pose import Pose
 from studio.operations.inputs import PathLike
+from studio.runtime.files import together
 from studio.runtime.progress import SILENT, Progress
 
 RATE = 15.0
@@ -31,6 +32,7 @@ class ScanSample:
     track_poses: Pose
 
 
+@together()
 def make_scan_sample(
     folder: PathLike, progress: Progress = SILENT, *, frames: tuple[int, int] = (72, 45), turn: float = 2 * np.pi
 ) -> ScanSample:

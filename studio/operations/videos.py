@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from studio.formats.folders import is_vacant, replacing_folder
+from studio.formats.folders import is_vacant
 from studio.formats.photo import write_picture
 from studio.formats.video import frame_count, read_frames
 from studio.operations.inputs import PathLike
 from studio.runtime.errors import StudioError
+from studio.runtime.files import replacing_folder
 from studio.runtime.progress import SILENT, Progress
 
 

@@ -38,6 +38,16 @@ MIGRATIONS = (
     "",
 )
 """Script n takes a file from format n to n + 1. A released script never changes."""
+CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only, or has been moved",
+    sqlite3.SQLITE_CANTOPEN: "its folder is read-only, full or gone",
+    sqlite3.SQLITE_IOERR: "the disk is full, failing or disconnected",
+}
+
+
+class NotSaved(StudioError):
+    """An edit could not be written, so it was not made. The project can still be read, and copied elsewhere."""
 
 
 class HistoryStep(NamedTuple):
@@ -156,11 +166,18 @@ class Store:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise StudioError(f"Cannot {verb} the project {self.path}: {error}.") from error
+            message = f"Cannot {verb} the project {self.path}: {_cause(error)}."
+            if verb == "save":
+                raise NotSaved(f"{message} The last change was not made; all before it is kept.") from error
+            raise StudioError(message) from error
 
 
 def new_revision() -> str:
     return secrets.token_hex(4)
+
+
+def _cause(error: sqlite3.DatabaseError) -> str:
+    return CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error))
 
 
 def _format_version(path: Path) -> int:
@@ -186,8 +203,10 @@ def _migrate(database: sqlite3.Connection, version: int) -> None:
 def _new_database(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with sole_writer(path), replacing(path) as scratch, closing(sqlite3.connect(scratch)) as database:
+            # A scratch file needs no journal on disk, which a failure could leave behind.
+            database.execute("PRAGMA journal_mode = MEMORY")
             yield database
             # A journal left by a crash would be played into the new file.
             path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
     except sqlite3.DatabaseError as error:
-        raise StudioError(f"Cannot write {path}: {error}.") from error
+        raise StudioError(f"Cannot write {path}: {_cause(error)}.") from error

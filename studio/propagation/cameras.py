@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from studio.geometry.arrays import Floats
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.propagation.shots import Shot, small_grey
+from studio.runtime.files import temporary_folder
 from studio.runtime.progress import Progress
 from studio.scanning.colmap import known_camera, load_pycolmap, mapped, mapping_options
 
@@ -46,8 +46,8 @@ def recover_cameras(shots: Sequence[Shot], progress: Progress) -> list[Scene]:
     """
     colmap = load_pycolmap()
     named = {f"{index:06d}.bmp": shot for index, shot in enumerate(shots)}
-    with TemporaryDirectory(prefix="studio-") as scratch:
-        database = Path(scratch) / "features.db"
+    with temporary_folder() as scratch:
+        database = scratch / "features.db"
         _find_features(colmap, database, named, progress)
         progress.report("Matching the photos")
         if len(shots) <= EXHAUSTIVE_UP_TO:

@@ -11,12 +11,15 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from studio.runtime import faults, scratch
 from studio.runtime.errors import Cancelled, StudioError
 from studio.runtime.progress import Progress
 
@@ -32,6 +35,13 @@ PATIENCE = 20.0
 
 class JobFault(Exception):
     """An error that the job did not expect. The message is the traceback from the worker."""
+
+
+class WorkerDied(StudioError):
+    """The process ended in the middle of a job."""
+
+    details = ""
+    """The job, and where it crashed if that is known."""
 
 
 @dataclass(eq=False)
@@ -69,6 +79,7 @@ class Worker:
         self._waiting: queue.SimpleQueue[Job[Any] | None] = queue.SimpleQueue()
         self._child: tuple[BaseProcess, Connection] | None = None
         self._patience = PATIENCE
+        self._unfinished: list[Path] = []
         self._thread = threading.Thread(target=self._supervise, name="worker", daemon=True)
         self._thread.start()
 
@@ -102,11 +113,15 @@ class Worker:
         while job := self._waiting.get():
             if job.cancelled:
                 continue
+            logged = faults.log_size()
             try:
                 self._run(job)
             except (EOFError, OSError):
                 message = f"The worker process stopped (exit code {self._end_child()}), perhaps for lack of memory."
-                self._post(partial(self._deliver, job, "error", StudioError(f"{message} Try again.")))
+                death = WorkerDied(f"{message} Try again.")
+                name = getattr(getattr(job.function, "func", job.function), "__name__", "unnamed")
+                death.details = f"{message}\nJob: {name}. Stage: {job.stage or 'none'}.\n{faults.logged_since(logged)}"
+                self._post(partial(self._deliver, job, "error", death))
             except Exception:
                 self._end_child()
                 self._post(partial(self._deliver, job, "error", JobFault(traceback.format_exc())))
@@ -128,8 +143,12 @@ class Worker:
                 wanted_until = time.monotonic()
             if pipe.poll(POLL_INTERVAL / 5):
                 kind, value = pipe.recv()
+                if kind == "scratch":
+                    self._unfinished.append(value)
+                    continue
                 self._post(partial(self._deliver, job, kind, value))
                 if kind not in ("report", "preview"):
+                    self._unfinished.clear()
                     return
         self._end_child()
 
@@ -153,7 +172,12 @@ class Worker:
         (process, pipe), self._child = self._child, None
         process.kill()
         process.join()
-        pipe.close()
+        with suppress(EOFError, OSError), pipe:
+            while pipe.poll():
+                kind, value = pipe.recv()
+                self._unfinished += [value] * (kind == "scratch")
+        while self._unfinished:
+            scratch.discard(self._unfinished.pop())
         return process.exitcode
 
     def _deliver(self, job: Job[Any], kind: str, value: Any) -> None:
@@ -191,6 +215,10 @@ class _Relay(Progress):
     def preview(self, value: object) -> None:
         self.send("preview", value, at_once=False)
 
+    def announce(self, path: Path) -> None:
+        with self._lock:
+            self._pipe.send(("scratch", path))
+
     def send(self, kind: str, value: object, *, at_once: bool) -> None:
         with self._lock:
             self._unsent[kind] = value
@@ -203,6 +231,7 @@ class _Relay(Progress):
 def _serve(pipe: Connection, flags: _Flags) -> None:
     # Ctrl+C in a terminal reaches every process; the parent decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    faults.record_crashes()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     while True:
         try:
@@ -210,6 +239,7 @@ def _serve(pipe: Connection, flags: _Flags) -> None:
         except (EOFError, OSError):
             return
         relay = _Relay(pipe, flags)
+        scratch.listeners[:] = [relay.announce]
         try:
             relay.send("done", pickle.loads(call)(progress=relay), at_once=True)
         except StudioError as error:
@@ -221,4 +251,5 @@ def _serve(pipe: Connection, flags: _Flags) -> None:
 def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        scratch.discard_all()
         os._exit(1)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ import numpy as np
 from studio.formats.rig import CORNER_ORIGIN
 from studio.geometry.arrays import Floats, Indices, Mask
 from studio.geometry.pose import Pose, about_centre, mirrored_tilt
+from studio.runtime.files import temporary_folder
 from studio.runtime.progress import Progress
 from studio.scanning.close_ups import EPIPOLAR, FEWEST_MATCHES, CloseUp, Matches
 from studio.scanning.colmap import known_camera, load_pycolmap, mapped, mapping_options
@@ -59,8 +58,8 @@ def reconstruct(
     if start:
         options.init_image_id1, options.init_image_id2 = start[0] + 1, start[1] + 1
         options.mapper.init_min_tri_angle, options.multiple_models = 4, False
-    with TemporaryDirectory(prefix="studio-") as scratch:
-        path = Path(scratch) / "features.db"
+    with temporary_folder() as scratch:
+        path = scratch / "features.db"
         with colmap.Database.open(path) as database, colmap.DatabaseTransaction(database):
             for index, close_up in enumerate(close_ups, 1):
                 camera = database.write_camera(known_camera(close_up.lookout.camera))

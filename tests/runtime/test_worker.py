@@ -94,6 +94,14 @@ def test_a_job_that_ignores_its_cancel_loses_its_process(jobs, monkeypatch):
     owner.worker.close()
 
 
+def test_a_killed_job_leaves_no_scratch(jobs, tmp_path):
+    owner = Owner()
+    owner.submit(partial(jobs.hang_while_writing, tmp_path / "out"))
+    assert owner.wait(lambda: owner.previews) and any(tmp_path.iterdir())
+    owner.worker.close()
+    assert not any(tmp_path.iterdir())
+
+
 def test_a_crash_fails_one_job_only(owner, jobs):
     owner.submit(jobs.crash)
     process_id = owner.run(jobs.process_id)

@@ -4,6 +4,7 @@ import os
 import time
 
 from studio.runtime.errors import StudioError
+from studio.runtime.files import replacing_folder
 
 
 def process_id(progress):
@@ -27,6 +28,12 @@ def tick(progress):
 def hang(progress):
     progress.preview(os.getpid())
     time.sleep(600)
+
+
+def hang_while_writing(folder, progress):
+    with replacing_folder(folder) as scratch:
+        (scratch / "half").touch()
+        hang(progress)
 
 
 def refuse(progress):

@@ -1,6 +1,7 @@
 """The open project, the selection in it, and the message on show."""
 
 import gc
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,11 @@ from studio.operations import projects
 from studio.project.document import Document
 from studio.project.project import Project
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
+from studio.project.store import NotSaved
+from studio.runtime import faults
 from studio.runtime.errors import StudioError
+from studio.runtime.scratch import discard
+from studio.runtime.worker import JobFault, WorkerDied
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Session:
         self.notice: Notice | None = None
         self.expected: PhotoRecord | None = None
         """Where the user is likely to go next, if that is not a neighbour."""
+        self.log: list[str] = []
+        """The details of each unexpected error, once each."""
         self._photo_id = self._mesh_id = self._label_id = ""
         self.project = projects.create_project(unnamed_path("Untitled"))
         self.catalogue = Catalogue(self.document)
@@ -125,12 +132,12 @@ class Session:
         projects.save_copy(self.project, path)
         self.open(path)
         if unnamed and earlier != self.project.path:
-            earlier.unlink(missing_ok=True)
+            discard(earlier)
 
     def close(self) -> None:
         self.project.close()
         if self.unnamed and self._untouched:
-            self.project.path.unlink(missing_ok=True)
+            discard(self.project.path)
 
     def select_photo(self, photo: PhotoRecord) -> None:
         self._photo_id, self.expected = photo.id, None
@@ -178,13 +185,14 @@ class Session:
         self.notice = notice
         self.changed()
 
-    def report(self, error: BaseException, details: str = "") -> None:
-        if isinstance(error, StudioError):
-            self.tell(Notice(str(error)))
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, WorkerDied):
+            self._report_fault(str(error), error.details)
+        elif isinstance(error, StudioError):
+            self._tell_once(Notice(str(error), "save_as" if isinstance(error, NotSaved) else None))
         else:
-            details = details or str(error)
-            last_line = details.strip().splitlines()[-1]
-            self.tell(Notice(f"Something unexpected went wrong: {last_line}", "copy_details", details))
+            details = str(error) if isinstance(error, JobFault) else "".join(traceback.format_exception(error))
+            self._report_fault(f"Something unexpected went wrong: {faults.gist(details)}. Your work is saved.", details)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -197,6 +205,17 @@ class Session:
     @property
     def _untouched(self) -> bool:
         return not (self.project.undoable or self.project.redoable)
+
+    def _report_fault(self, text: str, details: str) -> None:
+        if details not in self.log:
+            faults.record(details)
+            self.log.append(details)
+        self._tell_once(Notice(text, "error_log", faults.headed(details)))
+
+    def _tell_once(self, notice: Notice) -> None:
+        """An error in a redraw would otherwise ask for redraws without end."""
+        if notice != self.notice:
+            self.tell(notice)
 
     def _switch(self, project: Project) -> None:
         try:
