@@ -1,7 +1,8 @@
 """The `studio` command."""
 
-import os
+import signal
 import sys
+import traceback
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,9 @@ from typer.main import get_group
 
 from studio.cli import (
     calibrate,
+    doctor,
     find,
+    inspect,
     labels,
     landmarks,
     map_mesh,
@@ -25,7 +28,11 @@ from studio.cli import (
     venues,
 )
 from studio.cli.terminal import say
+from studio.runtime import faults, scratch
 from studio.runtime.errors import StudioError
+from studio.runtime.system import STOP_SIGNALS, has_display
+
+INTERRUPTED = 128 + signal.SIGINT
 
 app = Typer(
     help="Find where a camera stands relative to a known object. 'studio [PROJECT]' opens the window.",
@@ -43,9 +50,7 @@ def open_window(
     """Open the window. The word 'open' may be left out."""
     if project is not None and not project.is_file():
         raise StudioError(f"There is no project file {project}.")
-    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & {
-        key for key, value in os.environ.items() if value
-    }:
+    if not has_display():
         raise StudioError(
             "The window needs a display, and there is none. The other commands work without: see 'studio --help'."
         )
@@ -69,18 +74,52 @@ for group in (
     markers,
     map_mesh,
     maps,
+    inspect,
+    doctor,
 ):
     app.add_typer(group.commands)
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    stopped_by: int = signal.SIGINT
+
+    def stop(number: int, _: object) -> None:
+        nonlocal stopped_by
+        stopped_by = number
+        raise KeyboardInterrupt
+
+    # Each unwinds as Ctrl-C does. One that is ignored, as under nohup, stays so.
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, stop)
     try:
-        if not arguments or arguments[0] not in {*get_group(app).commands, "--help"}:
-            if arguments and not arguments[0].startswith("-") and not Path(arguments[0]).exists():
-                raise StudioError(f"{arguments[0]} is neither a project file nor a command. See 'studio --help'.")
-            arguments.insert(0, "open")
-        app(arguments, prog_name="studio")
-    except StudioError as error:
-        say(f"Error: {error}")
+        _run(sys.argv[1:])
+    except (KeyboardInterrupt, SystemExit) as end:
+        # Typer turns Ctrl-C into an exit.
+        if isinstance(end, SystemExit) and end.code != INTERRUPTED:
+            raise
+        say("Stopped. No file was left half-written.")
+        raise SystemExit(128 + stopped_by) from None
+    except Exception as error:
+        say(f"Error: {_explanation(error)}")
         raise SystemExit(1) from None
+    finally:
+        # A second Ctrl-C may have cut the tidying short.
+        scratch.discard_all()
+
+
+def _run(arguments: list[str]) -> None:
+    if not arguments or arguments[0] not in {*get_group(app).commands, "--help"}:
+        if arguments and not arguments[0].startswith("-") and not Path(arguments[0]).exists():
+            raise StudioError(f"{arguments[0]} is neither a project file nor a command. See 'studio --help'.")
+        arguments.insert(0, "open")
+    app(arguments, prog_name="studio")
+
+
+def _explanation(error: Exception) -> str:
+    if isinstance(error, StudioError):
+        return str(error)
+    details = "".join(traceback.format_exception(error))
+    log = faults.record(f"studio {' '.join(sys.argv[1:])}\n{details}")
+    where = f"The details, for a bug report, are in {log}" if log else faults.headed(details)
+    return f"Something unexpected went wrong: {faults.gist(details)}.\n{where}"

@@ -1,6 +1,8 @@
 """Progress on standard error, results on standard output."""
 
 import json
+import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -12,6 +14,7 @@ from rich.console import Console
 
 from studio.learning.report import TrainingReport
 from studio.pose.result import TRUSTED
+from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -37,6 +40,21 @@ class _Bar(Progress):
     def preview(self, value: object) -> None:
         if isinstance(value, TrainingReport):
             self._remark = f", loss {value.loss:.2f}, {value.summary}"
+
+
+class _Notes(logging.Handler):
+    """Keeps what the readers log, for `show`."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.lines: list[str] = []
+        logging.getLogger(name).addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append(record.getMessage())
+
+
+_CAMERA_NOTES = _Notes("studio.cameras")
 
 
 @contextmanager
@@ -73,4 +91,15 @@ def say(message: str) -> None:
 
 
 def show(result: dict[str, Any], text: str, *, as_json: bool) -> None:
-    print(json.dumps(result, allow_nan=False) if as_json else text)
+    notes, _CAMERA_NOTES.lines = _CAMERA_NOTES.lines, []
+    for note in notes:
+        say(note)
+    result = result | {"camera_notes": notes} if notes else result
+    try:
+        print(json.dumps(result, allow_nan=False) if as_json else text, flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Python would try again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise StudioError(f"Cannot write the result to standard output: {error.strerror}.") from error

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from studio.coverage.aiming import aimed
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.lenses import datasheet_camera
-from studio.formats.failures import cause_of, reading
+from studio.formats.failures import cause_of, check_size, reading
 from studio.formats.rig import camera_fields
 from studio.formats.sheet import MOST_BYTES, Row, read_sheet
 from studio.formats.suffixes import CAMERA_LIST_SUFFIXES
@@ -66,8 +66,7 @@ def read_cameras(path: Path, floor_at: FloorAt | None = None) -> list[PlacedCame
     with reading(path):
         if path.suffix.lower() not in CAMERA_LIST_SUFFIXES:
             raise StudioError(f"a list of cameras ends in one of {', '.join(CAMERA_LIST_SUFFIXES)}")
-        if path.stat().st_size > MOST_BYTES:
-            raise StudioError(f"it is larger than {MOST_BYTES // 10**6} MB")
+        check_size(path, MOST_BYTES)
         cameras = _listed(path) if path.suffix.lower() == ".json" else _tabled(path, floor_at)
         for name, count in Counter(placed.name for placed in cameras).items():
             if count > 1:

@@ -11,8 +11,8 @@ from studio.coverage.export_gltf import write_coverage_gltf
 from studio.coverage.space import Cell
 from studio.coverage.summary import floor_map
 from studio.coverage.zones import within
+from studio.formats.sheet import cell_text
 from studio.formats.suffixes import COVERAGE_SUFFIXES
-from studio.formats.tables import cell_text
 from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
 from studio.runtime.progress import SILENT, Progress

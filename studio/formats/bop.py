@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, TypeAdapter, ValidationError
 
-from studio.formats.failures import cause_of, reading
+from studio.formats.failures import cause_of, check_size, reading
 from studio.formats.photo import read_photo_header
+from studio.formats.sheet import Row, read_sheet
 from studio.formats.suffixes import PHOTO_SUFFIXES
 from studio.formats.units import METRES_PER_UNIT
 from studio.geometry.box import Box
@@ -24,6 +25,7 @@ from studio.runtime.files import replacing
 MILLIMETRE = METRES_PER_UNIT["mm"]
 PHOTO_FOLDERS = ("rgb", "gray")
 RESULT_COLUMNS = ("scene_id", "im_id", "obj_id", "score", "R", "t", "time")
+MOST_RESULT_BYTES, MOST_DETECTION_BYTES = 200_000_000, 1_000_000_000
 ROTATION_TOLERANCE = 0.05
 """Published rotations can be 1% from orthonormal; anything much farther is not a rotation."""
 
@@ -112,22 +114,18 @@ def object_ids(dataset: Path) -> list[int]:
 
 def read_detections(path: Path) -> list[Detection]:
     with reading(path):
+        check_size(path, MOST_DETECTION_BYTES)
         entries = TypeAdapter(list[_DetectionEntry]).validate_python(json.loads(path.read_bytes()))
     return [Detection(e.scene_id, e.image_id, e.category_id, Box(*e.bbox), e.score) for e in entries]
 
 
 def read_results(path: Path) -> list[Result]:
     with reading(path):
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-        names = [name.lower() for name in RESULT_COLUMNS]
-        for start, line in enumerate(lines):
-            for separator in ",;\t":
-                header = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator))]
-                if set(names) <= set(header):
-                    rows = enumerate(csv.reader(lines[start + 1 :], delimiter=separator), start + 2)
-                    columns = [header.index(name) for name in names]
-                    return [_result(row, columns, number) for number, row in rows if "".join(row).strip()]
-        raise StudioError(f"it has no header line {','.join(RESULT_COLUMNS)}")
+        texts = [name.lower() for name in RESULT_COLUMNS[3:]]
+        sheet = read_sheet(path, RESULT_COLUMNS[:3], texts, most_bytes=MOST_RESULT_BYTES)
+        if sheet.units.get("t", "mm") != "mm":
+            raise StudioError(f"its column t is in {sheet.units['t']}, but BOP's results are in mm")
+        return [_result(row) for row in sheet.rows]
 
 
 def write_results(path: Path, results: Iterable[Result]) -> None:
@@ -164,11 +162,10 @@ def _scene_images(scene: Path) -> list[BopImage]:
     return images
 
 
-def _result(cells: list[str], columns: list[int], line: int) -> Result:
-    if len(cells) <= max(columns):
-        raise StudioError(f"line {line} has only {len(cells)} columns")
-    # BOP never groups thousands, so a comma inside a cell is a spreadsheet's decimal comma.
-    named = {name: cells[column].replace(",", ".") for name, column in zip(RESULT_COLUMNS, columns, strict=True)}
+def _result(cells: Row) -> Result:
+    # Only an id is large enough for a spreadsheet to group its thousands, so any other comma is a decimal one.
+    texts = {name: cells.texts[name.lower()].replace(",", ".").replace("−", "-") for name in RESULT_COLUMNS[3:]}
+    line, named = cells.line, cells.numbers | texts
     try:
         row = _ResultRow.model_validate(named)
     except ValidationError as error:

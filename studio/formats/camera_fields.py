@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from studio.formats.camera_scenes import gltf_camera
 from studio.formats.colmap import colmap_cameras
+from studio.formats.failures import check_size
 from studio.formats.rig import CORNER_ORIGIN, NOT_CALIBRATED
 from studio.formats.storage import read_storage
 from studio.formats.suffixes import ALL_CAMERA_SUFFIXES
@@ -14,6 +15,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.lens import FISHEYE_TERMS, STANDARD_TERMS
 from studio.runtime.errors import StudioError
 
+MOST_BYTES = 100_000_000
 # Names are compared in lower case, without spaces or punctuation.
 MATRIX_NAMES = ("cameramatrix", "k", "camk", "intrinsicmatrix", "intrinsics", "intrinsic", "mtx", "m")
 DISTORTION_NAMES = (
@@ -68,6 +70,7 @@ def _cameras(path: Path) -> list[Fields]:
         return colmap_cameras(path / "cameras.txt")
     if suffix not in ALL_CAMERA_SUFFIXES:
         raise StudioError(f"a camera file ends in one of {', '.join(ALL_CAMERA_SUFFIXES)}")
+    check_size(path, MOST_BYTES)
     if suffix == ".txt":
         return colmap_cameras(path)
     fields = _named(gltf_camera(path) if suffix in (".gltf", ".glb") else read_storage(path))

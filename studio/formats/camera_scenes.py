@@ -116,12 +116,16 @@ def write_gltf(path: Path, content: dict[str, Any], buffer: bytes = b"") -> None
         scratch.write_bytes(data)
 
 
-def gltf_camera(path: Path) -> dict[str, Any]:
-    """The fields of a camera.json, from a file that `write_gltf_camera` wrote."""
+def gltf_content(path: Path) -> Any:
+    """The JSON of a glTF or GLB file."""
     with path.open("rb") as file:
         length = GLB_HEADER.unpack(file.read(GLB_HEADER.size))[3] if path.suffix.lower() == ".glb" else -1
-        content = json.loads(file.read(length))
-    match content:
+        return json.loads(file.read(length))
+
+
+def gltf_camera(path: Path) -> dict[str, Any]:
+    """The fields of a camera.json, from a file that `write_gltf_camera` wrote."""
+    match gltf_content(path):
         case {"cameras": [{"extras": {"fx": _} as extras}, *_]}:
             return dict(extras)
     raise StudioError("it has no camera with intrinsics in pixels, as Pose Studio exports them")

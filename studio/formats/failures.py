@@ -45,6 +45,12 @@ def cause_of(error: Exception) -> str:
     return f"it is damaged or cut off ({' '.join(str(error).split())[:200] or type(error).__name__})"
 
 
+def check_size(path: Path, most_bytes: int) -> None:
+    """Use it inside `reading`."""
+    if path.stat().st_size > most_bytes:
+        raise StudioError(f"it is larger than {most_bytes // 10**6:,} MB")
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """An optional library, or an error that says how to install it."""
     try:

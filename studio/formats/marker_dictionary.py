@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from studio.formats.failures import reading
+from studio.formats.failures import check_size, reading
 from studio.formats.storage import read_storage
 from studio.formats.suffixes import DICTIONARY_SUFFIXES
 from studio.geometry.arrays import Mask
@@ -20,8 +20,7 @@ def read_dictionary(path: Path) -> Mask:
     with reading(path):
         if path.suffix.lower() not in DICTIONARY_SUFFIXES:
             raise StudioError(f"a dictionary file ends in one of {', '.join(DICTIONARY_SUFFIXES)}")
-        if path.stat().st_size > MOST_BYTES:
-            raise StudioError(f"it is larger than {MOST_BYTES // 10**6} MB")
+        check_size(path, MOST_BYTES)
         fields = read_storage(path)
         if not isinstance(fields, dict) or not {"nmarkers", "markersize"} <= fields.keys():
             raise StudioError("it is no dictionary of markers, which has nmarkers, markersize, marker_0 and so on")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from studio.formats.tables import cell_text
+from studio.formats.sheet import cell_text
 from studio.runtime.files import replacing
 
 CORNERS = [f"{axis}{corner}" for corner in range(4) for axis in "uv"]

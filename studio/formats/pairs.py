@@ -16,13 +16,17 @@ FIT_WORDS = ("", "0", "no", "n", "false", "fit")
 FEWEST_ON_A_LINE = 3
 
 
-def read_pairs(path: Path, unit: str = "m") -> tuple[tuple[PointPair, ...], tuple[PointPair, ...]]:
-    """The pairs to fit and the pairs to check, in metres, from the columns x, y, z (in `unit`), u, v and check."""
-    scale = metres_per(unit)
+def read_pairs(path: Path, unit: str | None = "m") -> tuple[tuple[PointPair, ...], tuple[PointPair, ...]]:
+    """The pairs to fit and the pairs to check, in metres, from the columns x, y, z (in `unit`), u, v and check.
+
+    With no `unit`, it is that of the headings, or else the metre.
+    """
     fitted: list[PointPair] = []
     checks: list[PointPair] = []
     with reading(path):
         sheet = read_sheet(path, tuple("xyzuv"), optional=("name", "check"))
+        unit = unit or sheet.units.get("x", "m")
+        scale = metres_per(unit)
         if other := [axis for axis in "xyz" if sheet.units.get(axis, unit) != unit]:
             raise StudioError(f"its column {other[0]} is in {sheet.units[other[0]]}, but the unit given is {unit}")
         if not sheet.rows:

@@ -11,7 +11,7 @@ import cv2
 from PIL import ExifTags, Image
 
 from studio.formats.failures import reading
-from studio.formats.picture import header_exif, is_plain, open_picture, rgb_pixels, upright, upright_size
+from studio.formats.picture import header_exif, is_plain, open_picture, photo_pixels, stored_orientation, upright_size
 from studio.geometry.arrays import Pixels
 from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
@@ -45,6 +45,8 @@ class Photo:
     """Whether EXIF gives it another shape than it has."""
     full_size: tuple[int, int] | None = None
     """The width and height of the upright photo in its file, if it was reduced as it was read."""
+    orientation: int = 1
+    """EXIF's, which has been applied."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,14 @@ class PhotoHeader:
     focal_px: float | None
     pixel_pitch: float | None = None
     device: str | None = None
+    orientation: int = 1
 
 
 def read_photo(path: Path) -> Photo:
     with reading(path), open_picture(path) as image:
         optics, cropped = _optics(image), _scale(image, _known(image)) is None
-        return Photo(rgb_pixels(upright(image)), *optics, cropped)
+        orientation = stored_orientation(image)
+        return Photo(photo_pixels(image), *optics, cropped, orientation=orientation)
 
 
 def read_reduced_photo(source: Path | bytes, side: int) -> Photo:
@@ -71,13 +75,14 @@ def read_reduced_photo(source: Path | bytes, side: int) -> Photo:
     """
     name, file = (source, source) if isinstance(source, Path) else (Path("the photo"), io.BytesIO(source))
     with reading(name), open_picture(file) as image:
-        (focal_px, _, device), size = _optics(image), upright_size(image)
+        (focal_px, _, device), size, orientation = _optics(image), upright_size(image), stored_orientation(image)
         factor = max(max(size) // side, 1)
         image.draft(None, (max(image.width // factor, 1), max(image.height // factor, 1)))
         if image.width * image.height > MOST_DECODED:
             raise StudioError(f"it has more than {MOST_DECODED // 10**6} million pixels and is not a JPEG")
-        pixels = reduced_pixels(rgb_pixels(upright(image)), side)
-        return Photo(pixels, focal_px and focal_px * max(pixels.shape[:2]) / max(size), device=device, full_size=size)
+        pixels = reduced_pixels(photo_pixels(image), side)
+        focal_px = focal_px and focal_px * max(pixels.shape[:2]) / max(size)
+        return Photo(pixels, focal_px, device=device, full_size=size, orientation=orientation)
 
 
 def reduced_pixels(pixels: Pixels, side: int) -> Pixels:
@@ -91,7 +96,7 @@ def read_photo_header(path: Path) -> PhotoHeader:
     """Decodes no pixels."""
     with reading(path), open_picture(path) as image:
         width, height = upright_size(image)
-        return PhotoHeader(width, height, *_optics(image))
+        return PhotoHeader(width, height, *_optics(image), stored_orientation(image))
 
 
 def write_picture(path: Path, pixels: Pixels) -> None:

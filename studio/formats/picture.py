@@ -1,13 +1,15 @@
 """Decoding picture files, for photos, masks and textures alike."""
 
+import io
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from studio.formats.failures import import_extra
 from studio.formats.suffixes import HEIC_SUFFIXES
@@ -64,7 +66,7 @@ def upright(image: Image.Image) -> Image.Image:
 
 def is_plain(image: Image.Image) -> bool:
     """Whether any program that opens it gets the upright RGB pixels that `rgb_pixels` gives."""
-    return image.mode == "RGB" and _orientation(image) == 1
+    return image.mode == "RGB" and _orientation(image) == 1 and not _has_deep_colour(image) and not _profile(image)
 
 
 def has_deep_grey(image: Image.Image) -> bool:
@@ -75,15 +77,61 @@ def has_deep_grey(image: Image.Image) -> bool:
 def rgb_pixels(image: Image.Image) -> Pixels:
     """(height, width, 3). Alpha is dropped."""
     if has_deep_grey(image):
-        values = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
-        peak = float(values.max())
-        # Machine-vision cameras store 10 or 12 bits in 16 without saying so.
-        whites = [1] * (image.mode == "F") + [2**bits - 1 for bits in SENSOR_BITS]
-        white = next((white for white in whites if white >= peak), peak)
-        image = Image.fromarray(np.rint(values * (255 / white)).astype(np.uint8))
+        image = _narrowed(np.asarray(image))
     if image.mode == "P":
         image = image.convert("RGBA")
     return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def photo_pixels(image: Image.Image) -> Pixels:
+    """Upright sRGB (height, width, 3), from a picture that is open but not yet decoded. Alpha is dropped."""
+    profile = _profile(image)
+    image = _deep_colour(image) if _has_deep_colour(image) else upright(image)
+    if profile and image.mode in ("RGB", "RGBA", "CMYK"):
+        # A viewer, too, passes over a profile that does not suit the pixels.
+        with suppress(ImageCms.PyCMSError):
+            image = ImageCms.profileToProfile(image, profile, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+    return rgb_pixels(image)
+
+
+def stored_orientation(image: Image.Image) -> int:
+    """EXIF's 1 to 8, whether we turn the pixels or the decoder does. Ask before it is decoded."""
+    value = image.info.get("original_orientation") or header_exif(image).get(ExifTags.Base.Orientation)
+    return int(value) if value in UPRIGHT_TURNS else 1
+
+
+def _profile(image: Image.Image) -> ImageCms.ImageCmsProfile | None:
+    """Its colour profile, unless that is sRGB or cannot be read."""
+    with suppress(OSError, ImageCms.PyCMSError):
+        if content := image.info.get("icc_profile"):
+            profile = ImageCms.ImageCmsProfile(io.BytesIO(content))
+            return None if "sRGB" in ImageCms.getProfileDescription(profile) else profile
+    return None
+
+
+def _has_deep_colour(image: Image.Image) -> bool:
+    return image.format in ("PNG", "TIFF") and bool(re.search(r"RGB[AX]?;16", str(getattr(image, "tile", ""))))
+
+
+def _deep_colour(image: Any) -> Image.Image:
+    """Upright. Pillow keeps only the high byte, which is nearly black if a sensor's 12 bits are stored in 16."""
+    image.fp.seek(0)
+    content, turn = image.fp.read(), UPRIGHT_TURNS.get(stored_orientation(image))
+    if np.asarray(image)[..., :3].max() >= 2 ** (14 - 8):
+        return upright(image)
+    from imagecodecs import png_decode, tiff_decode
+
+    narrowed = _narrowed((png_decode(content) if image.format == "PNG" else tiff_decode(content))[..., :3])
+    return narrowed if turn is None else narrowed.transpose(turn)
+
+
+def _narrowed(deep: np.ndarray) -> Image.Image:
+    """To 8 bits. Machine-vision cameras store 10 or 12 bits in 16 without saying so."""
+    values = np.nan_to_num(deep.astype(np.float32), copy=False).clip(0)
+    peak = float(values.max())
+    whites = [1] * (deep.dtype.kind == "f") + [2**bits - 1 for bits in SENSOR_BITS]
+    values *= 255 / next((white for white in whites if white >= peak), peak)
+    return Image.fromarray(np.rint(values, out=values).astype(np.uint8))
 
 
 def _orientation(image: Image.Image) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from studio.formats.failures import check_size
 from studio.runtime.errors import StudioError
 
 SEPARATORS = ",;\t "
@@ -15,6 +16,7 @@ MOST_BYTES = 20_000_000
 MOST_TITLE_LINES = 100
 SUMMARIES = ("total", "totals", "sum", "average", "mean")
 _HEADING = re.compile(r"[#\s]*(.*?)\s*(?:[(\[](.*)[)\]])?\s*", re.DOTALL)
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBERS = {
     mark: re.compile(
         rf"[+-]?(?=[{mark}]?\d)([1-9]\d{{0,2}}([{group}'’\s]\d{{3}})+|\d*)([{mark}]\d*)?(e[+-]?\d+)?", re.IGNORECASE
@@ -49,14 +51,14 @@ def read_sheet(
     *,
     optional_numbers: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
+    most_bytes: int = MOST_BYTES,
 ) -> Sheet:
     """The rows below the header that names these columns, in lower case. Use it inside `reading`.
 
     `numbers` and `texts` must be filled in on every row. `optional` columns hold text. Others are ignored.
     `aliases` lead from other headings to these names.
     """
-    if path.stat().st_size > MOST_BYTES:
-        raise StudioError(f"it is larger than {MOST_BYTES // 10**6} MB")
+    check_size(path, most_bytes)
     lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
     required = [*texts, *numbers]
     header = find_header(lines, required, aliases or {})
@@ -90,17 +92,27 @@ def read_sheet(
         Row(
             line,
             {name: value for name, cell in numeric[line].items() if (value := number(cell, mark)) is not None},
-            {n: row.get(n, "") for n in (*texts, *optional)},
+            {n: _name(row.get(n, "")) for n in (*texts, *optional)},
         )
         for line, row in table.items()
     ]
     return Sheet(rows, {name: unit for name, unit in headings if unit})
 
 
+def cell_text(name: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a name as a formula. `read_sheet` takes it off again."""
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def _name(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
 def find_header(
     lines: list[str], required: Sequence[str], aliases: Mapping[str, str]
 ) -> tuple[int, str, list[tuple[str, str]]] | None:
     """Its line, the separator, and each column's name and unit."""
+    aliases = {name.replace("_", " "): name for name in required} | dict(aliases)
     for index, line in enumerate(lines[:MOST_TITLE_LINES]):
         for separator in SEPARATORS:
             joined = re.sub(r" (?=[(\[])", "", line.lstrip("#/"))

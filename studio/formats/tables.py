@@ -5,6 +5,7 @@ from pathlib import Path
 
 from studio.formats.dataset import Dataset
 from studio.formats.folders import write_json
+from studio.formats.sheet import cell_text
 from studio.geometry.lens import STANDARD_TERMS
 from studio.geometry.pose import camera_centre
 
@@ -12,7 +13,6 @@ COLUMNS = (
     "photo scene_id image_id object object_id confidence r11 r12 r13 r21 r22 r23 r31 r32 r33 tx ty tz "
     "camera_x camera_y camera_z width height fx fy cx cy k1 k2 p1 p2 k3 k4 k5 k6 path fisheye"
 )
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_labels_json(folder: Path, dataset: Dataset) -> None:
@@ -69,9 +69,4 @@ def write_labels_csv(folder: Path, dataset: Dataset) -> None:
                     shape.object_id,
                 ]
                 place = [*pose.rotation.ravel().tolist(), *pose.translation.tolist(), *camera_centre(pose).tolist()]
-                writer.writerow([*names, confidence, *place, *lens, frame.path, int(camera.fisheye)])
-
-
-def cell_text(name: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a name as a formula."""
-    return f"'{name}" if name.startswith(FORMULA_STARTS) else name
+                writer.writerow([*names, confidence, *place, *lens, cell_text(str(frame.path)), int(camera.fisheye)])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from studio.formats.marker_table import POSE
-from studio.formats.tables import cell_text
+from studio.formats.sheet import cell_text
 from studio.geometry.pose import Pose, camera_centre
 from studio.runtime.files import replacing, write_text
 

@@ -1,33 +1,39 @@
 """Reading and writing the frames of a video."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import count, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
 
 from studio.formats.failures import reading
+from studio.formats.video_framing import is_whole
 from studio.geometry.arrays import Pixels
 from studio.runtime.errors import StudioError
-from studio.runtime.files import replacing
+from studio.runtime.files import check_room, replacing
 from studio.runtime.progress import SILENT, Progress
 
 CODECS = {".mp4": "mp4v", ".m4v": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 """Those that every build of OpenCV can encode."""
 NEAR_FRAMES = 30
 """So many frames are decoded about as quickly as a seek."""
+RETRIES = 2000
+"""After a frame that cannot be decoded, so many are tried, to tell damage from the end."""
+ORIENTATIONS = {90: 6, 180: 3, 270: 8}
+"""EXIF's, by the clockwise turn in degrees."""
+MEND = "Copy it again, or save the part that plays as a new video"
+
+# FFmpeg's own lines mean nothing to a user. OpenCV reads this when it first opens a video.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 
 def read_frames(path: Path, every: int = 1) -> Iterator[Pixels]:
     """Frames 0, `every`, 2 `every` and so on: RGB (height, width, 3), turned upright as a player would show them."""
     with _opened(path) as video:
-        for index in count():
-            if not video.grab():
-                if index == 0:
-                    raise StudioError(f"Cannot read {path}: it has no frames that can be decoded.")
-                return
+        for index, _ in enumerate(_grabbed(path, video)):
             if index % every == 0:
                 yield cv2.cvtColor(video.retrieve()[1], cv2.COLOR_BGR2RGB)
 
@@ -45,12 +51,18 @@ def frame_rate(path: Path) -> float | None:
     return rate if 0 < rate < math.inf else None
 
 
+def video_orientation(path: Path) -> int:
+    """The turn that brings its frames upright, as an EXIF orientation."""
+    with _opened(path) as video:
+        return ORIENTATIONS.get(round(video.get(cv2.CAP_PROP_ORIENTATION_META)) % 360, 1)
+
+
 def frame_times(path: Path, progress: Progress = SILENT) -> tuple[float, ...]:
     """The second at which each frame shows. It decodes them all, so their number is exact."""
     declared, times = frame_count(path), list[float]()
     with _opened(path) as video:
-        while video.grab():
-            times.append(video.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+        for time in _grabbed(path, video):
+            times.append(time)
             progress.report(f"Opening {path.name}", min(len(times) / declared, 1) if declared else None)
     return tuple(times)
 
@@ -60,6 +72,7 @@ class VideoFrames:
 
     def __init__(self, path: Path, times: Sequence[float]) -> None:
         self._path, self._times, self._open = path, times, ExitStack()
+        self.orientation = video_orientation(path)
         distinct = all(before < after for before, after in pairwise(times))
         self._indices = {time: index for index, time in enumerate(times)} if distinct else {}
         self._rewind()
@@ -119,13 +132,42 @@ def write_video(path: Path, frames: Iterable[Pixels], fps: float) -> None:
         if not written:
             raise StudioError(f"Cannot write {path}: there are no frames.")
         # OpenCV does not say when a write fails.
+        check_room(scratch)
         if (frame_count(scratch) or 0) < written - 1:
             raise StudioError(f"Cannot write {path}: frames were lost. The disk may be full.")
 
 
+def _grabbed(path: Path, video: cv2.VideoCapture) -> Iterator[float]:
+    """Moves to each frame in turn, and gives its time in seconds. OpenCV reports damage as it does the end."""
+    with reading(path):
+        if not is_whole(path):
+            raise StudioError(f"it is cut off or damaged. {MEND}")
+    frames, latest = 0, 0.0
+    while video.grab():
+        yield (time := video.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+        frames, latest = frames + 1, max(latest, time)
+    if not frames:
+        raise StudioError(f"Cannot read {path}: it has no frames that can be decoded.")
+    # Only an AVI's count is that of the frames that show. It includes repeats, which take time but are not decoded.
+    reached = max(frames, round(latest * video.get(cv2.CAP_PROP_FPS)) + 1)
+    short = path.suffix.lower() == ".avi" and reached < video.get(cv2.CAP_PROP_FRAME_COUNT) - 2
+    if short or any(video.grab() for _ in range(RETRIES)):
+        raise StudioError(f"Cannot read {path}: it is damaged, and gives only {frames} of its frames. {MEND}.")
+
+
+@contextmanager
+def quiet_opencv() -> Iterator[None]:
+    """For attempts whose failure we report ourselves."""
+    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    try:
+        yield
+    finally:
+        cv2.utils.logging.setLogLevel(level)
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
-    with reading(path):
+    with reading(path), quiet_opencv():
         # OpenCV gives no reason when a file is missing or closed to us.
         path.open("rb").close()
         # An absolute path cannot be taken for a URL.

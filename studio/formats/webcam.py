@@ -8,6 +8,7 @@ from threading import Event
 
 import cv2
 
+from studio.formats.video import quiet_opencv
 from studio.geometry.arrays import Pixels
 from studio.runtime.errors import StudioError
 
@@ -30,9 +31,8 @@ class Webcam:
 
     def frames(self, size: tuple[int, int] | None = None) -> Iterator[tuple[Pixels, float]]:
         """RGB, each with its time in seconds. The width and height are a wish, which the device may not grant."""
-        level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        capture = cv2.VideoCapture(self.device)
-        cv2.utils.logging.setLogLevel(level)
+        with quiet_opencv():
+            capture = cv2.VideoCapture(self.device)
         try:
             for name, value in zip((cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT), size or (), strict=False):
                 capture.set(name, value)

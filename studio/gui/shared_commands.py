@@ -1,24 +1,29 @@
 """The commands that all workspaces have."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication
 
+from studio.formats.kinds import KNOWN_SUFFIXES
 from studio.formats.suffixes import MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from studio.gui.command import Command, Menu
 from studio.gui.dialogs import files
 from studio.gui.dialogs.about import show_keys
 from studio.gui.dialogs.detector import DetectorDialog
 from studio.gui.dialogs.links import LinksDialog
+from studio.gui.dialogs.reports import check_computer, show_log
 from studio.gui.dialogs.table import show_text
 from studio.gui.page import PAGES
+from studio.operations.inspecting import inspect_file
+from studio.operations.inspection_text import inspection_text
 from studio.project.project import PROJECT_SUFFIX
 
 if TYPE_CHECKING:
     from studio.gui.window import Window
 
-PROJECT_ENTRIES: Menu = ["new", "open", "open_sample", "save_as", None]
+PROJECT_ENTRIES: Menu = ["new", "open", "open_sample", "save_as", "inspect_file", None]
 """How every File menu starts."""
 WORKSPACE_ENTRIES: Menu = [*PAGES, None]
 """How every View menu starts."""
@@ -27,6 +32,12 @@ WORKSPACE_ENTRIES: Menu = [*PAGES, None]
 def shared_commands(window: "Window") -> list[Command]:
     workspace, session = window.workspace, window.workspace.session
     add, guarded = workspace.importing.add_files, session.reporting()
+
+    def inspect(path: Path) -> None:
+        def done(facts: dict[str, object]) -> None:
+            show_text(window, "Inspect file", inspection_text(path, facts))
+
+        workspace.tasks.start(partial(inspect_file, path), done)
 
     def switch(name: str, number: int) -> Command:
         show, tip = partial(window.show_page, name), f"Go to the {name} workspace"
@@ -53,6 +64,9 @@ def shared_commands(window: "Window") -> list[Command]:
                 lambda: files.choose_folder(window, "Add folder of photos", guarded(add))),
         Command("add_video", "Add video…", "movie-plus-outline", "Ctrl+Shift+V", "Add a video's frames as photos",
                 lambda: files.choose_files(window, "Add video", VIDEO_SUFFIXES, guarded(add), True)),
+        Command("inspect_file", "Inspect file…", "file-search-outline", "Ctrl+Alt+Shift+I",
+                "Tell what a file holds, or why it cannot be read",
+                lambda: files.choose_one(window, session, "Inspect file", KNOWN_SUFFIXES, inspect)),
         Command("quit", "Quit", "exit-to-app", "Ctrl+Q", "Close the window", window.close),
         Command("undo", "Undo", "undo", "Ctrl+Z", "Take back the last edit",
                 lambda: session.step_history(False), lambda: session.project.undoable),
@@ -83,6 +97,12 @@ def shared_commands(window: "Window") -> list[Command]:
                 lambda: session.step_photo(1), lambda: session.neighbour(1)),
         Command("keys", "Keys and version", "keyboard-outline", "F1", "List every key",
                 lambda: show_keys(window, window.page.menus.actions.values())),
+        Command("doctor", "Check this computer…", "stethoscope", "Ctrl+Shift+F1",
+                "Test OpenGL, devices, models and extras",
+                lambda: check_computer(window, workspace), lambda: not workspace.tasks.running),
+        Command("error_log", "Show the error log", "text-box-search-outline", "Ctrl+F2",
+                "Show the unexpected errors, to copy for a bug report",
+                lambda: show_log(window, session), lambda: session.log),
         Command("details", "Show all notes", "text-long", "F2", "Show all that goes with the message",
                 lambda: show_text(window, "Notes", session.notice.details if session.notice else ""),
                 lambda: session.notice and session.notice.details),

@@ -13,6 +13,7 @@ from studio.geometry.mesh import Mesh
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose, camera_centre
 from studio.geometry.symmetry import Symmetries
+from studio.operations.borders import doubted_if_cut, share_outside
 from studio.operations.calibrate import calibrate_shots, calibration_json
 from studio.operations.inputs import (
     CameraLike,
@@ -48,6 +49,8 @@ class Estimate(Fit):
     """Empty unless the estimate was traced."""
     calibration: Calibration | None = None
     """What gave the camera, if none was given."""
+    outside_photo: float = 0.0
+    """The share of the object's surface that lies beyond the photo's border."""
 
     def to_json(self) -> dict[str, Any]:
         return fit_json(self) | {
@@ -57,6 +60,7 @@ class Estimate(Fit):
             "fisheye": self.camera.fisheye,
             "camera_source": self.camera_source,
             "calibration": self.calibration and calibration_json(self.calibration),
+            "outside_photo": self.outside_photo,
             "started_from": self.started_from,
             "alternatives": [fit_json(fit) for fit in self.alternatives],
         }
@@ -108,7 +112,7 @@ def estimate(
     check_networks([shape], networks)
     marked, calibration = mask is not None or box is not None or len(include) > 0, None
     if camera is not None or (picture.focal_px and not refine):
-        chosen, source = choose_camera(width, height, picture.focal_px, camera)
+        chosen, source = choose_camera(width, height, picture.focal_px, camera, picture.orientation)
     else:
         if mask is None and (marked or (start is None and not pairs)):
             mask = segment(picture, box=box, include=include, exclude=exclude, weights=weights, progress=progress)
@@ -150,6 +154,8 @@ def estimate(
         if (hidden & (drawn | mask)).any():
             sighting = sighting.behind(hidden)
             fits = search(sighting)
+    if not starts:
+        fits = [doubted_if_cut(fit, sighting.mask) for fit in fits]
     if calibration:
         fits = [replace(fit, confidence=fit.confidence * calibration.chance_within()) for fit in fits]
     origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"
@@ -162,6 +168,7 @@ def estimate(
         started_from="the point pairs" if solvable else "the given start" if starts else origin,
         history=tuple(history),
         calibration=calibration,
+        outside_photo=share_outside(shape, chosen, fits[0].camera_from_object),
     )
 
 

@@ -98,7 +98,7 @@ def find_objects(
             return Findings((), None, "unknown")
         chosen, source, calibration = first.camera, first.camera_source, first.calibration
     else:
-        chosen, source = choose_camera(width, height, picture.focal_px, camera)
+        chosen, source = choose_camera(width, height, picture.focal_px, camera, picture.orientation)
     progress.report("Looking for the objects")
     found = find(
         picture.pixels, chosen, sought, THOROUGH if refine else replace(THOROUGH, templates=None), progress, redraw

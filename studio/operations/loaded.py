@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from studio.geometry.mesh import Mesh
 from studio.geometry.symmetry import Symmetries
+from studio.learning.weights import read_facts
 from studio.operations.inputs import PathLike
 from studio.project.records import MeshRecord
 from studio.runtime.assets import data_folder
@@ -68,7 +69,11 @@ def network_path(mesh: Mesh | MeshRecord, networks: PathLike | None) -> Path:
 
 def network_for(mesh: Mesh, networks: PathLike | None) -> "PoseNetwork | None":
     path = network_path(mesh, networks)
-    return _network(path, path.stat().st_mtime_ns) if path.is_file() else None
+    if not path.is_file():
+        return None
+    if read_facts(path).get("mesh", mesh.digest) != mesh.digest:
+        raise StudioError(f"{path} was trained for another mesh, and has been renamed. Delete it and train again.")
+    return _network(path, path.stat().st_mtime_ns)
 
 
 def check_networks(meshes: Iterable[Mesh], networks: PathLike | None) -> None:

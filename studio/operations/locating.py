@@ -104,7 +104,7 @@ class Locator:
             known = Camera.centred(1, width, height)
             belief = Belief.before(known, picture.focal_px if focal_px is None else focal_px * width / full[0])
         else:
-            known = choose_camera(full[0], full[1], None, camera)[0].resized(width, height)
+            known = choose_camera(full[0], full[1], None, camera, picture.orientation)[0].resized(width, height)
             belief = Belief(float(np.log(known.fx)), 0, "given")
         location = locate_in(self.scene, picture.pixels, known, belief, memory)
         position = location.position and replace(location.position, camera=location.position.camera.resized(*full))

@@ -29,7 +29,7 @@ def marker_overlay(
     """
     canvas = load_photo(photo).pixels.copy()
     height, width = canvas.shape[:2]
-    lens = None if camera is None else choose_camera(width, height, None, camera)[0]
+    lens = None if camera is None else choose_camera(width, height, None, camera, load_photo(photo).orientation)[0]
     # Sizes follow the photo's, so that it reads when seen whole, but lines do not bury a small marker.
     unit = max(width, height) / 640
     for marker in markers:

@@ -49,8 +49,13 @@ def find_markers(
     Without `refine`, pose and bend are not fitted to the photo, which is quicker and less exact.
     """
     check_pose_request(camera, side)
-    family, pixels = load_dictionary(dictionary), load_photo(photo).pixels
-    lens = None if camera is None else choose_camera(pixels.shape[1], pixels.shape[0], None, camera)[0]
+    family, picture = load_dictionary(dictionary), load_photo(photo)
+    pixels = picture.pixels
+    lens = (
+        None
+        if camera is None
+        else choose_camera(pixels.shape[1], pixels.shape[0], None, camera, picture.orientation)[0]
+    )
     from studio.markers.finding import read_markers
 
     return read_markers(pixels, family, lens, side, refine=refine)

@@ -35,6 +35,10 @@ class PackedMask:
         """The outer edges of the rectangle."""
         return Box(self.left - 0.5, self.top - 0.5, self.width, self.height)
 
+    def reaches_border(self, width: int, height: int) -> bool:
+        """Of a photo of that size."""
+        return min(self.left, self.top, width - self.left - self.width, height - self.top - self.height) <= 0
+
     def crop(self) -> Mask:
         """The rectangle's pixels, (height, width)."""
         bits = np.frombuffer(zlib.decompress(self.bits), np.uint8)

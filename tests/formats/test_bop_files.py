@@ -54,6 +54,7 @@ def test_detections(tmp_path):
     [
         CSV,
         "\ufeff" + CSV.upper().replace("\n", "\r\n"),
+        CSV.replace("_id", " Id"),
         CSV.replace(",", ";").replace(".", ","),
         "Run 4\n\n" + CSV.replace(",", "\t") + "\t\t\n",
     ],
@@ -73,7 +74,7 @@ def test_results_as_spreadsheets_save_them(tmp_path, text):
         (CSV.replace("0.5", "nan", 1), "line 2, score"),
         (CSV.replace(" 300", ""), "line 2, t"),
         (CSV.replace("-1.01", "1"), "line 2, R is not a rotation"),
-        (CSV[:-12], "line 2 has only 6 columns"),
+        (CSV[:-12], "line 2 has no value for time"),
     ],
 )
 def test_bad_results_name_the_line(tmp_path, text, cause):

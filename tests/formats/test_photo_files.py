@@ -20,11 +20,11 @@ STORED = {
 }
 
 
-def assert_upright(path):
+def assert_upright(path, orientation=1):
     pixels = read_photo(path).pixels
     assert (pixels.shape, pixels.dtype) == ((32, 48, 3), np.uint8)
     assert np.abs(pixels.astype(int) - UPRIGHT[..., None]).mean() < 2
-    assert read_photo_header(path) == PhotoHeader(48, 32, None)
+    assert read_photo_header(path) == PhotoHeader(48, 32, None, orientation=orientation)
 
 
 @pytest.mark.parametrize("suffix", ["JPG", "png", "tif", "webp", "heic"])
@@ -40,7 +40,7 @@ def test_every_orientation_comes_upright(tmp_path, orientation, suffix):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
     Image.fromarray(STORED[orientation]).convert("RGB").save(path, exif=exif.tobytes())
-    assert_upright(path)
+    assert_upright(path, orientation)
 
 
 @pytest.mark.parametrize("kind", ["L.png", "LA.png", "RGBA.png", "P.png", "CMYK.jpg", "RGB.bmp", "F.tif"])

@@ -48,3 +48,13 @@ def test_a_changed_file_is_read_again(tmp_path):
     for size in (1, 20):
         path.write_text(f"v 0 0 0\nv {size} 0 0\nv 0 1 0\nf 1 2 3\n")
         assert studio.load_mesh(path, "m").bounds[1, 0] == size
+
+
+@pytest.mark.parametrize("outside", [0.3, 0.7])
+def test_an_object_cut_by_the_border_is_right_or_doubted(engine, scene, outside):
+    width = int(np.quantile(np.nonzero(scene.mask)[1], 1 - outside))
+    camera = scene.camera.cropped(0, 0, width, scene.camera.height)
+    found = studio.estimate(scene.pixels[:, :width], engine, camera=camera, mask=scene.mask[:, :width])
+    right = np.allclose(found.camera_from_object.matrix, scene.camera_from_object.matrix, atol=0.01)
+    assert (right, found.confidence > 0.5) == (True, True) if outside < 0.5 else found.confidence < 0.5
+    assert found.outside_photo == pytest.approx(outside, abs=0.2) or not right

@@ -13,11 +13,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio.formats.camera import read_camera
-from studio.formats.suffixes import CAMERA_SUFFIXES
+from studio.formats.suffixes import ALL_CAMERA_SUFFIXES
 from studio.geometry.camera import Camera
 from studio.gui.dialogs.files import choose_files
-from studio.gui.state.cameras import TYPED, camera_fields, known_cameras, typed_camera
+from studio.gui.state.cameras import TYPED, camera_fields, file_camera, known_cameras, typed_camera
 from studio.gui.state.workspace import Workspace
 from studio.gui.widgets import STRETCH, Text, answer_buttons, column, dialog_button, row, without_mnemonics
 from studio.project.records import PhotoRecord
@@ -73,13 +72,13 @@ class CameraDialog(QDialog):
 
     def load(self, paths: list[Path]) -> None:
         try:
-            self._offer(*read_camera(paths[0], self._photo.width, self._photo.height))
+            self._offer(*file_camera(paths[0], self._photo))
         except StudioError as error:
             self._complain(error)
 
     def _offers(self) -> list[QPushButton]:
         from_file = QPushButton("Load file…", autoDefault=False)
-        from_file.clicked.connect(lambda: choose_files(self, "Camera file", CAMERA_SUFFIXES, self.load))
+        from_file.clicked.connect(lambda: choose_files(self, "Camera file", ALL_CAMERA_SUFFIXES, self.load))
         known, menu = QPushButton("From EXIF or this project", autoDefault=False), QMenu(self)
         for camera, source in known_cameras(self._workspace.session.document, self._photo):
             action = menu.addAction(without_mnemonics(f"{camera.fx:.1f} px · {source}"))

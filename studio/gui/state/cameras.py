@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
+from studio.formats.camera import read_camera
 from studio.formats.photo import read_photo_header
 from studio.geometry.camera import Camera
 from studio.operations.projects import exif_camera
@@ -29,6 +31,17 @@ def typed_camera(texts: Mapping[str, str], photo: PhotoRecord, fisheye: bool = F
     )
     distortion = tuple(_number(term.rstrip(",")) for term in texts["distortion"].split())
     return Camera(centred.fx, fy, cx, cy, photo.width, photo.height, distortion, fisheye)
+
+
+def file_camera(path: Path, photo: PhotoRecord) -> tuple[Camera, str]:
+    return read_camera(path, photo.width, photo.height, orientation_of(photo))
+
+
+def orientation_of(photo: PhotoRecord) -> int:
+    """EXIF's, or 1 while the photo's file is missing."""
+    with suppress(StudioError):
+        return read_photo_header(photo.path).orientation
+    return 1
 
 
 def known_cameras(document: Document, photo: PhotoRecord) -> list[tuple[Camera, str]]:

@@ -68,7 +68,7 @@ class Importing:
 
         if without != mesh.without:
             read = partial(jobs.read_shape, replace(mesh, without=without).source, mesh.unit)
-            self._worker.submit(Job(read, use, self._session.report))
+            self._tasks.start(read, use)
 
     def answer_unit(self, unit: str | None) -> None:
         """Answers the first question. None leaves that mesh out."""

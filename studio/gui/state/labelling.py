@@ -6,11 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from studio.calibration.result import Calibration
+from studio.formats.camera import TURNED
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.gui import jobs
 from studio.gui.fitting_jobs import Fitted, Request, fit_pose
+from studio.gui.state.cameras import orientation_of
 from studio.gui.state.runs import Run, Runs
 from studio.gui.state.session import Notice, Session
 from studio.operations import projects
@@ -144,6 +146,9 @@ class Labelling:
         """For the selected photo and, with `share`, for `photos_that_could_share`. Its masks are then fitted."""
         if photo := self._session.photo:
             photo_ids = [photo.id, *(self.photos_that_could_share() if share else ())]
+            if TURNED in source:
+                photos, turn = self._session.document.photos, orientation_of(photo)
+                photo_ids = [each for each in photo_ids if orientation_of(photos[each]) == turn]
             step = projects.set_camera(self._session.project, photo_ids, camera, source)
             self._session.tell(None)
             self.drop_stale()

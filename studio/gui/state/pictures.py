@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from studio.formats.failures import reading
 from studio.formats.photo import read_photo
-from studio.formats.picture import open_picture, rgb_pixels, upright
+from studio.formats.picture import open_picture, photo_pixels
 from studio.geometry.arrays import Pixels
 from studio.gui.shapes import shrunk
 
@@ -41,7 +41,7 @@ def read_icon(path: Path) -> Pixels:
     """(height, width, 3), upright and at most `ICON_SIDE` across. A JPEG is decoded at a fraction of its size."""
     with reading(path), open_picture(path) as image:
         image.draft("RGB", (ICON_SIDE, ICON_SIDE))
-        return shrunk(rgb_pixels(upright(image)), ICON_SIDE)
+        return shrunk(photo_pixels(image), ICON_SIDE)
 
 
 class Reader(Generic[K, T]):

@@ -25,7 +25,8 @@ class Frame:
     def read(self) -> Photo:
         """Only one thread of a process may read videos."""
         if self.times:
-            return Photo(_decoder(self.path, self.times, file_version(self.path)).read(self.index), None)
+            video = _decoder(self.path, self.times, file_version(self.path))
+            return Photo(video.read(self.index), None, orientation=video.orientation)
         return read_photo(self.path)
 
 

@@ -120,6 +120,9 @@ class Inspector(QScrollArea):
             role, text = "doubtful", "Fits · focal length not determined"
         else:
             role, text = "good", f"Good fit · confidence {wording.confidence(label.confidence)}"
+        photo, mask = self._workspace.session.photo, label and label.mask
+        if photo and mask and role != "pending" and mask.reaches_border(photo.width, photo.height):
+            text += "\nCut by the photo's border"
         self.verdict.set_role(role)
         self.verdict.setText(text)
         accepted = bool(label and label.accepted)

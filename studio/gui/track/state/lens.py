@@ -29,7 +29,7 @@ class Lens:
     def camera_of(self, photo: Photo) -> tuple[Camera, str]:
         """With a phrase that says where it came from. Raises `StudioError` if it does not fit the photo."""
         height, width = photo.pixels.shape[:2]
-        camera, phrase = choose_camera(width, height, photo.focal_px, self.source)
+        camera, phrase = choose_camera(width, height, photo.focal_px, self.source, photo.orientation)
         return camera, self.name if isinstance(self.source, Camera) else phrase
 
 
