@@ -10,7 +10,6 @@ that has not been read before.
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -56,9 +55,10 @@ def make(folder: Path, formats: list[str]) -> None:
         pixels = 255 * albedo[..., :3] * (0.4 - 0.6 * geometry[..., 2:3]) + (1 - albedo[..., 3:]) * [40, 60, 90]
         for name, zoom in (("usual", 1), ("large", ZOOM)):
             picture = cv2.resize(pixels.clip(0, 245).astype(np.uint8), None, fx=zoom, fy=zoom)
-            picture += np.random.default_rng(0).integers(8, size=picture.shape, dtype=np.uint8)
-            write_picture(folder / f"{name}.jpg", picture)
-            shutil.copy(folder / f"{name}.jpg", folder / f"{name}-later.jpg")
+            # The segmenter would know a copy of the first photo, and skip most of its work.
+            for seed, ending in enumerate(("", "-later")):
+                noise = np.random.default_rng(seed).integers(8, size=picture.shape, dtype=np.uint8)
+                write_picture(folder / f"{name}{ending}.jpg", picture + noise)
         write_ply(folder / "usual.ply", pebble(USUAL_TRIANGLES), "m")
         (folder / "box.json").write_text(json.dumps(cv2.boundingRect(albedo[..., 3].astype(np.uint8))))
     missing = [path for kind in formats if not (path := folder / f"large.{kind}").exists()]

@@ -69,7 +69,7 @@ def place(
             raise StudioError(f"There is a camera called '{name}' already. Give another --name.")
         fitted, checks = read_pairs(pairs) if pairs else ((), ())
         settings = {"camera": lens, "name": name, "progress": held.enter_context(progress_bar())}
-        if position:
+        if mesh and position:
             turns = numbers(angles or "0,0,0", "--angles", "X,Y,Z", "degrees")
             standing = placement(numbers(position, "--position", "X,Y,Z", "metres"), turns)
             marks = {"box": numbers(box, "--box", "X,Y,W,H") if box else None, "mask": mask}

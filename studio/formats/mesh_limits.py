@@ -31,8 +31,8 @@ def check_bytes(count: int, subject: str = "it") -> None:
         raise StudioError(f"{subject} holds {count / 1e9:.1f} GB, and the limit is {MOST_BYTES / 1e9:g} GB")
 
 
-def check_assembly(root: Node, triangles: Callable[[Node], int], children: Callable[[Node], Iterable[Node]]) -> None:
-    """Counts every copy of every node without making any: a few lines can place billions."""
+def check_assembly(root: Node, triangles: Callable[[Node], int], children: Callable[[Node], Iterable[Node]]) -> int:
+    """The triangles of every copy of every node, counted without making any: a few lines can place billions."""
 
     @cache
     def totals(node: Node) -> tuple[int, int]:
@@ -44,3 +44,4 @@ def check_assembly(root: Node, triangles: Callable[[Node], int], children: Calla
     except RecursionError as error:
         raise StudioError("one of its parts contains itself") from error
     check_counts(count, parts=parts)
+    return count

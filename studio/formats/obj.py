@@ -66,7 +66,7 @@ def _parts(companions: Companions, text: str, materials: str) -> Found:
 
 def _texture_moves(materials: str) -> dict[str, Floats]:
     """By material, the matrix (2, 3) of its texture's -s and -o options."""
-    moves = {}
+    moves: dict[str, Floats] = {}
     for block in re.split(r"(?im)^newmtl +", materials)[1:]:
         if options := MAP_OPTIONS.search(block):
             move = np.eye(2, 3)

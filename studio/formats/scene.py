@@ -4,6 +4,7 @@ The loaders' own output is used, because `trimesh.Trimesh` rounds colours to byt
 """
 
 import io
+import logging
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -30,6 +31,9 @@ LINEAR_COLOUR_KINDS = ("gltf", "glb", "step")
 TEXTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".dds", ".ktx2", ".psd")
 
 Loaded = dict[str, Any]
+
+# With no handler, what trimesh logs of a damaged file would be printed with its traceback.
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 class _Resolver:

@@ -20,6 +20,7 @@ from studio.runtime.errors import StudioError
 
 MOST_PACKING = 100
 """Real models shrink to about a tenth in an archive."""
+DAE_SURFACES = ("{*}triangles", "{*}polylist", "{*}polygons", "{*}tristrips", "{*}trifans")
 PRODUCTION_PATH = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
 
 
@@ -28,7 +29,7 @@ def read_dae(companions: Companions, data: bytes) -> Found:
     by_url = {f"#{each.get('id')}": each for each in root.iter("{*}node", "{*}geometry")}
 
     def triangles(element: Any) -> int:
-        lists = (each for mesh in element.iterchildren("{*}mesh") for each in mesh.iterchildren(etree.Element))
+        lists = (each for mesh in element.iterchildren("{*}mesh") for each in mesh.iterchildren(*DAE_SURFACES))
         return sum(int(each.get("count", 0)) for each in lists)
 
     def children(element: Any) -> list[Any]:
@@ -37,9 +38,11 @@ def read_dae(companions: Companions, data: bytes) -> Found:
         ]
         return [*element.iterchildren("{*}node"), *(each for each in uses if each is not None)]
 
-    for scene in root.iter("{*}visual_scene"):
-        check_assembly(scene, triangles, children)
-    return found_in(load_scene(companions, data, "dae"), "dae")
+    declared = min((check_assembly(scene, triangles, children) for scene in root.iter("{*}visual_scene")), default=0)
+    found = found_in(load_scene(companions, data, "dae"), "dae")
+    if sum(len(part.faces) for part in found.parts) < declared:
+        companions.notes.append("some of its faces cannot be read, and are left out")
+    return found
 
 
 def read_3mf(companions: Companions, data: bytes) -> Found:

@@ -107,7 +107,7 @@ class Mesh:
             for part in self.parts
             for rows in chunks(len(part.faces))
         )
-        return sum(moments) / (3 * sum(part.areas.sum() for part in self.parts))
+        return sum(moments, np.zeros(3)) / (3 * sum(part.areas.sum() for part in self.parts))
 
     @cached_property
     def radius(self) -> float:

@@ -75,3 +75,20 @@ def test_a_bad_step_file_is_refused_and_prints_nothing(tmp_path, capfd, content)
 def test_a_missing_extra_gives_the_install_command():
     with pytest.raises(StudioError, match=r'pip install "\.\[heic\]"'):
         import_extra("a_library_that_is_not_installed", "heic")
+
+
+def test_other_files_are_not_opened(tmp_path):
+    pytest.importorskip("cascadio")
+    whole = TRIANGLE.replace("THE_UNIT", MILLIMETRE)
+    (other := tmp_path / "other.stp").write_text(whole)
+    reference = (
+        f"#40=DOCUMENT_TYPE('');\n#41=DOCUMENT_FILE('{other.as_posix()}','','',#40,'',$);\n"
+        "#42=APPLIED_DOCUMENT_REFERENCE(#41,'',(#6));\n#43=DOCUMENT_REPRESENTATION_TYPE('digital',#41);\n#30="
+    )
+    empty = whole.replace("MANIFOLD_SURFACE_SHAPE_REPRESENTATION('',(#10)", "SHAPE_REPRESENTATION('',(#19)")
+    (path := tmp_path / "inner" / "a.stp").parent.mkdir()
+    path.write_text(empty.replace("#30=", reference))
+    with pytest.raises(StudioError, match=r"a\.stp"):
+        read_mesh(path)
+    path.write_text(whole.replace("#30=", reference))
+    assert "refers to other files" in read_mesh(path).notes[0]
