@@ -57,6 +57,11 @@ class _Notes(logging.Handler):
 _CAMERA_NOTES = _Notes("studio.cameras")
 
 
+def forget_notes() -> None:
+    """As a command starts, so that it shows only its own."""
+    _CAMERA_NOTES.lines.clear()
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     console = Console(stderr=True)
@@ -91,7 +96,7 @@ def say(message: str) -> None:
 
 
 def show(result: dict[str, Any], text: str, *, as_json: bool) -> None:
-    notes, _CAMERA_NOTES.lines = _CAMERA_NOTES.lines, []
+    notes = _CAMERA_NOTES.lines
     for note in notes:
         say(note)
     result = result | {"camera_notes": notes} if notes else result

@@ -41,7 +41,8 @@ def _described(name: str, value: Any) -> str:
     if name in ("size", "size_m"):
         return " × ".join(f"{side:.6g}" for side in value)
     if name.endswith("bounds"):
-        return " to ".join(f"({_plain(corner, 10)})" for corner in value)
+        # Survey coordinates need more digits.
+        return " to ".join(f"({_plain(corner, 10 if max(map(abs, corner)) > 10_000 else 6)})" for corner in value)
     if isinstance(value, list) and not isinstance(value[0], int | float):
         return "".join(f"\n    {_plain(item)}" for item in value)
     return _plain(value)
