@@ -76,7 +76,7 @@ def calibrate(
 
     evidence = Evidence(
         board or (), mesh or (), sides or (), unit, box or (), mask or (), point or (), exclude or (),
-        pairs, pairs_unit, line or (), lines, position, angles, world, without or (),
+        pairs, pairs_unit, line or (), lines, position, angles, world, without,
     )  # fmt: skip
     prior, pitch = _prior(focal, lens_mm, pixel_pitch)
     source = next((path for path in photos or () if path.suffix == PROJECT_SUFFIX), None)

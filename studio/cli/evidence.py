@@ -32,7 +32,7 @@ class Evidence:
     position: str | None
     angles: str | None
     world: Path | None
-    without: Sequence[str] = ()
+    without: Sequence[str] | None = None
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -63,7 +63,7 @@ class Evidence:
     def _shapes(self, photos: int) -> list[list[dict[str, Any]]]:
         """The meshes and plain boxes in each photo, with their marks."""
         shapes: list[dict[str, Any]] = [
-            {"mesh": mesh, "unit": self.unit, "without": self.without} for mesh in self.meshes
+            {"mesh": mesh, "unit": self.unit, "without": self.without or ()} for mesh in self.meshes
         ]
         shapes += [{"sides": lengths(text, "--sides")} for text in self.sides]
         if not shapes and (self._marked or self.exclude):
