@@ -13,7 +13,7 @@ from studio.geometry.arrays import Floats, Indices, Pixels, normalised
 from studio.geometry.camera import Camera
 from studio.geometry.cuboid import corners_between
 from studio.geometry.flow import flow, likeness, local_contrast
-from studio.geometry.pose import Pose, camera_centre
+from studio.geometry.pose import Pose, about_centre, camera_centre, mirrored_tilt, rotation_angle
 from studio.geometry.pyramid import Pyramid
 from studio.scanning.maps import ObjectMap
 from studio.scanning.views import Lookout
@@ -30,6 +30,10 @@ FARTHEST_TURN = np.radians(50)
 """Between a keyframe's line of sight and the frame's."""
 LEAST_SHARE = 0.15
 """Of the points that were looked for. Fewer can agree by chance."""
+FLAT = 0.2
+"""Points are flat if their thinnest spread is under this share of their next."""
+OTHER_TILT = np.radians(15)
+"""A pose so far from another is a second answer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,10 @@ class Fix:
     """In the frame."""
     sigma: float
     """In the frame's pixels."""
+
+    @property
+    def worth(self) -> float:
+        return len(self.points) / self.sigma
 
 
 class Guide:
@@ -74,6 +82,20 @@ class Guide:
         return Fix(
             lookout.view_from_camera.inverse() @ fitted[0], points, lookout.in_frame(pixels), fitted[2] / lookout.zoom
         )
+
+    def twin(self, frame: Pyramid, camera: Camera, fix: Fix) -> Fix | None:
+        """Matches on one flat face also fit the opposite tilt. This is what the frame shows near that pose.
+
+        It is matched anew, since the fix's own matches were chosen for agreeing with it.
+        """
+        points, pose = self.map.points[fix.points], fix.camera_from_object
+        _, spreads, axes = np.linalg.svd(points - (middle := points.mean(0)), full_matrices=False)
+        turned = mirrored_tilt(Pose(pose.rotation, pose.apply(middle)), axes[2])
+        if spreads[2] > FLAT * spreads[1] or rotation_angle(turned.rotation, pose.rotation) < OTHER_TILT:
+            return None
+        twin = self.fix(frame, camera, about_centre(turned.rotation, turned.translation, middle))
+        twin = twin and self.fix(frame, camera, twin.camera_from_object)
+        return twin if twin and rotation_angle(twin.camera_from_object.rotation, pose.rotation) > OTHER_TILT else None
 
     def pose_from(self, points: Indices, pixels: Floats, camera: Camera, near: Pose) -> Pose:
         """The pose near another that puts these points at these pixels."""

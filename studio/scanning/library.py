@@ -18,6 +18,8 @@ LEAST_SCORE = 2.5
 ATTEMPTS = 6
 """Candidates that may fail in one frame."""
 FEWEST_AGREEING = 6
+TELLS_TILT = 1.15
+"""A flat face has no pose unless one of its two tilts is worth so many times the other."""
 REGION_SIDES = 0.22, 0.4, 0.7, 1.0
 """As shares of the frame's longer side."""
 
@@ -40,7 +42,7 @@ class Library:
                 continue
             fix = self._relocalise(name, index, frame, camera, features[region])
             rivals = [each for each in others if fix and same_place(fix, each)]
-            if fix and all(each not in taken and _worth(fix) > _worth(each) for each in rivals):
+            if fix and all(each not in taken and fix.worth > each.worth for each in rivals):
                 found = {other: each for other, each in found.items() if each not in rivals} | {name: fix}
             elif (failures := failures + 1) >= ATTEMPTS:
                 break
@@ -87,7 +89,11 @@ class Library:
             chosen.update(zip(keyframe.points[pairs[:, 0]].tolist(), pairs[:, 1].tolist(), strict=True))
         pose = _ransac(guide.map.points[list(chosen)], features.pixels[list(chosen.values())], camera)
         fix = None if pose is None else guide.fix(frame, camera, pose)
-        return fix and guide.fix(frame, camera, fix.camera_from_object)
+        fix = fix and guide.fix(frame, camera, fix.camera_from_object)
+        if fix is None or (twin := guide.twin(frame, camera, fix)) is None:
+            return fix
+        worse, better = sorted((fix, twin), key=lambda each: each.worth)
+        return better if better.worth > TELLS_TILT * worse.worth else None
 
 
 def _ransac(points: Floats, pixels: Floats, camera: Camera) -> Pose | None:
@@ -128,7 +134,3 @@ def same_place(first: Fix, second: Fix) -> bool:
 def _covered(pixels: Floats, fix: Fix) -> float:
     """The share of the pixels that lie in the box of its matches."""
     return float(((pixels >= fix.pixels.min(0)) & (pixels <= fix.pixels.max(0))).all(1).mean())
-
-
-def _worth(fix: Fix) -> float:
-    return len(fix.points) / fix.sigma

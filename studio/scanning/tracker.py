@@ -27,6 +27,8 @@ FEATURES, SEARCHED_SIDE, AROUND_SIDE = 2000, 960, 256
 CUT = 0.06
 """A mean change of grey by this much makes a frame a new picture, which is searched at once."""
 DAMPING = 0.8
+RETILT, OUTWEIGHS = 0.3, 1.5
+"""Seconds between two trials of a flat face's opposite tilt, and how many times as much that must be worth."""
 
 
 @dataclass
@@ -44,7 +46,7 @@ class Tracker:
 
     def __init__(self, library: Library) -> None:
         self.library, self._trails = library, dict[str, _Trail]()
-        self._time = self._searched = -np.inf
+        self._time = self._searched = self._retilted = -np.inf
         self._before: Pyramid | None = None
 
     @serial_algebra()
@@ -54,6 +56,9 @@ class Tracker:
         self._time = now = max(self._time + 1 / USUAL_RATE, 0) if time is None else time
         self._trails = {name: trail for name, trail in self._trails.items() if now - trail.time <= FORGET}
         fixes = {name: fix for name, trail in self._trails.items() if (fix := self._follow(name, trail, frame, camera))}
+        if time is None or now - self._retilted >= RETILT:
+            self._retilted = now
+            fixes = {name: self._best_tilt(name, fix, frame, camera) for name, fix in fixes.items()}
         wanted = self.library.guides.keys() - fixes.keys()
         missed = not fixes or bool(wanted & self._trails.keys())
         if wanted and (now - self._searched >= RECOGNISE or (missed and (time is None or self._is_cut(frame)))):
@@ -85,6 +90,14 @@ class Tracker:
         better = fix.camera_from_object if fix else self._flowed(guide, last, frame, camera)
         again = better and guide.fix(frame, camera, better)
         return again if again and (not fix or len(again.points) > len(fix.points)) else fix
+
+    def _best_tilt(self, name: str, fix: Fix, frame: Pyramid, camera: Camera) -> Fix:
+        twin = self.library.guides[name].twin(frame, camera, fix)
+        if twin is None or twin.worth < OUTWEIGHS * fix.worth or len(twin.points) < len(fix.points):
+            return fix
+        # The jump is no motion to predict from.
+        del self._trails[name]
+        return twin
 
     def _flowed(self, guide: Guide, last: Fix, frame: Pyramid, camera: Camera) -> Pose | None:
         if self._before is None or self._before[0].shape != frame[0].shape:
