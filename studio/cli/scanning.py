@@ -1,6 +1,7 @@
 """The commands that scan an object and track it."""
 
 import math
+import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,13 +30,19 @@ Source = Annotated[
     Argument(metavar="VIDEO|FOLDER|webcam", help="A video, photos or a folder of them, or webcam, webcam:1 and so on."),
 ]
 Seconds = Annotated[float | None, Option(metavar="S", help="How long a webcam films. Without it, until Ctrl-C.")]
-CAMERA_HELP = "The footage's camera file."
+Part = Annotated[
+    str | None, Option("--frames", metavar="FIRST-LAST", help="Only these frames, counted from 0: 0-450, or 450-.")
+]
+Lens = Annotated[
+    Path | None, Option("--camera", metavar="FILE", help="The footage's camera file. Photos with EXIF need none.")
+]
+FROM_EXIF = "The focal length is from EXIF, so lengths may be a few per cent off. A calibrated --camera is more exact."
 
 
 @commands.command()
 def scan(
     source: Source,
-    camera: Annotated[Path | None, Option(metavar="FILE", help=CAMERA_HELP)] = None,
+    camera: Lens = None,
     box: Annotated[str | None, Option(metavar="X,Y,W,H", help="Around the object in the first frame.")] = None,
     out: Annotated[Path | None, Option(metavar="MAP", help="The map to write, such as mug.map.")] = None,
     pick: Annotated[int | None, Option(metavar="N", min=1, help="The candidate to scan, in place of --box.")] = None,
@@ -43,6 +50,7 @@ def scan(
         Path | None, Option(metavar="PNG", help="Save the first frame with its candidates numbered.")
     ] = None,
     size: Annotated[str | None, Option(metavar="LENGTH", help=SIZE_HELP)] = None,
+    frames: Part = None,
     seconds: Seconds = None,
     weights: Weights = None,
     as_json: Json = False,
@@ -52,21 +60,22 @@ def scan(
 
     if sum(each is not None for each in (box, pick, candidates)) > 1:
         raise StudioError("Give one of --box, --pick and --candidates.")
+    part = _part(frames)
     if box is None and pick is None:
         with _footage(source, seconds) as footage:
-            _list_candidates(footage, camera, candidates, weights, as_json)
+            _list_candidates(footage, camera, part, candidates, weights, as_json)
         if out is not None:
             raise StudioError(f"{out} was not written. Say which object to scan, with --pick N or --box X,Y,W,H.")
         return
-    if camera is None or out is None:
-        raise StudioError(f"A scan needs {'--out MAP' if camera else '--camera FILE, as from studio calibrate'}.")
+    if out is None:
+        raise StudioError("A scan needs --out MAP.")
     start = numbers(box, "--box", "X,Y,W,H") if box is not None else (pick or 1) - 1
     metres = None if size is None else length(size, "--size")
     with _footage(source, seconds) as footage, progress_bar() as progress:
         made = studio.scan_object(
-            footage, camera=camera, box=start, size=metres, out=out, weights=weights, progress=progress
+            footage, camera=camera, box=start, frames=part, size=metres, out=out, weights=weights, progress=progress
         )
-    advice = scan_advice(made, made.frames)
+    advice = scan_advice(made, made.frames) + [FROM_EXIF] * (camera is None)
     lines = [
         f"Placed {len(made.map.keyframes)} of {some(made.taken, 'keyframe')}, from views up to "
         f"{math.degrees(made.turn):.0f}° apart.",
@@ -95,24 +104,42 @@ class _ManyMaps(TyperCommand):
 @commands.command(cls=_ManyMaps)
 def track(
     source: Source,
-    camera: Annotated[Path, Option(metavar="FILE", help=CAMERA_HELP)],
     maps: Annotated[list[Path], Option(metavar="MAP...", help="Maps from 'studio scan', or folders of them.")],
+    camera: Lens = None,
     out: Annotated[
         list[Path] | None,
         Option(metavar="CSV|TXT", help="Save the trajectory: .csv, or .txt in TUM's format. May be repeated."),
     ] = None,
     overlay: Annotated[Path | None, Option(metavar="MP4", help="Save a video with the objects drawn on it.")] = None,
+    frames: Part = None,
     seconds: Seconds = None,
     as_json: Json = False,
 ) -> None:
     """Recognise scanned objects in footage, and give their poses in every frame."""
     with _footage(source, seconds) as footage, progress_bar() as progress:
         report = studio.track_objects(
-            footage, maps, camera=camera, trajectories=out or (), overlay=overlay, progress=progress
+            footage,
+            maps,
+            camera=camera,
+            frames=_part(frames),
+            trajectories=out or (),
+            overlay=overlay,
+            progress=progress,
         )
     if not any(frame.objects for frame in report.frames):
         say("Nothing was recognised. An object must be sharp, not too small, and seen from a side that was scanned.")
+    elif camera is None:
+        say(FROM_EXIF)
     show(report.to_json(), "\n".join(_track_lines(report)), as_json=as_json)
+
+
+def _part(text: str | None) -> range | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"(\d{1,9})-(\d{0,9})", text.strip())
+    if not (part := found and range(int(found[1]), int(found[2] or 10**9) + 1)):
+        raise StudioError(f"--frames takes the first and the last frame, as 0-450, or 450- for the rest, not '{text}'.")
+    return part
 
 
 @contextmanager
@@ -120,7 +147,7 @@ def _footage(source: list[str], seconds: float | None) -> Iterator["FootageLike"
     """For a webcam, the first Ctrl-C ends the filming and not the command."""
     if (webcam := studio.Webcam.named(source[0]) if len(source) == 1 else None) is None:
         if seconds is not None:
-            raise StudioError("--seconds is for a webcam. A video or a folder is read to its end.")
+            raise StudioError("--seconds is for a webcam. For a video or a folder, give --frames.")
         yield source
         return
     if seconds is not None and not 0 < seconds < math.inf:
@@ -139,13 +166,18 @@ def _footage(source: list[str], seconds: float | None) -> Iterator["FootageLike"
 
 
 def _list_candidates(
-    source: "FootageLike", camera: Path | None, picture: Path | None, weights: Path | None, as_json: bool
+    source: "FootageLike",
+    camera: Path | None,
+    part: range | None,
+    picture: Path | None,
+    weights: Path | None,
+    as_json: bool,
 ) -> None:
     from studio.formats.photo import write_picture
     from studio.operations.footage import files_of, first_frame, open_footage
     from studio.operations.track_overlay import candidates_overlay
 
-    footage = open_footage(source, camera)
+    footage = open_footage(source, camera, part, exif=False)
     if picture:
         check_writable(picture, *files_of(footage, camera))
     pixels = first_frame(footage, camera).pixels

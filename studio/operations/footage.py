@@ -24,9 +24,23 @@ LONGEST_RECORDING = 300
 """Seconds, since it is held in memory."""
 
 
-def open_footage(source: FootageLike, camera: CameraLike | None) -> Frames | Webcam:
+def open_footage(
+    source: FootageLike, camera: CameraLike | None, part: range | None = None, *, exif: bool = True
+) -> Frames | Webcam:
     """As `open_frames`, or the webcam that "webcam" or "webcam:1" names."""
-    return source if isinstance(source, Webcam) else Webcam.named(source) or open_frames(source, camera)
+    if not isinstance(source := Webcam.named(source) or source, Webcam):
+        return open_frames(source, camera, exif=exif, part=part)
+    if part is not None:
+        raise StudioError("A range of frames is for a video or photos. Give a webcam the seconds to film.")
+    if exif and camera is None:
+        raise StudioError("Give the webcam's camera. 'studio calibrate' makes a camera file.")
+    return source
+
+
+def no_frames(footage: Frames | Webcam) -> StudioError:
+    if isinstance(footage, Webcam):
+        return StudioError(f"Webcam {footage.device} gave no frames.")
+    return StudioError(f"{footage.video or 'The list of photos'} ends before frame {footage.start}. The first is 0.")
 
 
 def files_of(footage: Frames | Webcam, camera: CameraLike | None) -> list[Path]:
@@ -38,7 +52,7 @@ def files_of(footage: Frames | Webcam, camera: CameraLike | None) -> list[Path]:
 def first_frame(footage: Frames | Webcam, camera: CameraLike | None) -> Frame:
     frames = (frame for frame, _ in _live(footage, camera)) if isinstance(footage, Webcam) else iter(footage)
     if (frame := next(frames, None)) is None:
-        raise StudioError("The webcam gave no frames.")
+        raise no_frames(footage)
     return frame
 
 
@@ -63,7 +77,7 @@ def timed(
     times = frame_times(footage.video, progress) if footage.video else ()
     if any(before >= after for before, after in pairwise(times)):
         times = tuple(index / (footage.rate or USUAL_RATE) for index in range(len(times)))
-    for index, frame in enumerate(read_ahead(footage)):
+    for index, frame in enumerate(read_ahead(footage), footage.start):
         yield frame, times[index] if times else None
 
 
@@ -76,7 +90,7 @@ def recorded(webcam: Webcam, camera: CameraLike | None, progress: Progress) -> t
         if time > LONGEST_RECORDING:
             break
     if not kept:
-        raise StudioError(f"Webcam {webcam.device} gave no frames.")
+        raise no_frames(webcam)
     return (Frame(name, cv2.imdecode(content, cv2.IMREAD_COLOR), lens) for name, content, lens in kept), len(kept)
 
 

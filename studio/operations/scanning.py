@@ -1,7 +1,7 @@
 """Scanning an object that has no mesh, and its map's file."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from studio.formats.webcam import Webcam
 from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
-from studio.operations.footage import FootageLike, files_of, open_footage, read_ahead, recorded
+from studio.operations.footage import FootageLike, files_of, no_frames, open_footage, read_ahead, recorded
 from studio.operations.frames import Frame
 from studio.operations.inputs import CameraLike, PathLike, PhotoLike, load_photo
 from studio.operations.loaded import follower_from, segmenter_from
@@ -50,14 +50,15 @@ class Followed:
 @dataclass(frozen=True, eq=False)
 class ScanReport(Scan):
     frames: int
-    """How many the footage has."""
+    """How many were read."""
 
 
 def scan_object(
     source: FootageLike,
     *,
-    camera: CameraLike,
+    camera: CameraLike | None = None,
     box: Sequence[float] | int,
+    frames: range | None = None,
     size: float | None = None,
     out: PathLike | None = None,
     weights: PathLike | None = None,
@@ -68,37 +69,41 @@ def scan_object(
 
     `box` is x, y, width, height in the first frame, or an index into what `propose_objects` finds there. An
     `outliner` gives the object's masks in place of the segmenter. It previews `Followed`s. `size` is the object's
-    longest side in metres; with it the map is squared and scaled.
+    longest side in metres; with it the map is squared and scaled. `frames` limits the scan to those, numbered from 0.
+    With no `camera`, each photo's is from its EXIF.
     """
     from studio.scanning.colmap import load_pycolmap
     from studio.scanning.following import follow
 
-    footage = open_footage(source, camera)
+    footage = open_footage(source, camera, frames)
     if out is not None:
         check_writable(Path(out), *files_of(footage, camera))
     if size is not None:
         check_length(size)
     load_pycolmap()
     if isinstance(footage, Webcam):
-        frames, count = recorded(footage, camera, progress)
+        (coming, count), offset = recorded(footage, camera, progress), 0
     else:
-        frames, count = read_ahead(footage), footage.count or 0
-    first = next(frames)
+        coming, offset = read_ahead(footage), footage.start
+    progress.report("Reading the first frame")
+    if (first := next(coming, None)) is None:
+        raise no_frames(footage)
     # Whatever can be refused is, before the seconds that the segmenter takes to load.
-    camera_of(first)
     start = _picked(first.pixels, box, weights, progress) if isinstance(box, int) else _checked(box, first.pixels)
 
     read = 0
 
     def reported() -> Iterator[tuple[Pixels, Camera]]:
         nonlocal read
-        for read, frame in enumerate(chain([first], frames), 1):
-            progress.report("Following the object", min(read / count, 1) if count else None)
+        for read, frame in enumerate(chain([first], coming), 1):
+            progress.report(
+                "Following the object", read / count if isinstance(footage, Webcam) else footage.fraction(read)
+            )
             yield frame.pixels, camera_of(frame)
 
     video = isinstance(footage, Webcam) or footage.video is not None
     glimpses = follow(reported(), start, outliner or follower_from(weights, progress), video=video)
-    made = scan(_previewed(glimpses, progress), progress)
+    made = scan(_previewed((replace(each, frame=each.frame + offset) for each in glimpses), progress), progress)
     mapped = made.map if size is None else with_origin(sized_by_side(squared(made.map), size), "centre")
     result = ScanReport(mapped, made.boxes, made.taken, read)
     if out is not None:

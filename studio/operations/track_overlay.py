@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,7 +13,6 @@ from studio.geometry.arrays import Floats, Pixels, normalised
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.cuboid import corners_between
-from studio.geometry.pose import camera_centre
 from studio.markers.drawing import marker_colour
 from studio.operations.marker_overlay import AXES, DARK
 from studio.operations.strokes import draw_lines
@@ -20,13 +20,32 @@ from studio.scanning.maps import Keyframe, Tracked
 
 EDGES = np.array([pair for pair in combinations(range(8), 2) if (pair[0] ^ pair[1]).bit_count() == 1])
 RIM = [[np.cos(turn) * 0.11, np.sin(turn) * 0.11, 0.26] for turn in np.arange(6) * np.pi / 3]
-GEM = np.array([[[0, 0, tip], RIM[index - 1], RIM[index]] for tip in (0, 0.36) for index in range(6)])
-"""The virtual model's triangles (12, 3, 3), in longest sides of the box that it stands on. It is convex."""
+GEM_FACES = np.array([[[0, 0, tip], RIM[index - 1], RIM[index]] for tip in (0, 0.36) for index in range(6)])
 GOLD, TOWARDS_LAMP = np.array([255, 200, 60]), normalised(np.array([0.5, -0.4, 0.75]))
 
 
-def track_overlay(pixels: Pixels, camera: Camera, objects: Sequence[Tracked], bounds: Mapping[str, Floats]) -> Pixels:
-    """A frame with each object's box, name and axes (x red, y green, z blue), and a gem that stands on it.
+class Model(NamedTuple):
+    """What stands on a tracked object's box."""
+
+    triangles: Floats
+    """(n, 3, 3), from the middle of the box's top with z up, in longest sides of the box."""
+    colours: Floats
+    """(n, 3), from 0 to 255, with the light in them."""
+
+
+def _gem() -> Model:
+    normals = normalised(np.cross(*(GEM_FACES[:, 1:] - GEM_FACES[:, :1]).swapaxes(0, 1)))
+    normals[:6] *= -1
+    return Model(GEM_FACES, GOLD * (0.72 + 0.28 * normals @ TOWARDS_LAMP)[:, None])
+
+
+GEM = _gem()
+
+
+def track_overlay(
+    pixels: Pixels, camera: Camera, objects: Sequence[Tracked], bounds: Mapping[str, Floats], model: Model | None = GEM
+) -> Pixels:
+    """A frame with each object's box, name and axes (x red, y green, z blue), and the model that stands on it.
 
     `bounds` are the maps', by name.
     """
@@ -39,7 +58,9 @@ def track_overlay(pixels: Pixels, camera: Camera, objects: Sequence[Tracked], bo
             line = _seen(np.array([[0 * axis, 0.4 * side * axis]]), each, camera)
             draw_lines(canvas, line, DARK, 2 * stroke)
             draw_lines(canvas, line, tint, stroke)
-        _draw_gem(canvas, GEM * side + [*box.mean(0)[:2], box[1, 2]], each, camera)
+        if model:
+            corners = each.camera_from_object.apply(model.triangles * side + [*box.mean(0)[:2], box[1, 2]])
+            _draw_triangles(canvas, corners, model.colours, camera)
         place = np.array([each.pixels[:, 0].mean(), each.pixels[:, 1].max() + 14 * stroke])
         labels.append((each.name + " (unscaled)" * (not each.scaled), place, colour))
     return _labelled(canvas, labels) if labels else canvas
@@ -71,26 +92,25 @@ def _seen(segments: Floats, found: Tracked, camera: Camera) -> list[Floats]:
     return [camera.project(line[seen]) for line, seen in zip(lines, camera.sees(lines), strict=True) if seen.any()]
 
 
-def _draw_gem(canvas: Pixels, triangles: Floats, found: Tracked, camera: Camera) -> None:
-    eye, corners = camera_centre(found.camera_from_object), found.camera_from_object.apply(triangles)
-    if normalised(corners)[..., 2].min() < np.cos(min(camera.widest_angle, 1.3)):
-        return
-    normals = normalised(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
-    normals *= np.sign((normals * (triangles[:, 0] - triangles.mean((0, 1)))).sum(1, keepdims=True))
-    facing = (normals * (eye - triangles[:, 0])).sum(1) > 0
-    for outline, normal in zip(camera.project(corners[facing]), normals[facing], strict=True):
-        colour = GOLD * (0.72 + 0.28 * normal @ TOWARDS_LAMP)
-        cv2.fillConvexPoly(canvas, (16 * outline).round().astype(np.int32), colour.tolist(), cv2.LINE_AA, 4)
+def _draw_triangles(canvas: Pixels, corners: Floats, colours: Floats, camera: Camera) -> None:
+    """From far to near. The `corners` (n, 3, 3) are in the camera's frame."""
+    order = np.argsort(-np.linalg.norm(corners.mean(1), axis=1))
+    order = order[normalised(corners[order])[..., 2].min(1) > np.cos(min(camera.widest_angle, 1.3))]
+    outlines = (16 * camera.project(corners[order])).round().astype(np.int32)
+    for outline, colour in zip(outlines, colours[order].tolist(), strict=True):
+        cv2.fillConvexPoly(canvas, outline, colour, cv2.LINE_AA, 4)
 
 
 def _labelled(canvas: Pixels, labels: Sequence[tuple[str, Floats, tuple[int, ...]]]) -> Pixels:
     """Each text is centred on its pixel, and moved into the picture if need be."""
+    from studio.operations.picture_text import lettered
+
     picture, size = Image.fromarray(canvas), max(max(canvas.shape[:2]) // 45, 12)
     pen = ImageDraw.Draw(picture)
     for text, place, colour in labels:
-        line = " ".join(text.encode(errors="replace").decode().split())
-        half = np.array([pen.textlength(line, font_size=size) + 0.8 * size, 1.4 * size]) / 2
+        ink = lettered(text, size)
+        half = np.add(ink.size, [0.8 * size, 0]) / 2
         middle = np.clip(place, half, picture.size - half)
         pen.rounded_rectangle([*(middle - half), *(middle + half)], size / 4, colour, DARK)
-        pen.text(tuple(middle), line, DARK, anchor="mm", font_size=size)
+        pen.bitmap(tuple((middle - np.divide(ink.size, 2)).round().astype(int).tolist()), ink, DARK)
     return np.array(picture)

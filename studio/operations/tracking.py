@@ -12,11 +12,12 @@ from studio.formats.trajectory import Sighting, write_trajectory_table, write_tu
 from studio.formats.video import CODECS, write_video
 from studio.formats.webcam import Webcam
 from studio.geometry.arrays import Floats, Pixels
-from studio.operations.footage import USUAL_RATE, FootageLike, files_of, open_footage, read_ahead, timed
+from studio.geometry.camera import Camera
+from studio.operations.footage import USUAL_RATE, FootageLike, files_of, no_frames, open_footage, read_ahead, timed
 from studio.operations.frames import Frames
 from studio.operations.inputs import CameraLike, PathLike
 from studio.operations.scanning import camera_of, load_map
-from studio.operations.track_overlay import track_overlay
+from studio.operations.track_overlay import GEM, Model, track_overlay
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 from studio.runtime.progress import SILENT, Progress
@@ -37,6 +38,9 @@ class TrackedFrame:
     """In seconds. Photos have none."""
     objects: list[Tracked]
     """A lost object is absent."""
+    camera: Camera
+    camera_note: str
+    """Where that came from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +87,8 @@ def track_objects(
     source: FootageLike,
     maps: MapsLike,
     *,
-    camera: CameraLike,
+    camera: CameraLike | None = None,
+    frames: range | None = None,
     trajectories: Sequence[PathLike] = (),
     overlay: PathLike | None = None,
     progress: Progress = SILENT,
@@ -91,12 +96,12 @@ def track_objects(
     """The poses of mapped objects in a video, in photos in their order, or before a webcam. Previews `TrackedFrame`s.
 
     `maps` are files, folders of them, or maps by name. For `trajectories` and `overlay`, see `export_trajectory` and
-    `export_overlay`.
+    `export_overlay`. `camera` and `frames` are as in `scan_object`.
     """
     from studio.scanning.library import Library
     from studio.scanning.tracker import Tracker
 
-    footage, named = open_footage(source, camera), named_maps(maps)
+    footage, named = open_footage(source, camera, frames), named_maps(maps)
     if not named:
         raise StudioError("Give at least one map. 'studio scan' makes one.")
     files = None if isinstance(footage, Webcam) else footage
@@ -109,26 +114,27 @@ def track_objects(
     progress.report("Loading the maps")
     loaded = {name: load_map(each) for name, each in named.items()}
     tracker, bounds = Tracker(Library(loaded)), {name: each.bounds for name, each in loaded.items()}
-    frames, seconds = list[TrackedFrame](), list[float]()
+    done, seconds = list[TrackedFrame](), list[float]()
 
     def overlays() -> Iterator[Pixels]:
-        for index, (frame, time) in enumerate(timed(footage, camera, progress)):
-            progress.report("Tracking", files.fraction(index) if files else None)
-            start = perf_counter()
-            frames.append(TrackedFrame(index, frame.name, time, tracker.update(frame.pixels, camera_of(frame), time)))
+        for index, (frame, time) in enumerate(timed(footage, camera, progress), files.start if files else 0):
+            progress.report("Tracking", files.fraction(len(done)) if files else None)
+            start, lens = perf_counter(), camera_of(frame)
+            found = tracker.update(frame.pixels, lens, time)
             seconds.append(perf_counter() - start)
-            progress.preview(frames[-1])
+            done.append(TrackedFrame(index, frame.name, time, found, lens, frame.camera_note))
+            progress.preview(done[-1])
             if overlay is not None:
-                yield track_overlay(frame.pixels, camera_of(frame), frames[-1].objects, bounds)
+                yield track_overlay(frame.pixels, lens, found, bounds)
+        if not done:
+            raise no_frames(footage)
 
     if overlay is None:
         list(overlays())
     else:
         write_video(Path(overlay), overlays(), _rate(files))
-    if not frames:
-        raise StudioError("The webcam gave no frames.")
     scaled = {name: each.scaled for name, each in loaded.items()}
-    report = TrackReport(frames, len(seconds) / sum(seconds), bounds, scaled, files, inputs, [])
+    report = TrackReport(done, len(seconds) / sum(seconds), bounds, scaled, files, inputs, [])
     written = [path for out in trajectories for path in export_trajectory(report, out)]
     return replace(report, written=written + ([] if overlay is None else [Path(overlay)]))
 
@@ -160,16 +166,18 @@ def export_trajectory(report: TrackReport, out: PathLike, *, name: str | None = 
     return list(files)
 
 
-def export_overlay(report: TrackReport, out: PathLike, *, progress: Progress = SILENT) -> Path:
-    """Write the footage as a video, with each tracked object's box, axes, name and a small model drawn on it."""
+def export_overlay(
+    report: TrackReport, out: PathLike, *, model: Model | None = GEM, progress: Progress = SILENT
+) -> Path:
+    """Write the footage as a video, with each tracked object's box, axes, name and the `model` drawn on it."""
     if (footage := report.footage) is None:
         raise StudioError("A webcam's frames are not kept. Ask for the overlay when you start tracking.")
     _check_overlay(Path(out), footage, report.inputs)
 
     def overlays() -> Iterator[Pixels]:
-        for found, frame in zip(report.frames, read_ahead(footage), strict=False):
-            progress.report("Drawing the overlay", found.index / len(report.frames))
-            yield track_overlay(frame.pixels, camera_of(frame), found.objects, report.bounds)
+        for index, (found, frame) in enumerate(zip(report.frames, read_ahead(footage), strict=False)):
+            progress.report("Drawing the overlay", index / len(report.frames))
+            yield track_overlay(frame.pixels, found.camera, found.objects, report.bounds, model)
 
     write_video(Path(out), overlays(), _rate(footage))
     return Path(out)
@@ -197,7 +205,7 @@ def _trajectory_files(out: Path, names: list[str]) -> dict[Path, list[str]]:
 def _check_overlay(out: Path, footage: Frames | None, inputs: Sequence[Path]) -> None:
     if out.suffix.lower() not in CODECS:
         raise StudioError(f"Cannot write {out}: the overlay is a video, whose name ends in one of {', '.join(CODECS)}.")
-    if footage and len(footage.cameras) > 1:
+    if footage and len({shape[:2] for shape in footage.cameras}) > 1:
         raise StudioError(f"Cannot write {out}: a video has one size, and the photos have several.")
     check_writable(out, *inputs)
 

@@ -12,10 +12,12 @@ from typer.main import get_command
 
 import studio
 from studio.cli.main import app
-from studio.formats.photo import write_picture
+from studio.formats.photo import write_phone_photo, write_picture
 from studio.formats.video import read_frames
 from studio.geometry.pose import Pose
+from studio.operations.picture_text import lettered
 from studio.operations.scanning import scan_advice
+from studio.operations.track_overlay import GEM
 
 TRACK, SCAN = "track track.mp4 --camera camera.json", "scan scan.mp4 --camera camera.json"
 
@@ -70,6 +72,30 @@ def test_a_lost_object_has_no_pose_and_an_unscaled_one_says_so(run, scan_sample,
         studio.export_trajectory(replace(report, inputs=[Path("camera.txt")]), "camera.txt")
 
 
+def test_a_part_of_photos_with_exif_needs_no_camera_and_shows_the_model(run, scan_sample):
+    write_picture(Path("photos/0.png"), np.zeros((9, 9, 3), np.uint8))
+    write_phone_photo(Path("photos/1.jpg"), next(read_frames(scan_sample.scan)), 40)
+    with pytest.raises(studio.StudioError, match=r"0\.png.*no focal length"):
+        run("track photos --maps =tea.map")
+    report = studio.track_objects("photos", "=tea.map", frames=range(1, 9))
+    assert [(each.index, len(each.objects), each.camera_note) for each in report.frames] == [(1, 1, "EXIF")]
+    for model, count in ((GEM._replace(colours=0 * GEM.colours + [255, 0, 255]), range(200, 10**5)), (None, [0])):
+        drawn = next(read_frames(studio.export_overlay(report, "a.avi", model=model)))
+        assert (np.abs(drawn - [255, 0, 255]).max(-1) < 30).sum() in count
+
+
+def test_a_part_of_a_video_keeps_its_numbers_and_times(run):
+    result = json.loads(run(f"{TRACK} --maps =tea.map --frames 12- --json"))
+    assert result["frame_names"] == ["track_000012.jpg", "track_000013.jpg"]
+    assert result["times"] == pytest.approx([12 / 15, 13 / 15], abs=1e-3)
+
+
+@pytest.mark.parametrize("letters", ["Жя", "אב"])
+def test_names_in_other_scripts_are_not_boxes(letters):
+    first, second = (np.array(lettered(letter, 20)) for letter in letters)
+    assert first.max() > 200 and not np.array_equal(first, second)
+
+
 def test_map_describes_and_changes(run, carton_scan):
     assert "mm along x, y and z" in run("map =tea.map --keyframes views")
     assert len(list(Path("views").iterdir())) == len(carton_scan.map.keyframes)
@@ -88,6 +114,9 @@ def test_map_describes_and_changes(run, carton_scan):
         (f"{SCAN} --box 700,1,99,99 --out a.map", "640×480 first frame"),
         (f"{SCAN} --box 1,1,99,99 --out a.map --size 0", "known length"),
         (f"{SCAN} --box 1,1,99,99", "needs --out"),
+        (f"{SCAN} --box 1,1,99,99 --out a.map --frames 8-20", "ends before frame 8"),
+        (f"{SCAN} --box 1,1,99,99 --out a.map --frames 5-2", "first and the last"),
+        ("scan scan.mp4 --box 1,1,99,99 --out a.map", "does not tell its focal length"),
         ("scan webcam:63 --camera camera.json --box 1,1,99,99 --out a.map", "Cannot open webcam 63"),
         ("track webcam:63 --camera camera.json --maps =tea.map --seconds 1", "Cannot open webcam 63"),
         (f"{TRACK} --maps =tea.map old/=tea.map", "both be called"),

@@ -1,5 +1,6 @@
 """What the user can ask for about objects."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from studio.formats.suffixes import MESH_SUFFIXES
@@ -126,8 +127,9 @@ def _tracking(desk: "ObjectDesk") -> Menu:
                                writing.tracked(objects, jobs.export_trajectory, only_selected=True)),
                 lambda: objects.run.results),
         Command("export_video", "Export overlay video…", "movie-play-outline", "Ctrl+Shift+B",
-                "Write the footage with each object's box, name and gem",
-                lambda: export("Export overlay video", "objects.mp4", writing.tracked(objects, jobs.export_video)),
+                "Write the footage with each object's box, name and model",
+                lambda: export("Export overlay video", "objects.mp4",
+                               writing.tracked(objects, partial(jobs.export_video, model=objects.models.model))),
                 lambda: objects.run.results),
     ]
 # fmt: on

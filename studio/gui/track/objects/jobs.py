@@ -1,27 +1,22 @@
 """What the workers run for objects, under the rules of `studio.gui.jobs`."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
-
-import cv2
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from studio.formats.failures import reading
 from studio.formats.video import write_video
 from studio.formats.webcam import Webcam
-from studio.geometry.arrays import Floats, Pixels
+from studio.geometry.arrays import Floats
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.gui import wording
 from studio.gui.track.footage import Footage, Frame, open_footage
 from studio.gui.track.objects.card import Card
 from studio.gui.track.state.lens import Lens
-from studio.operations.track_overlay import track_overlay
-from studio.runtime.errors import StudioError
+from studio.operations.track_overlay import Model
 from studio.runtime.files import replacing
 from studio.runtime.progress import Progress
 from studio.runtime.worker import RELAY_INTERVAL
@@ -29,9 +24,9 @@ from studio.scanning.files import read_map, write_map
 from studio.scanning.maps import ObjectMap, Tracked
 
 if TYPE_CHECKING:
-    from studio.scanning.following import Glimpse
+    from studio.operations.scanning import Followed
+    from studio.operations.tracking import TrackedFrame, TrackReport
 
-T = TypeVar("T")
 Change = Callable[[ObjectMap], ObjectMap]
 Place = Callable[[], Path]
 """Gives a path that is free at the moment of the call."""
@@ -113,22 +108,13 @@ def scan(
 ) -> tuple[str, str]:
     """Saves the map, and gives its name and a few words on it. Previews lists of frames with their `Outline`s."""
     progress.report("Starting the scan")
-    from studio.operations.loaded import follower_from
-    from studio.operations.scanning import scan_advice
-    from studio.scanning import following, scan
-    from studio.scanning.colmap import load_pycolmap
+    from studio.operations.scanning import scan_advice, scan_object
 
-    def summary(glimpse: "Glimpse") -> tuple[int, Outline]:
-        mask = np.zeros((1, 1), np.uint8) if glimpse.mask is None else glimpse.mask.view(np.uint8)
-        contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        return part[glimpse.frame], Outline(glimpse.box, [each[:, 0].astype(float) for each in contours])
+    def summary(seen: "Followed") -> tuple[int, Outline]:
+        return seen.frame, Outline(seen.box, [] if seen.outline is None else [seen.outline])
 
-    load_pycolmap()
-    # A camera that does not fit is refused before the segmenter loads.
-    lens.camera_of(footage.frame(part.start).read())
-    frames = (each[:2] for each in _frames(footage, part, lens, "Following the object", progress))
-    glimpses = following.follow(frames, box, follower_from(weights, progress), video=footage.is_video)
-    result = scan.scan(_previewed(glimpses, summary, progress), progress)
+    relay = _InLists(progress, summary)
+    result = scan_object(footage.files, camera=lens.source, box=box, frames=part, weights=weights, progress=relay)
     write_map(path := place(), in_turn(finish, result.map))
     counts = wording.counted(len(result.map.points), "point"), wording.counted(len(result.map.keyframes), "keyframe")
     return path.stem, " ".join([f"{' from '.join(counts)}.", *scan_advice(result, len(part))])
@@ -137,20 +123,14 @@ def scan(
 def track(footage: Footage, lens: Lens, maps: Sequence[Path], *, progress: Progress) -> list[tuple[int, Sighting]]:
     """By frame. It previews them in lists as they come."""
     progress.report("Loading the maps")
-    from studio.scanning.library import Library
-    from studio.scanning.tracker import Tracker
+    from studio.operations.tracking import track_objects
 
-    tracker = Tracker(Library({path.stem: read_map(path) for path in maps}))
-    in_order = all(before < after for before, after in pairwise(footage.times))
+    def summary(frame: "TrackedFrame") -> tuple[int, Sighting]:
+        note = lens.name if isinstance(lens.source, Camera) else frame.camera_note
+        return frame.index, Sighting(tuple(frame.objects), frame.camera, note, frame.time)
 
-    def sightings() -> Iterator[tuple[int, Sighting]]:
-        for index, (pixels, camera, note) in enumerate(
-            _frames(footage, range(len(footage)), lens, "Tracking", progress)
-        ):
-            seconds = (footage.times[index] if in_order else index * footage.period) if footage.is_video else None
-            yield index, Sighting(tuple(tracker.update(pixels, camera, seconds)), camera, note, seconds)
-
-    return list(_previewed(sightings(), lambda each: each, progress))
+    report = track_objects(footage.files, maps, camera=lens.source, progress=_InLists(progress, summary))
+    return list(map(summary, report.frames))
 
 
 def export_trajectory(
@@ -160,25 +140,24 @@ def export_trajectory(
     progress.report(f"Writing {out.name}")
     from studio.operations import tracking
 
-    frames = [
-        tracking.TrackedFrame(index, footage.names[index], each.time, list(each.found))
-        for index, each in enumerate(sightings)
-    ]
-    bounds, scaled = ({name: getattr(card, key) for name, card in cards.items()} for key in ("bounds", "scaled"))
-    return tracking.export_trajectory(tracking.TrackReport(frames, 0, bounds, scaled, None, [], []), out)[0]
+    return tracking.export_trajectory(_report(footage, sightings, cards), out)[0]
 
 
 def export_video(
-    footage: Footage, sightings: Sequence[Sighting], cards: Mapping[str, Card], out: Path, *, progress: Progress
+    footage: Footage,
+    sightings: Sequence[Sighting],
+    cards: Mapping[str, Card],
+    out: Path,
+    *,
+    model: Model | None,
+    progress: Progress,
 ) -> Path:
-    def pictures() -> Iterator[Pixels]:
-        for index, each in enumerate(sightings):
-            progress.report(f"Writing {out.name}", index / len(sightings))
-            yield track_overlay(footage.frame(index).read().pixels, each.camera, each.found, bounds)
+    progress.report(f"Writing {out.name}")
+    from studio.operations.frames import open_frames
+    from studio.operations.tracking import export_overlay
 
-    bounds = {name: card.bounds for name, card in cards.items()}
-    write_video(out, pictures(), 1 / footage.period)
-    return out
+    report = replace(_report(footage, sightings, cards), footage=open_frames(footage.files))
+    return export_overlay(report, out, model=model, progress=progress)
 
 
 def make_mesh(path: Path, out: Path, *, progress: Progress) -> Path:
@@ -208,28 +187,32 @@ def record(device: int, seconds: float, camera: Path | Camera | None, out: Path,
     return open_footage([out], progress=progress)
 
 
-def _frames(
-    footage: Footage, part: range, lens: Lens, stage: str, progress: Progress
-) -> Iterator[tuple[Pixels, Camera, str]]:
-    """Each with its camera, and where that came from."""
-    for done, index in enumerate(part):
-        progress.report(stage, done / len(part))
-        photo = (frame := footage.frame(index)).read()
-        try:
-            camera, note = lens.camera_of(photo)
-        except StudioError as error:
-            raise StudioError(f"{frame.path.name}: {error}") from error
-        yield photo.pixels, camera, note
+def _report(footage: Footage, sightings: Sequence[Sighting], cards: Mapping[str, Card]) -> "TrackReport":
+    from studio.operations.tracking import TrackedFrame, TrackReport
+
+    frames = [
+        TrackedFrame(index, footage.names[index], each.time, list(each.found), each.camera, each.camera_note)
+        for index, each in enumerate(sightings)
+    ]
+    bounds, scaled = ({name: getattr(card, key) for name, card in cards.items()} for key in ("bounds", "scaled"))
+    return TrackReport(frames, 0, bounds, scaled, None, [], [])
 
 
-def _previewed(items: Iterable[T], summary: Callable[[T], object], progress: Progress) -> Iterator[T]:
-    """A worker drops previews that come too fast, so these go in lists, at a slower pace."""
-    unsent, sent_at = [], 0.0
-    for item in items:
-        unsent.append(summary(item))
-        if time.monotonic() - sent_at > 3 * RELAY_INTERVAL:
-            progress.preview(unsent)
-            unsent, sent_at = [], time.monotonic()
-        yield item
-    if unsent:
-        progress.preview(unsent)
+class _InLists(Progress):
+    """A worker drops previews that come too fast, so their summaries go in lists, at a slower pace."""
+
+    def __init__(self, whole: Progress, summary: Callable[[Any], object]) -> None:
+        self._whole, self._summary, self._unsent, self._sent_at = whole, summary, list[object](), 0.0
+
+    def report(self, stage: str, fraction: float | None = None) -> None:
+        self._whole.report(stage, fraction)
+        self._send()
+
+    def preview(self, value: object) -> None:
+        self._unsent.append(self._summary(value))
+        self._send()
+
+    def _send(self) -> None:
+        if self._unsent and time.monotonic() - self._sent_at > 3 * RELAY_INTERVAL:
+            self._whole.preview(self._unsent)
+            self._unsent, self._sent_at = [], time.monotonic()

@@ -21,6 +21,8 @@ from studio.scanning.maps import Tracked
 COLOURS = ("#4cc9f0", "#f78fd0", "#b8f25c", "#ffa45b", "#b49cff", "#5ff0c8")
 LETTERS = "ABC"
 """Of the picked points."""
+SAMPLE = "Sample carton"
+"""The sample is scanned only while the library has no map of this name."""
 
 
 class Objects:
@@ -175,9 +177,14 @@ class Objects:
                 self.session.tell(None)
                 self._awaited = name
 
-            self.reel.show(sample.scan, lens := Lens.from_file(sample.camera))
+            lens = Lens.from_file(sample.camera)
+            if SAMPLE in self.shelf.names:
+                self.shelf.select(SAMPLE)
+                scanned(SAMPLE)
+                return
+            self.reel.show(sample.scan, lens)
             self.scanner.update()
             self.scanner.choosing, self.scanner.box = True, sample.box
-            self.scanner.start("Sample", [frame.squared, partial(frame.sized_by_side, metres=sample.length)], scanned)
+            self.scanner.start(SAMPLE, [frame.squared, partial(frame.sized_by_side, metres=sample.length)], scanned)
 
         self.reel.prepare(partial(jobs.make_sample, data_folder() / "sample" / "objects"), made)
