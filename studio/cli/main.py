@@ -27,7 +27,7 @@ from studio.cli import (
     serve,
     venues,
 )
-from studio.cli.terminal import forget_notes, say
+from studio.cli.terminal import say
 from studio.runtime import faults, scratch
 from studio.runtime.errors import StudioError
 from studio.runtime.system import STOP_SIGNALS, has_display
@@ -36,7 +36,6 @@ INTERRUPTED = 128 + signal.SIGINT
 
 app = Typer(
     help="Find where a camera stands relative to a known object. 'studio [PROJECT]' opens the window.",
-    callback=forget_notes,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -43,23 +43,28 @@ class _Bar(Progress):
 
 
 class _Notes(logging.Handler):
-    """Keeps what the readers log, for `show`."""
+    """Keeps what the readers log during a command's work, for `show`."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.lines: list[str] = []
+
+    @contextmanager
+    def listening(self, name: str) -> Iterator[None]:
         logging.getLogger(name).addHandler(self)
+        try:
+            yield
+        except BaseException:
+            self.lines.clear()
+            raise
+        finally:
+            logging.getLogger(name).removeHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
         self.lines.append(record.getMessage())
 
 
-_CAMERA_NOTES = _Notes("studio.cameras")
-
-
-def forget_notes() -> None:
-    """As a command starts, so that it shows only its own."""
-    _CAMERA_NOTES.lines.clear()
+_CAMERA_NOTES = _Notes()
 
 
 @contextmanager
@@ -71,7 +76,8 @@ def progress_bar() -> Iterator[Progress]:
         bars.BarColumn(),
         bars.TimeElapsedColumn(),
     )
-    with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
+    display = bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with display, _CAMERA_NOTES.listening("studio.cameras"):
         yield _Bar(display)
 
 
@@ -96,7 +102,7 @@ def say(message: str) -> None:
 
 
 def show(result: dict[str, Any], text: str, *, as_json: bool) -> None:
-    notes = _CAMERA_NOTES.lines
+    notes, _CAMERA_NOTES.lines = _CAMERA_NOTES.lines, []
     for note in notes:
         say(note)
     result = result | {"camera_notes": notes} if notes else result
