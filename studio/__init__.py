@@ -40,6 +40,7 @@ _HOMES = {
     "operations.detectors": ("train_project",),
     "operations.doctor": ("doctor",),
     "operations.estimate": ("Estimate", "estimate", "warm_up"),
+    "operations.together": ("Boxed", "estimate_together"),
     "operations.evaluate": ("evaluate",),
     "operations.exporting": ("export",),
     "operations.find": ("find_objects",),

@@ -10,11 +10,14 @@ from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, looking_along
+from studio.geometry.pyramid import Pyramid
 from studio.runtime.errors import StudioError
 
 SIDE_MULTIPLE = 4
 """The sides of a view are whole contour cells."""
 LEAST_CLEAR = 0.25
+FINEST_HALVING = 0.34
+"""The most that a pixel of a halved photo may span of a view's."""
 _LINEAR_LIGHT = ((np.arange(256) / 255) ** 2).astype(np.float32)
 """A gamma of 2 is close enough to sRGB's, and shaders undo it with one product."""
 
@@ -80,6 +83,11 @@ class Sighting:
     def view_from_camera(self) -> Pose:
         return Pose.from_rotation(looking_along(self.outline.min(0) + self.outline.max(0)))
 
+    @cached_property
+    def _pyramids(self) -> list[Pyramid]:
+        masks = [each * np.uint8(255) for each in (self.mask, self.hidden) if each is not None]
+        return [Pyramid(each) for each in (self.pixels, *masks)]
+
     def behind(self, hidden: Mask | None) -> "Sighting":
         """With other objects in front at `hidden`. If they hid nearly all the mask, it would be they that are wrong."""
         if hidden is None or not hidden.any():
@@ -117,27 +125,31 @@ class Sighting:
         view_from_camera = view_from_camera or self.view_from_camera
         sources = self.camera.warp_from(camera, view_from_camera.inverse().rotation)
         size = np.array([self.camera.width, self.camera.height])
-        flat = sources.reshape(-1, 2)
-        low = np.clip(np.floor([flat[:, 0].min(), flat[:, 1].min()]) - 2, 0, size - 1).astype(int)
-        high = np.clip(np.ceil([flat[:, 0].max(), flat[:, 1].max()]) + 3, low + 1, size).astype(int)
-        region = np.s_[low[1] : high[1], low[0] : high[0]]
         magnification = camera.fx / self.camera.fx
-        shrunk = np.maximum(np.round((high - low) * min(1.5 * magnification, 1)), 1).astype(int)
-        within = ((sources - low + 0.5) * (shrunk / (high - low)) - 0.5).astype(np.float32)
+        # Halvings mix light as it is encoded, which is harmless only well below the view's pixels.
+        level = int(max(FINEST_HALVING / magnification, 1)).bit_length() - 1
+        pixels, mask, *hidden = (each[level] for each in self._pyramids)
+        halved, ends = (sources + 0.5) / 2**level - 0.5, np.array(pixels.shape[1::-1])
+        flat = halved.reshape(-1, 2)
+        low = np.clip(np.floor([flat[:, 0].min(), flat[:, 1].min()]) - 2, 0, ends - 1).astype(int)
+        high = np.clip(np.ceil([flat[:, 0].max(), flat[:, 1].max()]) + 3, low + 1, ends).astype(int)
+        region = np.s_[low[1] : high[1], low[0] : high[0]]
+        shrunk = np.maximum(np.round((high - low) * min(1.5 * magnification * 2**level, 1)), 1).astype(int)
+        within = ((halved - low + 0.5) * (shrunk / (high - low)) - 0.5).astype(np.float32)
 
         def resampled(values: Floats) -> Floats:
             small = cv2.resize(values, tuple(shrunk), interpolation=cv2.INTER_AREA)
             return cv2.remap(small, within, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
         in_frame = cv2.inRange(sources, (-0.5, -0.5), tuple(size - 0.5)) / np.float32(255)
-        if self.hidden is not None:
+        if hidden:
             # Widened, so that the border between the mask and the other object is left out too.
-            in_frame *= cv2.dilate(resampled(self.hidden[region].astype(np.float32)), np.ones((3, 3))) < 0.5
+            in_frame *= cv2.dilate(resampled(hidden[0][region] / np.float32(255)), np.ones((3, 3))) < 0.5
         return View(
             camera,
             view_from_camera,
-            np.sqrt(resampled(cv2.LUT(self.pixels[region], _LINEAR_LIGHT))),
-            resampled(self.mask[region].astype(np.float32)),
+            np.sqrt(resampled(cv2.LUT(pixels[region], _LINEAR_LIGHT))),
+            resampled(mask[region] / np.float32(255)),
             in_frame,
             magnification,
         )

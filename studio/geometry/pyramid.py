@@ -15,7 +15,8 @@ class Pyramid:
     def __getitem__(self, level: int) -> Pixels:
         while level >= len(self._levels):
             finer = self._levels[-1]
-            even = cv2.copyMakeBorder(finer, 0, len(finer) % 2, 0, finer.shape[1] % 2, cv2.BORDER_REPLICATE)
+            bottom, right = len(finer) % 2, finer.shape[1] % 2
+            even = cv2.copyMakeBorder(finer, 0, bottom, 0, right, cv2.BORDER_REPLICATE) if bottom or right else finer
             self._levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
         return self._levels[level]
 

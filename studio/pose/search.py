@@ -19,6 +19,7 @@ from studio.geometry.pose import Pose, about_centre
 from studio.geometry.symmetry import Symmetries
 from studio.pose.ranking import confidence, distinct, score
 from studio.pose.result import Fit, Step
+from studio.pose.support import Support, SupportCue, stances_of
 from studio.pose.templates import Templates
 from studio.rendering.context import opengl
 from studio.rendering.model import Model
@@ -43,6 +44,8 @@ SAME_POSE = np.radians(10)
 RENDERS = len(COARSE.tolerances + MIDDLE.tolerances + FINE.tolerances)
 SYMMETRY_STEPS = 72
 FEWEST_PIXELS = 16
+SUPPORT_PULL, SUPPORT_BONUS = (40.0, 60.0), (5.0, 4.0)
+"""For standing upright on a support and for touching it: the weights in a fit of the middle size, and in ranking."""
 PAIR_PULL = 0.3
 """A point pair pulls as hard as contour of this share of the object's side."""
 PAIR_SLACK = 0.03
@@ -55,6 +58,8 @@ class Hints:
 
     symmetries: Symmetries = Symmetries()  # noqa: RUF009
     pairs: tuple[PointPair, ...] = ()
+    support: Support | None = None
+    """What the object probably stands on, in the camera's frame."""
 
 
 NO_HINTS = Hints()
@@ -79,6 +84,8 @@ class Search:
         self._model, self._templates, self._sighting = model, templates, sighting
         self._progress, self._trace, self._renders = progress, trace, 0
         self._hints, self._symmetries = hints, hints.symmetries.transforms(SYMMETRY_STEPS).rotation
+        stands = hints.support is not None and len(stances_of(model.mesh).ups) > 0
+        self._support = hints.support.turned(sighting.view_from_camera) if hints.support and stands else None
         self.history: list[Step] = []
 
     def from_nothing(self, network: "PoseNetwork | None", *, refine: bool) -> list[Fit]:
@@ -100,7 +107,7 @@ class Search:
     def _from_starts(self, starts: list[Pose], templates: int, *, refine: bool) -> list[Fit]:
         with opengl():
             if templates:
-                starts = [*starts, self._templates().starts(self._sighting, templates, self._symmetries)]
+                starts = [*starts, self._templates().starts(self._sighting, templates, self._symmetries, self._support)]
             poses = Pose.stack(starts)
             if not refine:
                 return self._judged(poses[:OFFERED])
@@ -139,7 +146,8 @@ class Search:
     def _refined(self, poses: Pose, level: Level) -> tuple[Pose, Comparison]:
         comparison = Comparison(self._model, self._sighting.view(level.size, level.margin, zoom=MOST_ZOOM), len(poses))
         pairs = self._pair_cues(comparison, comparison.view.blur / np.sqrt(PAIR_PULL * level.size))
-        for placement in refine_level(comparison, self._placed(poses), level, *pairs):
+        standing = self._support_cues(level.size / MIDDLE.size / comparison.view.blur)
+        for placement in refine_level(comparison, self._placed(poses), level, *pairs, *standing):
             poses, self._renders = placement.camera_from_object, self._renders + 1
             self._progress.report("Refining", min(self._renders / RENDERS, 1))
             self._show(poses[0])
@@ -154,6 +162,8 @@ class Search:
         scores = score(self._evidence(comparison, poses, level.size, level.patch))
         for cue in self._pair_cues(comparison, PAIR_SLACK * level.size):
             scores -= cue.evaluate(self._placed(poses)).cost
+        for standing in self._support_cues(1):
+            scores += standing.standing(self._placed(poses)) @ SUPPORT_BONUS
         order = np.argsort(-scores, kind="stable")
         order = order[distinct(poses.rotation[order], SAME_POSE, len(order), self._symmetries)]
         return poses[order], scores[order]
@@ -165,6 +175,11 @@ class Search:
         points, places = pair_arrays(self._hints.pairs)
         rays = self._sighting.view_from_camera.apply(self._sighting.camera.rays(places))
         return [PairCue(points, rays, pixels / comparison.view.camera.fx)]
+
+    def _support_cues(self, weight: float) -> list[SupportCue]:
+        if self._support is None:
+            return []
+        return [SupportCue(self._support, stances_of(self._model.mesh), weight * np.array(SUPPORT_PULL))]
 
     def _on_mask(self, pose: Pose) -> Pose:
         """The pose moved so that the mesh's bounding box in the view has the mask's middle and diagonal."""

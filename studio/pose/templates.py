@@ -16,6 +16,7 @@ from studio.geometry.arrays import Floats, Indices
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, about_centre, looking_along, seen_towards, sphere_points
 from studio.pose.ranking import distinct
+from studio.pose.support import Support, stances_of
 from studio.rendering.model import Model, Surfaces
 
 VIEWPOINTS = 640
@@ -31,9 +32,12 @@ GROWTHS = ((0.88, 0), (1.0, 0), (1.05, 6), (1.2, 8), (1.42, 12), (1.7, 14))
 DISTINCT = np.radians(22)
 BARE, INNER_EDGES, COLOUR = 0.15, 0.9, 0.2
 """Weights beside those of the mask's coverage and contour. Mesh beyond the mask costs little: it may be hidden."""
+LEANING, FLOATING = np.radians(30), 0.3
+"""The tilt off a support, and the logarithm of the error in distance, that each cost as much as a whole cue."""
 
 _RADII = (np.arange(RINGS) + 0.6) / RINGS * OUTER_RING
 _TURNS = np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES).astype(np.complex64)
+_SPINS = Rotation.from_rotvec(np.outer(np.angle(_TURNS), [0, 0, 1])).as_matrix()
 _GRID = _RADII[:, None] * _TURNS
 _AREA = (_RADII / _RADII.sum() / ANGLES).astype(np.float32)[:, None, None]
 
@@ -80,15 +84,31 @@ class Templates:
             -1, RINGS * spectra.shape[3], VIEWPOINTS
         )
 
-    def starts(self, sighting: Sighting, count: int, symmetries: Floats) -> Pose:
-        """The `count` best poses that differ under `symmetries` (k, 3, 3), best first, in the frame of the views."""
+    def starts(self, sighting: Sighting, count: int, symmetries: Floats, support: Support | None = None) -> Pose:
+        """The `count` best poses that differ under `symmetries` (k, 3, 3), best first, in the frame of the views.
+
+        With a `support` in that frame, they are those that stand on it.
+        """
         view = sighting.view(48, 0.3)
         scores, frames = self._match(view)
+        if support is not None:
+            scores -= self._unsupported(view.camera, frames, support)
         best_frame = scores.argmax(1)
         best = np.take_along_axis(scores, best_frame[:, None], 1)[:, 0]
         turns, templates = np.unravel_index(np.argsort(-best, axis=None)[: 40 * count], best.shape)
         poses = self._poses(view.camera, templates, turns, [frames[i] for i in best_frame[turns, templates]])
         return poses[distinct(poses.rotation, DISTINCT, count, symmetries)]
+
+    def _unsupported(self, camera: Camera, frames: list[_Frame], support: Support) -> Floats:
+        """What each match (turns, frames, templates) loses for its tilt, and for its distance from the plane."""
+        stances, rotations = stances_of(self._mesh), _SPINS[:, None] @ self._rotations
+        leans = support.up @ rotations @ stances.ups.T
+        distances = (support.level + stances.heights[leans.argmax(-1)]) / min(support.up[2], -0.05)
+        zooms = np.array([each.spread for each in frames])[:, None] / [each.spread for each in self._frames]
+        ratios = np.log(DISTANCE * self._mesh.radius * camera.fx / self._camera.fx / zooms, dtype=np.float32)
+        ratios = ratios - np.log(distances.clip(1e-6), dtype=np.float32)[:, None]
+        tilts = np.arccos(leans.max(-1).clip(-1, 1)).astype(np.float32)[:, None]
+        return (tilts / LEANING) ** 2 + (ratios / FLOATING) ** 2
 
     def _match(self, view: View) -> tuple[Floats, list[_Frame]]:
         """Scores (turns, frames, templates)."""
@@ -117,9 +137,8 @@ class Templates:
         offsets = complex(self._camera.cx, self._camera.cy) - np.array([frame.centre for frame in own])
         centres = np.array([frame.centre for frame in frames]) + zoom * _TURNS[turns] * offsets
         rays = camera.rays(np.stack([centres.real, centres.imag], axis=1))
-        spins = Rotation.from_rotvec(np.angle(_TURNS[turns])[:, None] * [0, 0, 1]).as_matrix()
         depths = np.maximum(DISTANCE * camera.fx / self._camera.fx / zoom, 1.1) * self._mesh.radius
-        return seen_towards(spins @ self._rotations[templates], rays * depths[:, None], self._mesh.centre)
+        return seen_towards(_SPINS[turns] @ self._rotations[templates], rays * depths[:, None], self._mesh.centre)
 
 
 def _maps(coverage: Floats, picture: Floats, spread: float) -> Floats:

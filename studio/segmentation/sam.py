@@ -54,10 +54,10 @@ class Segmenter:
             module.to(self._encoder_type)
         self._embeddings: list[_Embedding] = []
 
-    def segment(self, pixels: Pixels, prompt: Prompt) -> Mask:
-        """The object's mask, of the photo's size."""
+    def segment(self, pixels: Pixels, prompt: Prompt, crop: Crop | None = None) -> Mask:
+        """The object's mask, of the photo's size. A given `crop` must hold the prompt."""
         prompt = _within(prompt, pixels.shape[1], pixels.shape[0])
-        crop = self._crop(pixels, prompt)
+        crop = crop or self._crop(pixels, prompt)
         mask = pasted(self._decode(pixels, crop, prompt), crop, pixels)
         if not mask[crop.slices].any():
             raise StudioError(NOTHING_FOUND)
