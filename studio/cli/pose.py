@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import studio
 from studio.cli.options import Json, Networks, Refine, Segmenter, Unit, Weights, Without, camera_or_focal, numbers
-from studio.cli.terminal import confidence_text, progress_bar, say, show, verdict_text
+from studio.cli.terminal import confidence_text, progress_bar, say, show, some, verdict_text
 from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
@@ -160,9 +160,19 @@ def batch(
     weights: Weights = None,
     refine: Refine = True,
     segmenter: Segmenter = True,
+    workers: Annotated[
+        int | None,
+        Option(min=0, metavar="N", help="Worker processes, or 0 for none. By default, as cores and memory allow."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, whose workers see the same paths.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Find poses throughout a BOP dataset, with or without boxes. Ground truth and masks are never read."""
+    """Find poses throughout a BOP dataset, with or without boxes. Ground truth and masks are never read.
+
+    After an interruption, the same command goes on where it stopped.
+    """
     prompted = bool(detections or starts)
     if prompted and not segmenter:
         raise StudioError(
@@ -178,6 +188,8 @@ def batch(
             weights=weights,
             refine=refine,
             segmenter=segmenter,
+            workers=workers,
+            scheduler=scheduler,
             progress=progress,
         )
     for object_id in report.untrained:
@@ -188,7 +200,15 @@ def batch(
     for failure in report.failures:
         say(f"No pose for {failure}")
     result = {"out": str(out), "poses": len(report.results), "failures": report.failures, "untrained": report.untrained}
-    show(result, f"Wrote {len(report.results)} poses to {out}", as_json=as_json)
+    result |= {name: getattr(report, name) for name in ("photos", "resumed", "workers", "seconds", "photos_per_second")}
+    lines = [
+        f"Wrote {some(len(report.results), 'pose')} to {out}",
+        f"{some(report.photos - report.resumed, 'photo')} in {report.seconds:.1f} s, "
+        f"{60 * report.photos_per_second:.1f} a minute"
+        + (f", with {some(report.workers, 'worker')}" if report.workers else ""),
+        *[f"An earlier run had finished {some(report.resumed, 'photo')}"] * bool(report.resumed),
+    ]
+    show(result, "\n".join(lines), as_json=as_json)
 
 
 def _described(found: "Estimate") -> str:

@@ -1,45 +1,48 @@
 """Poses for a whole BOP dataset."""
 
 import time
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from studio.formats import bop
-from studio.formats.bop_truth import read_model_infos
-from studio.geometry.box import Box
-from studio.geometry.mesh import Mesh
-from studio.geometry.pose import Pose
-from studio.geometry.symmetry import Symmetries
-from studio.operations.estimate import estimate
-from studio.operations.find import Findings, detector_files, find_objects
-from studio.operations.inputs import PathLike, load_mesh
-from studio.operations.loaded import check_networks, network_path, networks_folder, segmenter_from
+from studio.operations.batch_journal import add_to_journal, journal_path, read_journal
+from studio.operations.batch_photo import Outcome, Task, load_segmenter, photo_poses
+from studio.operations.batch_plan import Plan, plan_batch
+from studio.operations.inputs import PathLike
+from studio.runtime.capacity import free_memory, usable_cores
+from studio.runtime.cluster import on_cluster
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
+from studio.runtime.pool import Crashed, in_processes
 from studio.runtime.progress import SILENT, Progress, Share
 
-Key = tuple[int, int]
+WORKER_BYTES = 1_200_000_000
+PHOTOS_PER_WORKER = 8
+"""With fewer, a worker takes longer to load the models and prepare the meshes than it saves."""
 
 
 @dataclass(frozen=True)
 class BatchReport:
     results: list[bop.Result]
+    """By scene and image, and then in the order of the boxes or starts."""
     failures: list[str]
-    """One message for each target that got no pose."""
+    """One message for each target, or whole photo, that got no pose."""
     untrained: list[int]
     """The objects that a given folder of networks has none for."""
+    photos: int
+    resumed: int
+    """Those of the photos that an interrupted run had finished."""
+    workers: int | None
+    """Worker processes: 0 if the caller's did the work, and None on a cluster."""
+    seconds: float
+    """The wall time of this run."""
 
-
-@dataclass(frozen=True)
-class _Target:
-    object_id: int
-    box: Box | None
-    start: Pose | None
+    @property
+    def photos_per_second(self) -> float:
+        return (self.photos - self.resumed) / self.seconds
 
 
 def batch(
@@ -52,6 +55,8 @@ def batch(
     weights: PathLike | None = None,
     refine: bool = True,
     segmenter: bool = True,
+    workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = SILENT,
 ) -> BatchReport:
     """Write BOP results for the boxes in `detections`, or refine the poses in `starts`.
@@ -59,123 +64,91 @@ def batch(
     With both, each start takes its mask from the nearest box of its object; with starts alone, from a box around
     itself. With neither, the trained detector finds the objects, and only `segmenter` redraws its masks.
     Ground truth and masks in the dataset are never read.
+
+    The photos are shared among `workers` processes (0 for this one alone; by default, as many as pay), or sent to the
+    Dask cluster at `scheduler`. After an interruption, the same call goes on where it stopped.
     """
+    began = time.perf_counter()
+    if workers is not None and scheduler is not None:
+        raise StudioError("A cluster has its own workers, so give a number of workers or a scheduler, not both.")
+    if workers is not None and workers < 0:
+        raise StudioError(f"The number of workers cannot be {workers}.")
     check_writable(Path(out), detections, starts)
+    check_writable(journal_path(Path(out)), detections, starts)
     if Path(out).exists() and Path(out).suffix.lower() != ".csv":
         raise StudioError(f"{out} exists and is not a CSV file. Choose another name for the results.")
-    images = {(image.scene_id, image.image_id): image for image in bop.read_test_images(Path(dataset))}
-    symmetries = {key: info.symmetries for key, info in read_model_infos(Path(dataset)).items()}
-    if detections is None and starts is None:
-        search = partial(find_objects, networks=networks, weights=weights, refine=refine, segmenter=segmenter)
-        meshes, untrained = _detectable(Path(dataset), networks)
-        if segmenter and refine:
-            segmenter_from(weights, progress)
-        report = replace(_found(images, meshes, symmetries, search, progress), untrained=untrained)
-        bop.write_results(Path(out), report.results)
-        return report
-    boxes = [] if detections is None else bop.read_detections(Path(detections))
-    poses = None if starts is None else bop.read_results(Path(starts))
-    for source, entries in ((detections, boxes), (starts, poses or [])):
-        for entry in entries:
-            if (entry.scene_id, entry.image_id) not in images:
-                raise StudioError(
-                    f"{source} names scene {entry.scene_id}, image {entry.image_id}, which {dataset} does not have."
-                )
-
-    meshes = {}
-    for object_id in sorted({entry.object_id for entry in (boxes if poses is None else poses)}):
-        meshes[object_id] = load_mesh(bop.mesh_path(Path(dataset), object_id), "mm")
-    check_networks(meshes.values(), networks)
-    trained = {key: network_path(mesh, networks).is_file() for key, mesh in meshes.items()}
-    segmenter_from(weights, progress)
-
-    untrained = [key for key in meshes if networks is not None and not trained[key]]
-    targets = _targets(boxes, poses, images, meshes)
-    report, done, count = BatchReport([], [], untrained), 0, sum(map(len, targets.values()))
-    for key in sorted(targets):
-        image, found, began = images[key], [], time.perf_counter()
-        for target in targets[key]:
-            share = Share(progress, f"Target {done + 1} of {count}", done, count)
-            done += 1
-            try:
-                fit = estimate(
-                    image.path,
-                    meshes[target.object_id],
-                    camera=image.camera,
-                    box=target.box,
-                    start=target.start,
-                    symmetries=symmetries.get(target.object_id),
-                    networks=networks if trained[target.object_id] else None,
-                    weights=weights,
-                    refine=refine,
-                    progress=share,
-                )
-            except StudioError as error:
-                report.failures.append(f"{image.path}, object {target.object_id}: {error}")
-            else:
-                found.append(bop.Result(*key, target.object_id, fit.confidence, fit.camera_from_object, 0))
-        seconds = time.perf_counter() - began
-        report.results.extend(replace(result, seconds=seconds) for result in found)
-    if report.failures and not report.results:
-        raise StudioError(f"No target got a pose. The first failure: {report.failures[0]}")
-    bop.write_results(Path(out), report.results)
-    return report
+    plan = plan_batch(
+        Path(dataset), detections, starts, networks, weights, refine=refine, segmenter=segmenter, progress=progress
+    )
+    return run_plan(plan, Path(out), photo_poses, workers=workers, scheduler=scheduler, progress=progress, began=began)
 
 
-def _detectable(dataset: Path, networks: PathLike | None) -> tuple[dict[int, Mesh], list[int]]:
-    """The models that have a detector, and the ids of the others."""
-    every = {key: load_mesh(bop.mesh_path(dataset, key), "mm") for key in bop.object_ids(dataset)}
-    files = detector_files([mesh.digest for mesh in every.values()], networks)
-    if not (known := {key: mesh for key, mesh in every.items() if mesh.digest in files}):
-        raise StudioError(
-            f"Say where the objects are: {networks_folder(networks)} has no detector for the models of {dataset}. "
-            "Make one with 'studio train --kind detector', or give a detections file with boxes, or starting poses."
-        )
-    return known, [key for key in every if key not in known]
-
-
-def _found(
-    images: dict[Key, bop.BopImage],
-    models: dict[int, Mesh],
-    symmetries: dict[int, Symmetries],
-    search: Callable[..., Findings],
-    progress: Progress,
+def run_plan(
+    plan: Plan,
+    out: Path,
+    work: Callable[..., Outcome],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = SILENT,
+    began: float | None = None,
 ) -> BatchReport:
-    report, known = BatchReport([], [], []), list(models)
-    meshes, own = list(models.values()), [symmetries.get(key) for key in known]
-    for index, (key, image) in enumerate(sorted(images.items())):
-        began, share = time.perf_counter(), Share(progress, f"Photo {index + 1} of {len(images)}", index, len(images))
-        try:
-            # A doubtful pose costs a benchmark nothing, as long as it is ranked last.
-            found = search(image.path, meshes, camera=image.camera, symmetries=own, least_confidence=0, progress=share)
-        except StudioError as error:
-            report.failures.append(f"{image.path}: {error}")
-            continue
-        seconds = time.perf_counter() - began
-        report.results.extend(
-            bop.Result(*key, known[each.index], each.rank, each.camera_from_object, seconds) for each in found.objects
-        )
-    if len(report.failures) == len(images) > 0:
-        raise StudioError(f"No photo could be searched. The first failure: {report.failures[0]}")
-    return report
+    """Has `work`, which is like `photo_poses`, do the tasks that the journal lacks. `began` is a `perf_counter`."""
+    began, journal, count = began or time.perf_counter(), journal_path(out), len(plan.tasks)
+    done = read_journal(journal, plan.tasks)
+    names, resumed = [name for name in plan.tasks if name not in done], len(done)
+    tasks = [plan.tasks[name] for name in names]
+    calls = [partial(work, task) for task in tasks]
+    if scheduler is not None:
+        stream = on_cluster(calls, scheduler)
+    # If a photo crashed the last run, it must not get the chance again.
+    elif workers := min(
+        default_workers(len(tasks), apart=journal.exists()) if workers is None else workers, len(tasks)
+    ):
+        stream = in_processes(calls, workers, partial(load_segmenter, tasks[0].options))
+    else:
+        stream = _here(tasks, work, progress, resumed)
+    add_to_journal(journal, {})
+    try:
+        with closing(stream):
+            for message in stream:
+                if message:
+                    name, outcome = names[message[0]], message[1]
+                    if isinstance(outcome, Crashed):
+                        outcome = Outcome(failures=(f"{plan.tasks[name].path}: {outcome.reason}",))
+                    done[name] = outcome
+                    # A photo that failed as a whole may have met a passing fault, so a later run tries it again.
+                    if outcome.results or not outcome.failures:
+                        add_to_journal(journal, {name: outcome})
+                progress.report(f"{len(done)} of {count} photos done", len(done) / max(count, 1))
+    finally:
+        with suppress(OSError):
+            if not journal.stat().st_size:
+                journal.unlink()
+    outcomes = [done[name] for name in plan.tasks]
+    results = [result for outcome in outcomes for result in outcome.results]
+    failures = [failure for outcome in outcomes for failure in outcome.failures]
+    if not results and outcomes and all(outcome.failures for outcome in outcomes):
+        raise StudioError(f"No photo gave a pose. The first failure: {failures[0]}")
+    bop.write_results(out, results)
+    journal.unlink(missing_ok=True)
+    return BatchReport(results, failures, plan.untrained, count, resumed, workers, time.perf_counter() - began)
 
 
-def _targets(
-    boxes: list[bop.Detection],
-    starts: list[bop.Result] | None,
-    images: dict[Key, bop.BopImage],
-    meshes: dict[int, Mesh],
-) -> dict[Key, list[_Target]]:
-    boxed: dict[Key, list[_Target]] = defaultdict(list)
-    for detection in boxes:
-        boxed[detection.scene_id, detection.image_id].append(_Target(detection.object_id, detection.box, None))
-    if starts is None:
-        return boxed
-    started: dict[Key, list[_Target]] = defaultdict(list)
-    for start in starts:
-        key, pose = (start.scene_id, start.image_id), start.camera_from_object
-        centre = images[key].camera.project(pose.apply(meshes[start.object_id].centre))
-        own = (target.box for target in boxed[key] if target.box and target.object_id == start.object_id)
-        box = min(own, key=lambda box: float(np.linalg.norm(box.centre - centre)), default=None)
-        started[key].append(_Target(start.object_id, box, pose))
-    return started
+def default_workers(photos: int, *, apart: bool = False) -> int:
+    """0 if the photos are too few to start processes for, unless they must be kept `apart` from this one."""
+    if photos < 2 * PHOTOS_PER_WORKER:
+        return int(apart)
+    if (count := min(usable_cores(), free_memory() // WORKER_BYTES, photos // PHOTOS_PER_WORKER)) < 2:
+        return 1
+    from studio.learning.devices import best_device
+
+    return count if best_device().type == "cpu" else 1
+
+
+def _here(
+    tasks: Sequence[Task], work: Callable[..., Outcome], progress: Progress, resumed: int
+) -> Generator[tuple[int, Outcome | Crashed] | None, None, None]:
+    count = resumed + len(tasks)
+    for index, task in enumerate(tasks):
+        yield index, work(task, Share(progress, f"Photo {resumed + index + 1} of {count}", resumed + index, count))

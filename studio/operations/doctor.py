@@ -24,6 +24,7 @@ EXTRAS = {
     "e57": ("pye57", "E57 scans"),
     "heic": ("pillow_heif", "HEIC photos"),
     "propagate": ("pycolmap", "scanning and static scenes"),
+    "dask": ("distributed", "batches on a cluster"),
 }
 """Each one's module, and what needs it."""
 ENOUGH_BYTES = 10**9

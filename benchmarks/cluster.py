@@ -1,0 +1,79 @@
+"""One small batch three ways: in this process, in worker processes, and on a local Dask cluster that loses a worker.
+
+usage: python benchmarks/cluster.py [--photos N]
+
+The photos are renders of the sample engine, and one more that is no photo. It exits with 1 unless all three agree.
+"""
+
+import argparse
+import json
+import logging
+from pathlib import Path
+
+import numpy as np
+import psutil
+from distributed import LocalCluster
+
+import studio
+from studio.formats import bop
+from studio.formats.photo import write_picture
+from studio.formats.ply_writer import write_ply
+from studio.runtime.files import temporary_folder
+from studio.synthesis.sample import photograph, toy_engine
+
+
+class Killer(studio.Progress):
+    """Kills a busy worker once a photo is done."""
+
+    def __init__(self, cluster):
+        self.cluster, self.killed = cluster, False
+
+    def report(self, stage, fraction=None):
+        busy = [worker.name for worker in list(self.cluster.scheduler.workers.values()) if worker.processing]
+        if fraction and busy and not self.killed:
+            psutil.Process(self.cluster.workers[busy[0]].pid).kill()
+            self.killed = True
+
+
+def make_dataset(root, count):
+    engine, folder, cameras, boxes = toy_engine(), root / "test/000001", {}, []
+    write_ply(bop.mesh_path(root, 1), engine, "mm")
+    for number in range(count + 1):
+        scene = photograph(engine, np.random.default_rng(number))
+        write_picture(folder / f"rgb/{number:06d}.png", scene.pixels)
+        cameras[number] = {"cam_K": scene.camera.matrix.ravel().tolist()}
+        box = np.add(studio.Box.around(scene.mask), number).tolist()
+        boxes.append({"scene_id": 1, "image_id": number, "category_id": 1, "bbox": box})
+    (folder / f"rgb/{count:06d}.png").write_text("no photo")
+    (folder / "scene_camera.json").write_text(json.dumps(cameras))
+    (root / "boxes.json").write_text(json.dumps(boxes))
+
+
+def run(root: Path, name, **options):
+    report = studio.batch(root, root / "out.csv", detections=root / "boxes.json", **options)
+    times = " ".join(f"{row.seconds:.1f}" for row in report.results)
+    print(f"{name}: {len(report.results)} poses, {len(report.failures)} failed, {report.seconds:.0f} s; each {times} s")
+    rows = [[row.image_id, row.score, *row.camera_from_object.matrix.flat] for row in report.results]
+    return np.array(rows), report.failures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--photos", type=int, default=4)
+    with temporary_folder() as root:
+        make_dataset(root, parser.parse_args().photos)
+        first, *others = [run(root, "This process", workers=0), run(root, "Two workers", workers=2)]
+        quiet = {"dashboard_address": None, "silence_logs": logging.CRITICAL}
+        local = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
+        with LocalCluster(n_workers=2, threads_per_worker=1, **local, **quiet) as cluster:
+            killer = Killer(cluster)
+            others.append(run(root, "Cluster", scheduler=cluster.scheduler_address, progress=killer))
+    gaps = [np.abs(rows - first[0]).max() if rows.shape == first[0].shape else np.inf for rows, _ in others]
+    print(
+        f"A worker was killed: {killer.killed}. Largest difference: {gaps[0]:g} in workers, {gaps[1]:g} on the cluster"
+    )
+    raise SystemExit(int(any(gaps) or not killer.killed or any(failures != first[1] for _, failures in others)))
+
+
+if __name__ == "__main__":
+    main()
