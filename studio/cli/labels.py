@@ -33,9 +33,11 @@ def add(
     from studio.operations.adding import add_files
 
     given_camera = camera_or_focal(camera, focal)
+    # An empty name puts all parts back.
+    parts = [name for name in without if name] if without else None
     with progress_bar() as progress:
         report = add_files(
-            project, files, unit=unit, without=without or (), camera=given_camera, every=every, progress=progress
+            project, files, unit=unit, without=parts, camera=given_camera, every=every, progress=progress
         )
     if report.unsettled:
         say(f"{some(report.unsettled, 'label')} had another camera or mesh: label again, or use 'studio undo'.")

@@ -32,7 +32,7 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     if isinstance(error, UnicodeDecodeError):
-        return "it is not UTF-8 text"
+        return "it is not UTF-8 text. In a spreadsheet, save it as 'CSV UTF-8'"
     if isinstance(error, json.JSONDecodeError):
         return f"it is not valid JSON at line {error.lineno} ({error.msg})" if error.doc.strip() else "it is empty"
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:

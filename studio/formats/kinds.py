@@ -57,7 +57,9 @@ def kind_of(path: Path) -> str:
         if suffix in (".txt", ".csv", ".tsv"):
             return _kind_of_text(head.decode("utf-8-sig", "replace"))
         if suffix not in BY_SUFFIX:
-            raise StudioError("its name does not end as that of any kind of file that Pose Studio reads")
+            raise StudioError(
+                f"Pose Studio reads no files that end in '{suffix}'. Save a mesh as GLB, or a photo as PNG or JPEG"
+            )
         return BY_SUFFIX[suffix]
 
 

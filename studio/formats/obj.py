@@ -11,6 +11,7 @@ from trimesh.util import decode_text
 from studio.formats.companions import Companions, Missing
 from studio.formats.mesh_limits import check_counts
 from studio.formats.mesh_source import left_out
+from studio.formats.obj_bulk import Bulk, read_bulk
 from studio.formats.parts import Found, with_moved_texture
 from studio.formats.polygons import fans, unfolded
 from studio.formats.scene import found_in, load_scene
@@ -25,17 +26,22 @@ POLYGON = re.compile(r"\nf((?: +\S+){4,})")
 def read_obj(companions: Companions, data: bytes, without: Collection[str] = ()) -> Found:
     """One part for each material, in the file's own numbers. The names are those of its objects or groups."""
     check_counts(data.count(b"\nf "), data.count(b"\nv "))
+    bulk = read_bulk(data)
     # Patterns that begin with a line break, and not with ^, are found many times faster.
-    text = "\n" + _tidied(data)
+    text = "\n" + _tidied(bulk.outline if bulk else data)
     if "#" in text:
         text = re.sub(r"(\n(?:v[tn]?|f) [^#\n]*)#.*", r"\1", text)
     if re.search(r"\n[vf](?: +\S+){0,2} *(?=\n|$)", text):
         raise StudioError("it is cut off or damaged, as a vertex or a face has fewer than three numbers")
+    if re.search(r"\nf(?: .*)? 0(?=[/\s])", text):
+        raise StudioError("a face uses vertex 0, but an OBJ counts its vertices from 1")
+    if re.search(r"\nv [^,\n]*,", text):
+        raise StudioError("its numbers have commas. Export it again with decimal points")
     if re.search(r"\nf [^-\n]*-", text):
         text = _with_absolute_indices(text)
     materials = _materials(companions, text)
     names, text = _groups(text, without)
-    found = _parts(companions, text, materials)
+    found = _parts(companions, text, materials, bulk)
     if recut := _with_concave_polygons_cut(text):
         found = Found(_parts(companions, recut, materials).parts, found.basis or found.parts)
     return replace(found, names=names)
@@ -53,11 +59,13 @@ def _materials(companions: Companions, text: str) -> str:
     return "".join(libraries)
 
 
-def _parts(companions: Companions, text: str, materials: str) -> Found:
+def _parts(companions: Companions, text: str, materials: str, bulk: Bulk | None = None) -> Found:
     supplied = {LIBRARY: MAP_OPTIONS.sub(r"\1", materials).encode()}
     loaded = load_scene(companions, f"mtllib {LIBRARY}{text}".encode(), "obj", supplied)
     moves, amendments = _texture_moves(materials), {}
     for name, geometry in loaded["geometry"].items():
+        if bulk:
+            bulk.fill(geometry)
         material = getattr(getattr(geometry.get("visual"), "material", None), "name", None)
         if material in moves:
             amendments[name] = partial(with_moved_texture, moves[material])

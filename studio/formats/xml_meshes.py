@@ -11,6 +11,7 @@ from lxml import etree
 from trimesh.exchange.threemf import root_model_path
 
 from studio.formats.companions import Companions
+from studio.formats.dae_polygons import cut_concave_polygons
 from studio.formats.mesh_limits import check_assembly, check_bytes
 from studio.formats.parts import Found, unshared
 from studio.formats.scene import found_in, load_scene
@@ -42,6 +43,9 @@ def read_dae(companions: Companions, data: bytes) -> Found:
     found = found_in(load_scene(companions, data, "dae"), "dae")
     if sum(len(part.faces) for part in found.parts) < declared:
         companions.notes.append("some of its faces cannot be read, and are left out")
+    if cut_concave_polygons(root):
+        recut = found_in(load_scene(companions, etree.tostring(root), "dae"), "dae")
+        return replace(recut, basis=found.parts)
     return found
 
 

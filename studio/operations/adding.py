@@ -36,7 +36,7 @@ def add_files(
     paths: PathLike | Sequence[PathLike],
     *,
     unit: str | None = None,
-    without: Sequence[str] = (),
+    without: Sequence[str] | None = None,
     camera: CameraLike | None = None,
     every: int = 1,
     progress: Progress = SILENT,
@@ -44,7 +44,8 @@ def add_files(
     """Adds meshes, photos, folders of photos and videos, told apart by their suffixes. Makes the project if need be.
 
     `camera` goes to all these photos, new or not. Every nth frame of a video is written to a folder beside the project.
-    `without` names parts to leave out of the meshes. A file that cannot be read leaves the project as it was.
+    `without` names parts to leave out of the meshes; with None, a mesh that the project has keeps its choice. A file
+    that cannot be read leaves the project as it was.
     """
     project = Path(project)
     if not project.exists() and project.suffix != PROJECT_SUFFIX:
@@ -57,7 +58,7 @@ def add_files(
     digests = {}
     for path in meshes:
         progress.report(f"Reading {path.name}")
-        digests[path] = load_mesh(path, unit, without=without).digest
+        digests[path] = load_mesh(path, unit, without=without or ()).digest
     for video in videos:
         photos += frames_beside(project, video, every, progress)
     headers = []
@@ -72,7 +73,7 @@ def add_files(
     with projects.open_project(project) if project.exists() else projects.create_project(project) as opened:
         before = opened.document
         for path, digest in digests.items():
-            projects.add_mesh(opened, MeshSource.of(path, without), unit, digest=digest)
+            projects.add_mesh(opened, path if without is None else MeshSource.of(path, without), unit, digest=digest)
         by_camera = defaultdict(list)
         for photo, shape in zip(projects.add_photos(opened, photos, headers=headers), shapes, strict=True):
             by_camera[cameras.get(shape)].append(photo.id)

@@ -13,6 +13,7 @@ from studio.operations.coverage import preview_of, space_of
 from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike, load_mesh
 from studio.operations.landmarks import add_landmark, landmarks_of, map_at
+from studio.operations.projects import source_in
 from studio.operations.sites import open_site
 from studio.operations.standing import WITHIN_REACH, level_below, mounted, stood
 from studio.operations.surveying import standard_up
@@ -54,7 +55,7 @@ def stand_landmark(
             source = named(meshes, str(mesh), "object")
             bounds = checked_mesh(source).bounds
         else:
-            bounds = load_mesh(path, unit).bounds
+            bounds = load_mesh(source_in(opened.document, path), unit).bounds
         rotation = venue_from_file(up or standard_up(source if isinstance(source, Path) else source.path))
         foot = np.array(at if len(at) == 3 else (*at, _level_at(venue, at[0], at[1], progress)), float)
         return add_landmark(opened, source, stood(bounds, rotation, foot, turn), name, unit=unit)

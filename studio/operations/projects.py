@@ -54,9 +54,10 @@ def add_mesh(project: Project, file: PathLike, unit: str | None = None, *, diges
     """Reads the file unless its `digest` is given.
 
     A file that the project already has is not added again. If its unit, content or choice of parts differs, that is
-    taken over, and its labels become proposed.
+    taken over, and its labels become proposed. Only a `MeshSource` makes a choice of parts.
     """
-    source = MeshSource.of(file)
+    source = source_in(project.document, file)
+    digest = digest if source == MeshSource.of(file) else None
     path, digest = source.path, digest or load_mesh(source, unit).digest
     meshes = project.document.meshes.values()
     for mesh in meshes:
@@ -67,6 +68,13 @@ def add_mesh(project: Project, file: PathLike, unit: str | None = None, *, diges
     mesh = MeshRecord(path.stem, path.resolve(), unit, digest, next_colour(meshes), without=source.without)
     project.apply(Edit("add object", put=[mesh]))
     return mesh
+
+
+def source_in(document: Document, file: PathLike) -> MeshSource:
+    """A plain path gets the choice of parts that the project has for that file."""
+    path = Path(file).resolve()
+    stored = next((mesh.without for mesh in document.meshes.values() if mesh.path == path), ())
+    return file if isinstance(file, MeshSource) else MeshSource.of(file, stored)
 
 
 def change_mesh(project: Project, mesh: MeshRecord, digest: str, title: str) -> None:

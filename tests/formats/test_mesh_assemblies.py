@@ -12,6 +12,7 @@ import trimesh
 from PIL import Image
 
 from studio.formats.mesh import read_mesh, write_mesh
+from studio.formats.obj_bulk import read_bulk
 from studio.formats.ply_writer import write_ply
 from studio.geometry.mesh import Mesh, Part
 from studio.operations.adding import add_files
@@ -76,6 +77,10 @@ def test_a_project_keeps_what_is_left_out(tmp_path):
     add_files(tmp_path / "a.studio", car(tmp_path, "glb"), without=["door"])
     (record,) = read_document(tmp_path / "a.studio").meshes.values()
     assert checked_mesh(record).triangles == 12
+    for without, triangles in ((None, 12), ([], 24)):
+        add_files(tmp_path / "a.studio", record.path, without=without)
+        (record,) = read_document(tmp_path / "a.studio").meshes.values()
+        assert checked_mesh(record).triangles == triangles
 
 
 def test_a_missing_material_file_and_an_unlikely_unit_are_said(tmp_path, caplog):
@@ -85,6 +90,12 @@ def test_a_missing_material_file_and_an_unlikely_unit_are_said(tmp_path, caplog)
     assert "read in mm, it is 0.001 m long" in caplog.text
     facts = describe_mesh(tmp_path / "a.obj")
     assert (facts["unit"], facts["bounds"][1], len(facts["notes"])) == (None, [1, 1, 0], 1)
+
+
+@pytest.mark.parametrize(("right", "wrong", "cause"), [("f 1/1", "f 0/1", "from 1"), ("v 1 ", "v 1,5 ", "commas")])
+def test_an_obj_with_foreign_numbers_is_refused(tmp_path, right, wrong, cause):
+    with pytest.raises(StudioError, match=cause):
+        read(tmp_path, "a.obj", MAPPED.replace(right, wrong))
 
 
 def test_off_and_3mf_colours_leave_the_digest_alone(tmp_path):
@@ -116,6 +127,45 @@ def test_a_concave_polygon_keeps_its_outline_and_its_digest(tmp_path, suffix, di
     assert part.areas.sum() == 7
     assert part.face_normals()[:, 1].sum() == -14 * direction
     assert mesh.digest == Mesh((replace(part, faces=np.array([[0, n, n + 1] for n in range(1, 7)])),)).digest
+
+
+@pytest.mark.parametrize("kind", ["polylist", "polygons"])
+def test_a_concave_polygon_in_a_dae(tmp_path, kind):
+    corners = "".join(f"0 {index} " for index in range(8))
+    mesh = read(tmp_path, "a.dae", f"""<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema">
+        <library_geometries><geometry id="u"><mesh><source id="p">
+        <float_array id="a" count="24">0 0 0 3 0 0 3 3 0 2 3 0 2 1 0 1 1 0 1 3 0 0 3 0</float_array>
+        <technique_common><accessor source="#a" count="8" stride="3">
+        <param name="X"/><param name="Y"/><param name="Z"/></accessor></technique_common></source>
+        <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+        <{kind} count="1"><input semantic="VERTEX" source="#v" offset="1"/>
+        {"<vcount>8</vcount>" * (kind == "polylist")}<p>{corners}</p></{kind}></mesh></geometry></library_geometries>
+        <library_visual_scenes><visual_scene id="s"><node><instance_geometry url="#u"/></node></visual_scene>
+        </library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>""")  # fmt: skip
+    assert mesh.parts[0].areas.sum() == 7
+    assert mesh.digest == mesh.basis.digest and mesh.basis.parts[0].areas.sum() > 7
+
+
+@pytest.mark.parametrize("corner", ["{0}", "{0}/{1}", "{0}//{2}", "{0}/{1}/{2}"])
+@pytest.mark.parametrize("columns", [3, 6])
+def test_an_obj_reads_alike_in_bulk_and_line_by_line(tmp_path, corner, columns):
+    generator, lines = np.random.default_rng(0), ["mtllib a.mtl"]
+    Image.fromarray(TEXTURE).save(tmp_path / "skin.png")
+    skin = "map_Kd -s 2 3 skin.png" if "{1}" in corner else "Kd 0 1 0"
+    (tmp_path / "a.mtl").write_text(f"newmtl skin\n{skin}\nnewmtl red\nKd 1 0 0\n")
+    for number, material in enumerate(["", "usemtl skin", "usemtl red", "usemtl unknown", "usemtl skin"], 1):
+        for keyword, width in [("v", columns), ("vt", 2), ("vn", 3)] * 9:
+            lines.append(" ".join([keyword, *map(str, generator.random(width))]))
+        lines += [f"o Tür {number}", material, "# faces"]
+        for face in generator.integers(9 * number, size=(5, 3, 3)) + 1:
+            lines.append("f " + " ".join(corner.format(*each) for each in face))
+    regular, indented = "\r\n".join(lines).encode(), "\n ".join(lines).encode()
+    assert read_bulk(regular) and not read_bulk(indented)
+    (tmp_path / "a.obj").write_bytes(regular)
+    (tmp_path / "b.obj").write_bytes(indented)
+    for without in ([], ["Tür 2"]):
+        quick, slow = (read_mesh(tmp_path / name, "m", without) for name in ("a.obj", "b.obj"))
+        assert (quick, quick.names) == (slow, slow.names)
 
 
 def test_texture_transforms_are_applied_and_leave_the_digest_alone(tmp_path):

@@ -25,6 +25,10 @@ def test_a_part_is_left_out_and_put_back_by_undo(start, tmp_path):
     driver.push(dialog.use_button)
     driver.wait(lambda: loading.shape and loading.shape.triangles == 24)
     assert read_document(driver.session.project.path).meshes[driver.session.mesh.id].without == ("<b>door</b>",)
+    added = []
+    driver.workspace.importing.add_mesh(tmp_path / "car.glb", lambda: added.append(driver.session.mesh.without))
+    driver.wait(lambda: added)
+    assert added == [("<b>door</b>",)]
     driver.press("Ctrl+Z")
     driver.wait(lambda: loading.shape and loading.shape.triangles == 36)
     assert driver.session.mesh.without == ()

@@ -16,6 +16,7 @@ from studio.gui.state.loading import Loading
 from studio.gui.state.session import Notice, Session
 from studio.gui.state.tasks import Tasks
 from studio.operations import projects
+from studio.operations.inputs import PathLike
 from studio.project.records import MeshRecord
 from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
@@ -103,11 +104,13 @@ class Importing:
             else:
                 self._session.report(error)
 
-        self._worker.submit(Job(partial(jobs.read_shape, path, unit), partial(self._add_mesh, path, unit), failed))
+        source = projects.source_in(self._session.document, path)
+        self._worker.submit(Job(partial(jobs.read_shape, source, unit), partial(self._add_mesh, source, unit), failed))
 
-    def _add_mesh(self, path: Path, unit: str | None, shape: Shape) -> None:
+    def _add_mesh(self, file: PathLike, unit: str | None, shape: Shape) -> None:
+        path = Path(file)
         self._loading.keep(path, shape)
-        self._session.select_object(projects.add_mesh(self._session.project, path, unit, digest=shape.digest))
+        self._session.select_object(projects.add_mesh(self._session.project, file, unit, digest=shape.digest))
         if shape.notes:
             self._session.tell(Notice(" ".join(shape.notes[:3])))
         if self._awaited and self._awaited[0] == path:
