@@ -14,6 +14,7 @@ from studio.detection.spotting import spot_objects
 from studio.geometry.arrays import Mask, Pixels
 from studio.geometry.camera import Camera
 from studio.geometry.symmetry import Symmetries
+from studio.pose.borders import doubted_if_detected_cut
 from studio.pose.estimator import Estimator
 from studio.pose.result import TRUSTED
 from studio.pose.search import FEWEST_PIXELS, Hints, Search
@@ -112,7 +113,8 @@ def find(
             mask = seen.mask if redraw is None else redraw(seen.mask)
             share = Share(progress, f"Candidate {place + 1} of {count}", place, max(count, place + 1))
             search = _search(wanted, Sighting(pixels, camera, mask), share, brief=effort.brief)
-            best, *others = search.from_guesses(seen.starts, effort.templates)
+            fits = search.from_guesses(seen.starts, effort.templates)
+            best, *others = (doubted_if_detected_cut(fit, mask, wanted.estimator.model.mesh, camera) for fit in fits)
             found.append(Found(**vars(best), index=number, score=seen.score, mask=mask, alternatives=tuple(others)))
     found.sort(key=lambda each: -each.rank)
     return [

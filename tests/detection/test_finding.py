@@ -55,6 +55,16 @@ def test_with_no_camera_the_object_gives_one(mesh, scene):
     assert found.camera.fx == pytest.approx(scene.camera.fx, rel=0.04) and found.objects[0].confidence > 0.5
 
 
+@pytest.mark.parametrize("outside", [0.3, 0.5])
+def test_an_object_cut_by_the_border_is_right_or_doubted(mesh, scene, outside):
+    width = int(np.quantile(np.nonzero(scene.mask)[1], 1 - outside))
+    camera = scene.camera.cropped(0, 0, width, scene.camera.height)
+    found = studio.find_objects(scene.pixels[:, :width], mesh, camera=camera, segmenter=False).objects
+    trusted = [each.camera_from_object.matrix for each in found if each.confidence > 0.5]
+    assert trusted or outside >= 0.5
+    assert all(np.allclose(each, scene.camera_from_object.matrix, atol=0.02) for each in trusted)
+
+
 def test_a_mesh_that_is_given_twice_is_found_once(mesh, scene):
     found = studio.find_objects(scene.pixels, [mesh, mesh.scaled(1)], camera=scene.camera, refine=False)
     assert {each.index for each in found.objects} == {0}
