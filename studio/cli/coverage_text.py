@@ -100,7 +100,7 @@ def surveyed(found: "Survey | Drawing") -> tuple[dict[str, Any], str]:
     ]
     if found.spacing:
         lines.append(f"Its points are {found.spacing:.3f} m apart, and {found.strays:,} strays are left out")
-    return asdict(found) | {"bounds": found.bounds.tolist()}, "\n".join(lines)
+    return asdict(found) | {"bounds": found.bounds.tolist()}, "\n".join([*lines, *found.notes])
 
 
 def _notes(site: Site, found: Coverage, summary: Summary) -> list[str]:

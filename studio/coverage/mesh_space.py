@@ -94,7 +94,7 @@ def mesh_space(venue: Venue, mesh: Mesh, progress: Progress) -> Space:
     ceiling = columns.first_above(block.centres(2)[block.shape[2] - 1 - free[..., ::-1].argmax(2)])
     ceiling[np.isnan(floor) | (ceiling > bounds[1, 2] + 1e-3)] = np.nan
     cells = np.where(occupied, np.uint8(Cell.OCCUPIED), free.view(np.uint8))
-    return Space(block.size, block.first, cells, floor, ceiling, block.triangles(kept), notes=tuple(notes))
+    return Space(block.size, block.first, cells, floor, ceiling, block.triangles(kept), notes=(*mesh.notes, *notes))
 
 
 def _footprint(floor: Floats, surfaces: Surfaces) -> Mask:

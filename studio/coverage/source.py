@@ -33,7 +33,8 @@ def upright(source: Mesh | Cloud, metres: float, up: str) -> Mesh | Cloud:
     """A source in its file's numbers and axes, in the venue's frame."""
     matrix = venue_from_file(up).T * metres
     if isinstance(source, Mesh):
-        return Mesh(tuple(replace(part, vertices=part.vertices @ matrix) for part in source.parts))
+        parts = tuple(replace(part, vertices=part.vertices @ matrix) for part in source.parts)
+        return Mesh(parts, notes=source.notes)
     points = source.points if (metres, up) == (1, "z") else source.points @ matrix.astype(np.float32)
     return Cloud(points, source.offset @ matrix, source.colours, "m")
 

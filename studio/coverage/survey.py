@@ -32,6 +32,8 @@ class Survey:
     """Between a scan's points, once they are thinned."""
     strays: int = 0
     """How many of a scan's points lie beyond the bounds."""
+    notes: tuple[str, ...] = ()
+    """See `Mesh.notes`."""
 
 
 def survey(source: Mesh | Cloud, unit: str | None = None, up: str | None = None) -> Survey:
@@ -50,7 +52,8 @@ def survey(source: Mesh | Cloud, unit: str | None = None, up: str | None = None)
         bounds = main_bounds(source)
         storeys, ceiling, spacing, strays = _scan_levels(source, bounds)
     floor = storeys[0] if storeys else None
-    return Survey(unit, unit_sure, up, up_sure, bounds, floor, ceiling, tuple(storeys), spacing, strays)
+    notes = source.notes if isinstance(source, Mesh) else ()
+    return Survey(unit, unit_sure, up, up_sure, bounds, floor, ceiling, tuple(storeys), spacing, strays, notes)
 
 
 def _likely_unit(extent: Floats, axis: int) -> tuple[str, bool]:

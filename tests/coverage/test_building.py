@@ -106,6 +106,13 @@ def test_faces_on_voxel_borders_occupy_neither_side(size):
     assert (space.floor == 0).all() and (space.ceiling == 3).all()
 
 
+def test_the_notes_of_a_mesh_reach_its_survey_and_its_space(tmp_path):
+    room = trimesh.creation.box([4, 3, 3]).export(file_type="obj")
+    (tmp_path / "room.obj").write_text(f"mtllib gone.mtl\n{room}")
+    source = load_source(venue := Venue("mesh", tmp_path / "room.obj", unit="m", voxel_size=0.25))
+    assert all("'gone.mtl' is missing" in each.notes[0] for each in (survey(source), build_space(venue, source)))
+
+
 def test_survey_coordinates_keep_their_addresses_through_a_crop():
     shell = replace(SHELL, vertices=SHELL.vertices + SURVEYED + 0.01)
     whole, part = built(shell), built(shell, crop=(tuple(SURVEYED + np.array([2, 2, -1])), tuple(SURVEYED + 6)))
