@@ -1,5 +1,6 @@
 import logging
 import sys
+import tempfile
 import threading
 
 from PySide6.QtCore import QTimer
@@ -8,6 +9,15 @@ from PySide6.QtWidgets import QApplication
 from studio.gui.dialogs.reports import ReportDialog
 from studio.gui.faults import catch_errors
 from studio.runtime.faults import log_path
+
+
+def test_the_window_starts_without_a_data_folder(start, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    user = start(STUDIO_HOME=tmp_path / "file" / "home")
+    user.wait(lambda: "only temporary" in user.message, 10)
+    user.session.save_as(tmp_path / "kept.studio")
+    assert (tmp_path / "kept.studio").is_file() and not user.session.notice
 
 
 def test_unexpected_errors_are_shown_once_with_a_log_to_copy(start, monkeypatch):

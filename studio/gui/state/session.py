@@ -15,6 +15,7 @@ from studio.project.project import Project
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
 from studio.project.store import NotSaved
 from studio.runtime import faults
+from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
 from studio.runtime.scratch import discard
 from studio.runtime.worker import JobFault, WorkerDied
@@ -46,6 +47,9 @@ class Session:
         self.project = projects.create_project(unnamed_path("Untitled"))
         self.catalogue = Catalogue(self.document)
         self.project.listeners.append(self._document_changed)
+        if not unnamed_folder().is_relative_to(data_folder().resolve()):
+            text = f"{data_folder()} cannot be written, so a project is only temporary until you save it."
+            self.notice = Notice(text, "save_as")
 
     @property
     def document(self) -> Document:

@@ -1,9 +1,11 @@
 """What the window remembers between runs, outside any project."""
 
 import json
+import tempfile
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 
 from studio.project.project import PROJECT_SUFFIX
@@ -12,6 +14,8 @@ from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
 
 RECENT_PROJECTS = 12
+PROJECT_BYTES = 100_000
+"""Room for an empty project."""
 
 
 @dataclass
@@ -58,7 +62,19 @@ class Settings:
 
 
 def unnamed_folder() -> Path:
-    return (data_folder() / "unnamed").resolve()
+    """In the data folder, or among the temporary files if that cannot be written."""
+    return _writable((data_folder() / "unnamed").resolve())
+
+
+@cache
+def _writable(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder) as trial:
+            trial.write(bytes(PROJECT_BYTES))
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="pose-studio-")).resolve()
+    return folder
 
 
 def unnamed_path(title: str) -> Path:
