@@ -84,9 +84,7 @@ def parts_of(folder: Path) -> tuple[Part, Part, dict]:
     if "video" in facts:
         frames = list(read_frames(folder / facts["video"]))
         cut = len(frames) * 45 // 100
-        return *(
-            Part(each, camera(facts), True) for each in (frames[: cut], frames[cut:])
-        ), facts
+        return *(Part(each, camera(facts), True) for each in (frames[:cut], frames[cut:])), facts
     listed = [facts["frames"][index] for index in facts.get("ring_order", range(len(facts["frames"])))]
     frames = [cv2.imread(str(folder / each["file"]), cv2.IMREAD_COLOR_RGB) for each in listed]
     truth = Pose.from_matrix([each["world_to_camera"] for each in listed])
@@ -181,9 +179,8 @@ def recognition(maps: dict[str, ObjectMap], parts: dict[str, Part], none: Path |
     if none:
         photos = [cv2.imread(str(path), cv2.IMREAD_COLOR_RGB) for path in sorted(none.glob("test/*/rgb/*"))]
         camera = studio.Camera.centred(573, 640, 480)
-        print(
-            f"Objects reported in {len(photos)} photos of none: {sum(len(Tracker(library).update(each, camera)) for each in photos)}"
-        )
+        reported = sum(len(Tracker(library).update(each, camera)) for each in photos)
+        print(f"Objects reported in {len(photos)} photos of none: {reported}")
     generator = np.random.default_rng(0)
     strangers = {
         f"other {index}": _stranger(list(maps.values())[index % len(maps)], generator)
@@ -197,7 +194,8 @@ def recognition(maps: dict[str, ObjectMap], parts: dict[str, Part], none: Path |
             right += name in [each.name for each in Tracker(library).update(frame, part.camera)]
             times.append(1000 * (time.perf_counter() - start))
     print(
-        f"50 maps: indexed in {built:.1f} s; median {np.median(times):.0f} ms, worst {max(times):.0f} ms; {right} of {len(times)} found"
+        f"50 maps: indexed in {built:.1f} s; median {np.median(times):.0f} ms, "
+        f"worst {max(times):.0f} ms; {right} of {len(times)} found"
     )
 
 
@@ -227,7 +225,8 @@ def main() -> None:
         poses = [each.get(name) for each in frames]
         print(
             f"{name}: {len(scan.map.keyframes)} of {scan.taken} keyframes, {len(scan.map.points)} points, "
-            f"{np.degrees(scan.turn):.0f}°, in {seconds:.1f} s; tracked {sum(map(bool, poses))} of {len(poses)} at {rate:.0f} fps"
+            f"{np.degrees(scan.turn):.0f}°, in {seconds:.1f} s; "
+            f"tracked {sum(map(bool, poses))} of {len(poses)} at {rate:.0f} fps"
         )
         if "cube_side_m" in facts:
             print("   ", against_cube(scan.map, scan.boxes, first, facts["cube_side_m"]))

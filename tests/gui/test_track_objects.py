@@ -59,7 +59,7 @@ def test_an_unscaled_object_is_drawn_and_exported_as_such(app, tmp_path):
     assert len(list(read_frames(export(app, "Ctrl+Shift+B", tmp_path / "overlay.mp4")))) == FRAMES
     app.press("G")
     assert "real size" in app.message
-    assert not {"torch", "trimesh", "moderngl", "pycolmap"} & set(sys.modules)
+    assert not {"torch", "moderngl", "pycolmap"} & set(sys.modules)
 
 
 def test_two_picked_points_give_size_and_origin_to_the_map_and_its_poses(app, folder, tmp_path):

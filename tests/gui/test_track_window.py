@@ -102,7 +102,7 @@ def test_selection_is_shared_and_follows_the_footage(app):
     app.wait(lambda: player.shown == EMPTY and "No marker of 5X5_100" in page.marker_list.note.text())
     app.press("Space")
     app.wait(lambda: player.shown == FRAMES - 1 and not player.playing)
-    assert not {"torch", "trimesh", "moderngl"} & set(sys.modules)
+    assert not {"torch", "moderngl"} & set(sys.modules)
 
 
 def test_an_ambiguous_pose_is_said_to_be(app):

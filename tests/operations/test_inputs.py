@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import studio
+from studio.learning.weights import write_weights
 from studio.operations.inputs import choose_camera
+from studio.operations.loaded import network_path
 
 
 @pytest.mark.parametrize(
@@ -41,6 +43,12 @@ def test_a_given_camera_wins_over_exif_and_says_where_it_came_from(given, focal,
 def test_bad_input_names_its_cause(engine, scene, change, cause):
     with pytest.raises(studio.StudioError, match=cause):
         studio.estimate(**{"photo": scene.pixels, "mesh": engine, "camera": scene.camera, "mask": scene.mask} | change)
+
+
+def test_a_network_renamed_for_another_mesh_is_refused(engine, scene, tmp_path):
+    write_weights(network_path(engine, tmp_path), {}, {"mesh": engine.scaled(2).digest})
+    with pytest.raises(studio.StudioError, match="trained for another mesh"):
+        studio.estimate(scene.pixels, engine, camera=scene.camera, mask=scene.mask, networks=tmp_path)
 
 
 def test_a_changed_file_is_read_again(tmp_path):

@@ -24,7 +24,11 @@ class Watcher(studio.Progress):
 @pytest.fixture(scope="module")
 def trained(engine, tmp_path_factory):
     watcher = Watcher()
-    (path,) = studio.train(engine, out=tmp_path_factory.mktemp("networks"), steps=300, progress=watcher)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("studio.learning.trainer.REPORTS", 20)
+        patch.setattr("studio.pose.training.BATCH", 32)
+        patch.setattr("studio.pose.training.HELD_OUT", 48)
+        (path,) = studio.train(engine, out=tmp_path_factory.mktemp("networks"), steps=300, progress=watcher)
     return path, watcher.reports
 
 
@@ -57,7 +61,10 @@ def test_networks_are_matched_by_content(trained, engine, scene):
     )
 
 
-def test_a_resumed_run_ends_like_an_unbroken_one_and_another_seed_does_not(engine, tmp_path):
+def test_a_resumed_run_ends_like_an_unbroken_one_and_another_seed_does_not(engine, tmp_path, monkeypatch):
+    for name in ("BATCH", "HELD_OUT"):
+        monkeypatch.setattr(f"studio.pose.training.{name}", 4)
+
     def weights(folder, **options):
         return read_weights(studio.train(engine, out=tmp_path / folder, steps=8, **options)[0])[0]
 
