@@ -1,6 +1,7 @@
 """A BOP dataset with no boxes, where only one of two models has a detector."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -39,6 +40,14 @@ def test_the_detector_finds_the_models_that_it_knows(dataset, scene, errors, tmp
     best = max(bop.read_results(tmp_path / "out.csv"), key=lambda row: row.score)
     assert (best.scene_id, best.image_id, best.object_id) == (1, 0, 5)
     assert np.less(errors(best.camera_from_object, scene.camera_from_object), most).all()
+
+
+def test_an_unreadable_photo_is_reported_and_the_rest_go_on(dataset, tmp_path):
+    own = shutil.copytree(dataset, tmp_path / "set")
+    (own / "test/000001/rgb/000001.png").write_text("no photo")
+    report = studio.batch(own, tmp_path / "out.csv", networks=dataset, refine=False)
+    (failure,) = report.failures
+    assert "000001.png" in failure and {row.image_id for row in bop.read_results(tmp_path / "out.csv")} == {0}
 
 
 def test_missing_segmenter_weights_spare_the_earlier_results(dataset, tmp_path):
