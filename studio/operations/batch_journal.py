@@ -28,7 +28,7 @@ def read_journal(path: Path, tasks: Mapping[str, Task]) -> dict[str, Outcome]:
     with reading(path):
         lines = path.read_bytes().splitlines() if path.exists() else []
     for line in lines:
-        with suppress(ValueError, TypeError, KeyError):
+        with suppress(ValueError, TypeError, KeyError, OverflowError):
             entry = json.loads(line)
             results = tuple(_result(tasks[entry["task"]], *row) for row in entry["results"])
             if entry["task"] in tasks:
