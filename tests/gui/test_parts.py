@@ -10,7 +10,7 @@ def test_a_part_is_left_out_and_put_back_by_undo(start, tmp_path):
     for index, name in enumerate(["body", "<b>door</b>", "wheel"]):
         scene.add_geometry(trimesh.creation.box(bounds=[[index, 0, 0], [index + 0.9, 1, 1]]), node_name=name)
     scene.export(tmp_path / "car.glb")
-    driver = start()
+    driver = start(HF_HUB_OFFLINE=1, HF_HUB_CACHE=tmp_path / "hub")
     loading = driver.workspace.loading
     driver.drop(tmp_path / "car.glb")
     driver.wait(lambda: loading.shape)

@@ -28,13 +28,13 @@ def trained(engine, tmp_path_factory):
         patch.setattr("studio.learning.trainer.REPORTS", 20)
         patch.setattr("studio.pose.training.BATCH", 32)
         patch.setattr("studio.pose.training.HELD_OUT", 48)
-        (path,) = studio.train(engine, out=tmp_path_factory.mktemp("networks"), steps=300, progress=watcher)
+        (path,) = studio.train(engine, out=tmp_path_factory.mktemp("networks"), steps=200, progress=watcher)
     return path, watcher.reports
 
 
 def test_the_network_learns_and_reports_its_errors(trained):
     first, last = trained[1][0], trained[1][-1]
-    assert last.step == last.steps == 300 and last.loss < first.loss / 2
+    assert last.step == last.steps == 200 and last.loss < first.loss / 2
     assert last.metrics["mean_angle"] < np.radians(30) < first.metrics["mean_angle"]
     assert last.metrics["mean_distance"] < last.metrics["worst_distance"]
 
@@ -57,7 +57,7 @@ def test_networks_are_matched_by_content(trained, engine, scene):
         )
     watcher = Watcher()
     assert (
-        studio.train(engine, out=trained[0].parent, steps=200, progress=watcher) == [trained[0]] and not watcher.reports
+        studio.train(engine, out=trained[0].parent, steps=100, progress=watcher) == [trained[0]] and not watcher.reports
     )
 
 
