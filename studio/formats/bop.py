@@ -2,10 +2,10 @@
 
 import csv
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +36,14 @@ class BopImage:
     image_id: int
     path: Path
     camera: Camera
+
+
+class ListedPhoto(NamedTuple):
+    scene_id: int
+    image_id: int
+    path: Path
+    intrinsics: tuple[float, float, float, float]
+    """fx, fy, cx and cy."""
 
 
 @dataclass(frozen=True)
@@ -82,10 +90,19 @@ class _ResultRow(BaseModel):
 
 def read_test_images(dataset: Path, split: str = "test") -> list[BopImage]:
     """The photos of `dataset/split`, by scene and image. Reads no ground truth and no masks."""
-    images = [image for scene in scene_folders(dataset, split) for image in _scene_images(scene)]
-    if not images:
+    sized = ((each, read_photo_header(each.path)) for each in list_photos(dataset, split))
+    return [
+        BopImage(each.scene_id, each.image_id, each.path, Camera(*each.intrinsics, header.width, header.height))
+        for each, header in sized
+    ]
+
+
+def list_photos(dataset: Path, split: str = "test") -> list[ListedPhoto]:
+    """Likewise, but it opens no photo."""
+    photos = sorted(each for scene in scene_folders(dataset, split) for each in _scene_photos(scene))
+    if not photos:
         raise StudioError(f"{dataset / split} has no photos; BOP keeps them as {split}/000001/rgb/000000.png.")
-    return sorted(images, key=lambda image: (image.scene_id, image.image_id))
+    return photos
 
 
 def scene_folders(dataset: Path, split: str) -> list[Path]:
@@ -140,26 +157,20 @@ def write_results(path: Path, results: Iterable[Result]) -> None:
             writer.writerow([*ids, float(result.score), rotation, translation, float(result.seconds)])
 
 
-def _scene_images(scene: Path) -> list[BopImage]:
-    cameras = scene / "scene_camera.json"
-    with reading(cameras):
+def _scene_photos(scene: Path) -> Iterator[ListedPhoto]:
+    with reading(cameras := scene / "scene_camera.json"):
         entries = TypeAdapter(dict[int, _CameraEntry]).validate_python(json.loads(cameras.read_bytes()))
-    photos = {
-        int(path.stem): path
-        for folder in reversed(PHOTO_FOLDERS)
-        for path in sorted((scene / folder).glob("*"))
-        if path.stem.isdecimal() and path.suffix.lower() in PHOTO_SUFFIXES
-    }
-    images = []
-    for image_id, path in photos.items():
-        header = read_photo_header(path)
-        with reading(cameras):
+        paths = (path for folder in reversed(PHOTO_FOLDERS) for path in sorted((scene / folder).glob("*")))
+        named = {
+            int(path.stem): path for path in paths if path.stem.isdecimal() and path.suffix.lower() in PHOTO_SUFFIXES
+        }
+        for image_id, path in named.items():
             if image_id not in entries:
                 raise StudioError(f"it has no camera for {path.name}")
             fx, _, cx, _, fy, cy, *_ = entries[image_id].cam_K
-            camera = Camera(fx, fy, cx, cy, header.width, header.height)
-        images.append(BopImage(int(scene.name), image_id, path, camera))
-    return images
+            # Any size serves to check the values.
+            Camera(fx, fy, cx, cy, 1, 1)
+            yield ListedPhoto(int(scene.name), image_id, path, (fx, fy, cx, cy))
 
 
 def _result(cells: Row) -> Result:

@@ -6,15 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
-
-from pydantic import Field, FiniteFloat, TypeAdapter
-from pydantic.dataclasses import dataclass as checked
+from typing import Any, TypeVar
 
 from studio.formats import bop
 from studio.formats.bop_truth import read_model_infos
-from studio.formats.failures import reading
-from studio.formats.suffixes import PHOTO_SUFFIXES
 from studio.learning.pretrained import CONFIG, WEIGHTS
 from studio.operations.batch_photo import Model, Options, Task, model_mesh
 from studio.operations.find import detector_files
@@ -33,11 +28,6 @@ class Plan:
     tasks: dict[str, Task]
     """In the order of the results, each under a name that changes with any of its inputs and options."""
     untrained: list[int]
-
-
-@checked
-class _Lens:
-    cam_K: Annotated[list[FiniteFloat], Field(min_length=9, max_length=9)]
 
 
 def plan_batch(
@@ -94,20 +84,11 @@ def plan_batch(
 
 
 def _photos(dataset: Path, options: Options) -> dict[Key, Task]:
-    """Unlike `bop.read_test_images` it opens no photo, so a bad one fails alone, where its task runs."""
-    tasks = {}
-    for scene in bop.scene_folders(dataset, "test"):
-        with reading(cameras := scene / "scene_camera.json"):
-            lenses = TypeAdapter(dict[int, _Lens]).validate_python(json.loads(cameras.read_bytes()))
-            for path in (path for name in reversed(bop.PHOTO_FOLDERS) for path in sorted((scene / name).glob("*"))):
-                if path.stem.isdecimal() and path.suffix.lower() in PHOTO_SUFFIXES:
-                    if (key := (int(scene.name), int(path.stem)))[1] not in lenses:
-                        raise StudioError(f"it has no camera for {path.name}")
-                    fx, _, cx, _, fy, cy, *_ = lenses[key[1]].cam_K
-                    tasks[key] = Task(*key, path.absolute(), (fx, fy, cx, cy), options, {})
-    if not tasks:
-        raise StudioError(f"{dataset / 'test'} has no photos; BOP keeps them as test/000001/rgb/000000.png.")
-    return tasks
+    """No photo is opened yet, so a bad one fails alone, where its task runs."""
+    return {
+        (scene, image): Task(scene, image, path.absolute(), intrinsics, options, {})
+        for scene, image, path, intrinsics in bop.list_photos(dataset)
+    }
 
 
 def _by_photo(

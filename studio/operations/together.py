@@ -84,12 +84,12 @@ def estimate_together(
     fitted = {index: each for index, each in results.items() if isinstance(each, Estimate)}
     witnesses = [(meshes[index], each.camera_from_object, each.confidence) for index, each in fitted.items()]
     if refine and (support := find_support([each for each in witnesses if each[2] > WITNESS])):
-        for index, each in fitted.items():
-            if each.confidence < CLEAR:
-                share = Share(progress, "Standing them on the table", 1, 2)
-                results[index] = _standing(
-                    picture.pixels, meshes[index], objects[index].symmetries, each, support, share
-                )
+        doubtful = [index for index, each in fitted.items() if each.confidence < CLEAR]
+        for done, index in enumerate(doubtful):
+            share = Share(progress, "Searching on the table", done, len(doubtful))
+            results[index] = _standing(
+                picture.pixels, meshes[index], objects[index].symmetries, fitted[index], support, share
+            )
     return [results[index] for index in range(len(objects))]
 
 
