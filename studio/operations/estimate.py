@@ -13,7 +13,6 @@ from studio.geometry.mesh import Mesh
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose, camera_centre
 from studio.geometry.symmetry import Symmetries
-from studio.operations.borders import doubted_if_cut, share_outside
 from studio.operations.calibrate import calibrate_shots, calibration_json
 from studio.operations.inputs import (
     CameraLike,
@@ -31,6 +30,7 @@ from studio.operations.inputs import (
 from studio.operations.loaded import check_networks, estimator_for, network_for, segmenter_from, symmetries_of
 from studio.operations.segment import Points, checked_prompt, segment, segment_near
 from studio.operations.targets import Shot, Target
+from studio.pose.borders import doubted_if_cut, share_outside
 from studio.pose.result import Fit, Step
 from studio.runtime.progress import SILENT, Progress
 from studio.runtime.threads import serial_algebra

@@ -8,11 +8,11 @@ from studio.geometry.box import Box
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Symmetries
-from studio.operations.borders import doubted_if_cut, share_outside
 from studio.operations.estimate import Estimate, estimate
 from studio.operations.inputs import CameraLike, MeshLike, PathLike, PhotoLike, choose_camera, load_mesh, load_photo
 from studio.operations.loaded import estimator_for, network_path, segmenter_from, symmetries_of
 from studio.operations.segment import checked_prompt
+from studio.pose.borders import doubted_if_cut, share_outside
 from studio.pose.support import Support, find_support
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress, Share
