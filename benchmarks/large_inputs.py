@@ -3,8 +3,8 @@
     python benchmarks/large_inputs.py FOLDER [--formats ply stl glb obj]
 
 The files are made in FOLDER once. "usual" is the same object with 20,000 triangles in a photo of 1600×1200 pixels.
-The first pose is a whole `studio estimate` with a box. The later one follows another in the same process, in a photo
-that has not been read before.
+The first pose is a whole `studio estimate` with a box. The later ones follow another in the same process, in photos
+of either size that have not been read before.
 """
 
 import argparse
@@ -82,9 +82,12 @@ def prompt(mesh: Path) -> tuple[Path, list[int], float]:
 def later_pose(mesh: Path) -> None:
     photo, box, focal = prompt(mesh)
     studio.estimate(photo, mesh, unit="m", camera=focal, box=box)
-    wall, cpu = time.perf_counter(), time.process_time()
-    studio.estimate(photo.with_stem(f"{photo.stem}-later"), mesh, unit="m", camera=focal, box=box)
-    print(json.dumps([time.perf_counter() - wall, time.process_time() - cpu]))
+    seconds = []
+    for photo, box, focal in map(prompt, map(mesh.with_stem, ("usual", "large"))):
+        start = time.perf_counter()
+        studio.estimate(photo.with_stem(f"{photo.stem}-later"), mesh, unit="m", camera=focal, box=box)
+        seconds.append(time.perf_counter() - start)
+    print(json.dumps(seconds))
 
 
 def measured(*arguments: object) -> tuple[str, float, float, float]:
@@ -112,7 +115,7 @@ def main() -> None:
     # A child's peak memory starts at its parent's, so all the work is done in children.
     measured(__file__, options.folder, "--step", "make", "--formats", *options.formats)
     print(
-        "| Input | First pose: wall s | CPU s | Peak GB | Error ° | Later pose: wall s | CPU s |\n" + "|---" * 7 + "|"
+        "| Input | First pose: wall s | CPU s | Peak GB | Error ° | Later: usual photo | 48 MP |\n" + "|---" * 7 + "|"
     )
     for name in ("usual.ply", *(f"large.{kind}" for kind in options.formats)):
         photo, box, focal = prompt(options.folder / name)
