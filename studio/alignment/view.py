@@ -16,8 +16,8 @@ from studio.runtime.errors import StudioError
 SIDE_MULTIPLE = 4
 """The sides of a view are whole contour cells."""
 LEAST_CLEAR = 0.25
-FINEST_HALVING = 0.34
-"""The most that a pixel of a halved photo may span of a view's."""
+FINEST_HALVING, LEAST_HALVED = 0.34, 400
+"""The most that a pixel of a halved photo may span of a view's, and the fewest of them across the view."""
 _LINEAR_LIGHT = ((np.arange(256) / 255) ** 2).astype(np.float32)
 """A gamma of 2 is close enough to sRGB's, and shaders undo it with one product."""
 
@@ -49,7 +49,9 @@ class View:
         outward, inward = (
             cv2.distanceTransform(side, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for side in (1 - inside, inside)
         )
-        whole_pixels = np.clip(np.where(inside, 0.5 - inward, outward - 0.5), -1e3, 1e3)
+        # OpenCV's last bits vary with the alignment of memory, and a fit would carry that into its result.
+        exact = np.sqrt(np.square(np.where(inside, inward, outward).clip(0, 1e3)).round())
+        whole_pixels = np.where(inside, 0.5 - exact, exact - 0.5)
         on_border = (np.abs(whole_pixels) < 1) & (self.mask > 0) & (self.mask < 1)
         return cv2.GaussianBlur(np.where(on_border, 0.5 - self.mask, whole_pixels), (3, 3), 0.6)
 
@@ -127,7 +129,8 @@ class Sighting:
         size = np.array([self.camera.width, self.camera.height])
         magnification = camera.fx / self.camera.fx
         # Halvings mix light as it is encoded, which is harmless only well below the view's pixels.
-        level = int(max(FINEST_HALVING / magnification, 1)).bit_length() - 1
+        finest = min(FINEST_HALVING, max(camera.width, camera.height) / LEAST_HALVED)
+        level = int(max(finest / magnification, 1)).bit_length() - 1
         pixels, mask, *hidden = (each[level] for each in self._pyramids)
         halved, ends = (sources + 0.5) / 2**level - 0.5, np.array(pixels.shape[1::-1])
         flat = halved.reshape(-1, 2)

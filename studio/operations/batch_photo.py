@@ -2,15 +2,12 @@
 
 import time
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-import cv2
 import numpy as np
 
 from studio.formats import bop
@@ -71,18 +68,6 @@ class Outcome:
     failures: tuple[str, ...] = ()
 
 
-@contextmanager
-def _repeatable() -> Iterator[None]:
-    """OpenCV without IPP, whose distance transform rounds by the number of threads and by where in memory it writes."""
-    before = cv2.ipp.useIPP()
-    cv2.ipp.setUseIPP(False)
-    try:
-        yield
-    finally:
-        cv2.ipp.setUseIPP(before)
-
-
-@_repeatable()
 @serial_algebra()
 def photo_poses(task: Task, progress: Progress = SILENT) -> Outcome:
     """What is wrong with the photo is among the failures. What would be wrong for every photo is raised."""

@@ -124,8 +124,10 @@ class Tracker:
         """The pose that flow gives, and the one that the object's colours give; the likelier first."""
         if flowed >= PLENTY:
             yield pose
-        yield pose_from_regions(self._latest, pixels, camera, pose)
+        yield (by_colours := pose_from_regions(self._latest, pixels, camera, pose))
         if flowed < PLENTY:
+            # One fit to the colours may stop short of a quick turn.
+            yield pose_from_regions(self._latest, pixels, camera, by_colours)
             yield pose
 
     def _settled(self, pixels: Pixels, camera: Camera, pose: Pose, flowed: Matches) -> _Found | None:
