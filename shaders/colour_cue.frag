@@ -49,8 +49,10 @@ void add_cell(int tile, ivec2 cell) {
     dp -= share * vec2(dot(x1, p1), dot(y1, p1));
     dq -= share * vec2(dot(x1, q1), dot(y1, q1));
 
-    float spread = (1.0 + STIFFNESS) * pp + 1e-7;
-    float gain = max(pq + STIFFNESS * pp + 1e-7, 0.0) / spread;
+    // On a plain face these moments are all rounding, which without a floor would give a huge gain and gradient.
+    float rounding = 2e-6 * n + 1e-7;
+    float spread = (1.0 + STIFFNESS) * pp + rounding;
+    float gain = max(pq + STIFFNESS * pp + rounding, 0.0) / spread;
     float left = max(qq - 2.0 * gain * pq + gain * gain * pp + STIFFNESS * (gain - 1.0) * (gain - 1.0) * pp, 0.0);
     float error = noise + share * left, unexplained = noise + share * qq;
     tensor -= dp.xxy * dp.xyy / spread;
