@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Unit, Weights, Without
+from studio.cli.options import (
+    Json,
+    OffObject,
+    OnObject,
+    Paper,
+    Paths,
+    Texts,
+    Unit,
+    Weights,
+    Without,
+)
 from studio.cli.terminal import progress_bar, say, show
 from studio.runtime.errors import StudioError
 
@@ -15,8 +25,6 @@ if TYPE_CHECKING:
     from studio.calibration.prior import FocalPrior
 
 commands = Typer()
-Texts = list[str] | None
-Paths = list[Path] | None
 BOARDS = "chessboard:9x6:0.02 or charuco:9x6:20mm:5X5_100: the inner corners and, if known, a square's side."
 
 
@@ -31,8 +39,8 @@ def calibrate(
     without: Without = None,
     sides: Annotated[Texts, Option(metavar="X,Y,Z", help="A plain box, in metres or as in 120mm,80mm,45mm.")] = None,
     box: Annotated[Texts, Option(metavar="X,Y,W,H", help="Pixels around each object, photo by photo.")] = None,
-    point: Annotated[Texts, Option(metavar="X,Y", help="A point on the object. May be repeated.")] = None,
-    exclude: Annotated[Texts, Option(metavar="X,Y", help="A point off the object. May be repeated.")] = None,
+    point: OnObject = None,
+    exclude: OffObject = None,
     mask: Annotated[Paths, Option(metavar="FILE", help="Each object's mask, in place of its --box.")] = None,
     pairs: Annotated[Path | None, Option(metavar="CSV", help="Points in the first photo: x,y,z,u,v,check.")] = None,
     pairs_unit: Annotated[
@@ -70,7 +78,7 @@ def calibrate(
     from studio.cli.calibration_text import described
     from studio.cli.evidence import Evidence
     from studio.cli.outputs import Outputs
-    from studio.operations.adding import photos_among
+    from studio.formats.folders import photos_among
     from studio.operations.shots import checked_entries, files_of, marked_photos, shot_from, store_shots
     from studio.project.project import PROJECT_SUFFIX
 
@@ -94,10 +102,8 @@ def calibrate(
         stored = source or (project if project and project.exists() else None)
         opened = held.enter_context(studio.open_project(stored)) if stored else None
         if source and opened:
-            entries, paths = (
-                [],
-                [opened.document.photos[key].path for key in marked_photos(opened.document, photo or ())],
-            )
+            entries, document = [], opened.document
+            paths = [document.photos[key].path for key in marked_photos(document, photo or ())]
         else:
             entries = checked_entries(shots) if shots else evidence.entries(photos_among(photos or ()))
             paths = [entry.photo for entry in entries]
@@ -133,7 +139,7 @@ def calibrate(
 def print_board(
     spec: Annotated[str, Argument(metavar="SPEC", help=f"As in {BOARDS} With no side, it fills the page.")],
     out: Annotated[Path, Option(metavar="PDF", help="The file to write.")],
-    paper: Annotated[str, Option(metavar="NAME", help="Such as A4, A3 or Letter.")] = "A4",
+    paper: Paper = "A4",
     as_json: Json = False,
 ) -> None:
     """Write a calibration board to print."""

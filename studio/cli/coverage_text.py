@@ -10,7 +10,7 @@ from studio.coverage.aiming import angles
 from studio.coverage.camera_list import placed_fields
 from studio.coverage.coverage import Coverage
 from studio.coverage.layout import PlacedCamera
-from studio.coverage.summary import Summary, percent, summary_json
+from studio.coverage.summary import Summary, percent
 from studio.formats.plan import Drawing
 from studio.operations.sites import Site
 from studio.operations.voxels import Voxel
@@ -25,14 +25,12 @@ def coverage_json(site: Site, found: Coverage, summaries: Mapping[str, Summary])
     """The first of `summaries` is that of `found`."""
     space, summary = found.space, next(iter(summaries.values()))
     keys = ("share", "covered_fraction", "zones", "camera_total")
-    return summary_json(summary) | {
+    return asdict(summary) | {
         "origin": space.origin.tolist(),
         "voxel_size": space.size,
         "shape": list(space.cells.shape),
         "notes": _notes(site, found, summary),
-        "layouts": [
-            {"name": name} | {key: summary_json(each)[key] for key in keys} for name, each in summaries.items()
-        ],
+        "layouts": [{"name": name} | {key: asdict(each)[key] for key in keys} for name, each in summaries.items()],
     }
 
 
@@ -50,10 +48,10 @@ def described(
 ) -> str:
     summary, space = next(iter(summaries.values())), found.space
     headline = [
-        f"{zone.name}: {_share(zone.share)} of {zone.area:,.1f} m²\n  {zone.definition}" for zone in summary.zones
+        f"{zone.name}: {percent(zone.share)} of {zone.area:,.1f} m²\n  {zone.definition}" for zone in summary.zones
     ]
     if len(summary.zones) != 1:
-        headline.append(f"All zones: {_share(summary.share)} of {summary.area:,.1f} m²\n  {summary.definition}")
+        headline.append(f"All zones: {percent(summary.share)} of {summary.area:,.1f} m²\n  {summary.definition}")
     spots = [f"  {spot.area:7.2f} m² at {_numbers(spot.centre[:2])} in {spot.zone}" for spot in summary.blind_spots]
     grid = (
         f"The grid has {' × '.join(map(str, space.cells.shape))} voxels of {space.size:g} m. Of the "
@@ -110,9 +108,9 @@ def _notes(site: Site, found: Coverage, summary: Summary) -> list[str]:
 def _side_by_side(summaries: Mapping[str, Summary]) -> str:
     columns = list(summaries.values())
     rows = [
-        [zones[0].name, *(_share(z.share) for z in zones)] for zones in zip(*(c.zones for c in columns), strict=True)
+        [zones[0].name, *(percent(z.share) for z in zones)] for zones in zip(*(c.zones for c in columns), strict=True)
     ]
-    total = [["All zones", *(_share(each.share) for each in columns)]] * (len(rows) != 1)
+    total = [["All zones", *(percent(each.share) for each in columns)]] * (len(rows) != 1)
     return _table([["Layout", *summaries], *rows, *total, ["Cameras", *(str(each.camera_total) for each in columns)]])
 
 
@@ -129,10 +127,6 @@ def _voxel_lines(voxel: Voxel) -> list[str]:
 def _table(rows: Sequence[Sequence[str]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows)
-
-
-def _share(share: float | None) -> str:
-    return "–" if share is None else percent(share)
 
 
 def _numbers(values: Sequence[float], decimals: int = 2) -> str:

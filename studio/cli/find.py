@@ -7,7 +7,16 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Networks, Segmenter, Unit, Weights, Without, camera_or_focal
+from studio.cli.options import (
+    Focal,
+    Json,
+    Networks,
+    Segmenter,
+    Unit,
+    Weights,
+    Without,
+    camera_or_focal,
+)
 from studio.cli.terminal import confidence_text, progress_bar, say, show, some
 from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError
@@ -25,7 +34,7 @@ def find(
     camera: Annotated[
         Path | None, Option(metavar="FILE", help="A camera file. By default, each photo is calibrated from an object.")
     ] = None,
-    focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
+    focal: Focal = None,
     photo: Annotated[
         list[str] | None, Option(metavar="NAME", help="Of a project's open photos, only this one. May be repeated.")
     ] = None,

@@ -1,21 +1,26 @@
-"""The commands that label a project, and that take datasets in and out.
-
-Each imports its verb when it runs, so that `studio --help` is quick.
-"""
+"""The commands that label a project, and keep it whole."""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from studio.cli.options import Json, ProjectFile, Unit, Weights, Without, camera_or_focal, numbers
+import studio
+from studio.cli.options import (
+    Focal,
+    Json,
+    ProjectFile,
+    Unit,
+    Weights,
+    Without,
+    camera_or_focal,
+    numbers,
+)
 from studio.cli.terminal import confidence_text, progress_bar, say, show, some, verdict_text
 from studio.pose.result import TRUSTED
 
 commands = Typer()
-DatasetFolder = Annotated[Path, Argument(metavar="DATASET", help="A BOP dataset, with models/ and test/.")]
-Split = Annotated[str, Option(help="The dataset's folder of scenes.")]
 
 
 @commands.command()
@@ -25,18 +30,16 @@ def add(
     unit: Unit = None,
     without: Without = None,
     camera: Annotated[Path | None, Option(metavar="FILE", help="These photos' camera. By default, their EXIF.")] = None,
-    focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
+    focal: Focal = None,
     every: Annotated[int, Option(min=1, metavar="N", help="Take every Nth frame of a video.")] = 1,
     as_json: Json = False,
 ) -> None:
     """Add files to a project, making it if need be."""
-    from studio.operations.adding import add_files
-
     given_camera = camera_or_focal(camera, focal)
     # An empty name puts all parts back.
     parts = [name for name in without if name] if without else None
     with progress_bar() as progress:
-        report = add_files(
+        report = studio.add_files(
             project, files, unit=unit, without=parts, camera=given_camera, every=every, progress=progress
         )
     if report.unsettled:
@@ -62,11 +65,9 @@ def label(
     as_json: Json = False,
 ) -> None:
     """Find an object's pose in one of a project's photos, and store it."""
-    from studio.operations.annotating import label_object
-
     values = numbers(box, "--box", "X,Y,W,H")
     with progress_bar() as progress:
-        found = label_object(
+        found = studio.label_object(
             project, photo, name, values, accept=accept, overwrite=overwrite, weights=weights, progress=progress
         )
     accept = accept and found.confidence >= TRUSTED
@@ -83,10 +84,8 @@ def status(
     as_json: Json = False,
 ) -> None:
     """Count a project's photos and labels, check its files, and list what to review first."""
-    from studio.operations.status import project_status
-
     with progress_bar() as progress:
-        found = project_status(project, limit=limit, progress=progress)
+        found = studio.project_status(project, limit=limit, progress=progress)
     lines = [f"Objects: {', '.join(found.objects) or 'none'}"]
     for title, counts in (("Photos", found.photos), ("Labels", found.labels)):
         lines.append(f"{title}: {', '.join(f'{count} {state}' for state, count in counts.items())}")
@@ -122,9 +121,7 @@ def accept(
     as_json: Json = False,
 ) -> None:
     """Accept proposed poses."""
-    from studio.operations.annotating import accept_proposals
-
-    report = accept_proposals(project, photo=photo, min_confidence=min_confidence, complete=complete)
+    report = studio.accept_proposals(project, photo=photo, min_confidence=min_confidence, complete=complete)
     text = f"Accepted {some(report.accepted, 'label')} and completed {some(report.completed, 'photo')}"
     show(asdict(report), f"{text}; {report.waiting} still proposed", as_json=as_json)
 
@@ -137,9 +134,7 @@ def remove(
     as_json: Json = False,
 ) -> None:
     """Remove a photo, an object with its landmarks, or that object's labels in that photo. Files stay."""
-    from studio.operations.annotating import remove
-
-    gone = remove(project, photo=photo, name=name)
+    gone = studio.remove(project, photo=photo, name=name)
     text = f"Removed {' in '.join(filter(None, (name, photo)))}"
     text += f", and with it {some(len(gone), 'landmark')}: {', '.join(gone)}" * bool(gone)
     show({"photo": photo, "object": name, "landmarks": gone}, text, as_json=as_json)
@@ -152,9 +147,7 @@ def undo(
     as_json: Json = False,
 ) -> None:
     """Take back the latest change to a project."""
-    from studio.operations.annotating import undo
-
-    title = undo(project, redo=redo)
+    title = studio.undo(project, redo=redo)
     show({"step": title}, f"{'Redid' if redo else 'Undid'} {title}", as_json=as_json)
 
 
@@ -171,11 +164,10 @@ def symmetries(
 ) -> None:
     """Show, detect or set the symmetries of a project's objects."""
     from studio.formats.folds import folds_json, parse_folds
-    from studio.operations.annotating import object_symmetries
 
     parsed = None if given is None else parse_folds(given)
     with progress_bar() as progress:
-        meshes = object_symmetries(project, name, detect=detect, given=parsed, progress=progress)
+        meshes = studio.object_symmetries(project, name, detect=detect, given=parsed, progress=progress)
     lines = []
     for mesh in meshes:
         folds = [
@@ -187,66 +179,6 @@ def symmetries(
     show({"objects": objects}, "\n".join(lines) or f"{project} has no objects", as_json=as_json)
 
 
-@commands.command("import")
-def import_(
-    dataset: DatasetFolder,
-    out: Annotated[Path, Option(metavar="PROJECT", help="The .studio file to write.")],
-    split: Split = "test",
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing file.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Make a project from a BOP dataset and its ground truth."""
-    from studio.operations.importing import import_dataset
-    from studio.operations.projects import read_document
-
-    with progress_bar() as progress:
-        document = read_document(import_dataset(dataset, out, split=split, overwrite=overwrite, progress=progress))
-    photos, labels = len(document.photos), len(document.labels)
-    result = {"out": str(out), "objects": len(document.meshes), "photos": photos, "labels": labels}
-    show(result, f"Wrote {some(photos, 'photo')} and {some(labels, 'label')} to {out}", as_json=as_json)
-
-
-@commands.command()
-def export(
-    project: ProjectFile,
-    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
-    format: Annotated[str, Option(help="bop, coco, singleshotpose, json or csv.")] = "bop",
-    include_open: Annotated[bool, Option("--include-open", help="Also the accepted labels of open photos.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier export.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Write the accepted labels of complete photos as a dataset."""
-    from studio.operations.exporting import export
-
-    with progress_bar() as progress:
-        report = export(project, out, format=format, include_open=include_open, overwrite=overwrite, progress=progress)
-    text = f"Wrote {some(report.photos, 'photo')} and {some(report.labels, 'label')} to {out}"
-    rest = f"; left out {some(report.left_out, 'open or skipped photo')}" if report.left_out else ""
-    show({"out": str(out), "format": format} | asdict(report), text + rest, as_json=as_json)
-
-
-@commands.command()
-def evaluate(
-    dataset: DatasetFolder,
-    results: Annotated[Path, Argument(metavar="RESULTS", help="A BOP results CSV.")],
-    targets: Annotated[Path | None, Option(metavar="JSON", help="BOP targets or detections: what to find.")] = None,
-    split: Split = "test",
-    as_json: Json = False,
-) -> None:
-    """Score poses against a BOP dataset's ground truth. Recalls are percentages."""
-    from studio.operations.evaluate import evaluate
-
-    with progress_bar() as progress:
-        found = evaluate(dataset, results, targets=targets, split=split, progress=progress)
-    columns: dict[Any, dict[str, float | None]] = {**found.objects, "all": found.overall}
-    lines = [f"{'object':16}" + "".join(f"{name:>8}" for name in columns)]
-    for measure in found.overall:
-        digits = {"targets": 0, "missed": 0, "auroc": 3}.get(measure, 2)
-        cells = ("–" if column[measure] is None else f"{column[measure]:.{digits}f}" for column in columns.values())
-        lines.append(f"{measure:16}" + "".join(f" {cell:>7}" for cell in cells))
-    show(found.to_json(), "\n".join(lines), as_json=as_json)
-
-
 @commands.command()
 def merge(
     project: ProjectFile,
@@ -255,13 +187,10 @@ def merge(
     as_json: Json = False,
 ) -> None:
     """Bring another annotator's work into PROJECT, and list the conflicts."""
-    from studio.operations import merging
-    from studio.operations.projects import open_project
-
-    with progress_bar() as progress, open_project(project) as opened:
-        report = merging.merge(opened, other, progress=progress)
+    with progress_bar() as progress, studio.open_project(project) as opened:
+        report = studio.merge(opened, other, progress=progress)
         for conflict in report.conflicts if theirs else ():
-            merging.take_theirs(opened, conflict)
+            studio.take_theirs(opened, conflict)
     conflicts = [conflict.description for conflict in report.conflicts]
     lines = [f"Added {report.added} and updated {report.updated}, with {some(len(conflicts), 'conflict')}", *conflicts]
     if conflicts:
@@ -281,9 +210,8 @@ def relink(
 ) -> None:
     """Find a project's missing photos, meshes, maps and venue file."""
     from studio.operations import files
-    from studio.operations.projects import open_project
 
-    with progress_bar() as progress, open_project(project) as opened:
+    with progress_bar() as progress, studio.open_project(project) as opened:
         found = files.relink(opened, folder or project.parent, progress=progress)
         adopted = [mesh.name for mesh in files.adopt_changed_meshes(opened, progress)] if adopt_changed else []
         maps = [each.name for each in files.adopt_changed_maps(opened)] if adopt_changed else []

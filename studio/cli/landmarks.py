@@ -112,8 +112,8 @@ def sign(
 
 def _show(project: Path, name: str | None, networks: Path | None, as_json: bool) -> None:
     """The landmark with this name, or all."""
+    from studio.operations.detector_files import with_detector
     from studio.operations.landmarks import landmarks_of
-    from studio.operations.prelabel import with_detector
 
     document, listed, lines = studio.read_document(project), [], []
     trained = with_detector(list(document.meshes.values()), networks)

@@ -11,6 +11,7 @@ from typer.main import get_group
 
 from studio.cli import (
     calibrate,
+    datasets,
     doctor,
     find,
     inspect,
@@ -64,6 +65,7 @@ for group in (
     find,
     calibrate,
     labels,
+    datasets,
     propagate,
     venues,
     place,

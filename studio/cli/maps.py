@@ -51,7 +51,7 @@ def edit_map(
     A POINT is a pixel of a keyframe, as in 3:120,88 for keyframe 3. A bare corner is better given in two keyframes, as
     in 3:120,88+7:201,90. The axes are set first, then the turns, the size and the origin.
     """
-    from studio.operations.scanning import map_json, save_keyframes
+    from studio.operations.maps import map_json, save_keyframes
 
     if (between is not None) + (along is not None) != (known is not None) or (size and known):
         raise StudioError("Give one known length: --size, --length with --between, or --length with --along.")

@@ -10,7 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, length
+from studio.cli.options import (
+    Json,
+    Paper,
+    length,
+)
 from studio.cli.terminal import progress_bar, say, show, some
 from studio.runtime.errors import StudioError
 
@@ -74,7 +78,7 @@ def marker_sheet(
     ids: Annotated[str, Option(metavar="LIST", help="The markers to print, as in 0-5,9.")],
     side: Annotated[str, Option(metavar="LENGTH", help=SIDE_HELP)],
     out: Annotated[Path, Option(metavar="PDF", help="The file to write.")],
-    paper: Annotated[str, Option(metavar="NAME", help="Such as A4, A3 or Letter.")] = "A4",
+    paper: Paper = "A4",
     as_json: Json = False,
 ) -> None:
     """Write markers to print, at true size."""

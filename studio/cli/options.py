@@ -1,7 +1,8 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the checks of their values."""
 
 import math
 import re
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from typer import Argument, Option
 
 from studio.formats.units import LENGTH, METRES_PER_UNIT, typed_metres
 from studio.runtime.errors import StudioError
+from studio.runtime.files import check_suffix, check_writable
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="A .studio file.")]
@@ -17,6 +19,14 @@ Without = Annotated[
     list[str] | None,
     Option(metavar="PART", help="A part of the mesh to leave out, as 'studio inspect' names it. May be repeated."),
 ]
+Texts = list[str] | None
+Paths = list[Path] | None
+Focal = Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")]
+ObjectBox = Annotated[str | None, Option(metavar="X,Y,W,H", help="A box around the object, in pixels.")]
+OnObject = Annotated[Texts, Option(metavar="X,Y", help="A point on the object. May be repeated.")]
+OffObject = Annotated[Texts, Option(metavar="X,Y", help="A point off the object. May be repeated.")]
+Paper = Annotated[str, Option(metavar="NAME", help="Such as A4, A3 or Letter.")]
+DatasetFolder = Annotated[Path, Argument(metavar="DATASET", help="A BOP dataset, with models/ and test/.")]
 Networks = Annotated[
     Path | None,
     Option(metavar="DIR", help="A folder from 'studio train'. By default, networks trained in the window are used."),
@@ -62,3 +72,13 @@ def lengths(text: str, option: str) -> tuple[float, ...]:
         raise StudioError(f"{option} takes a unit after each of its three numbers or after none, not '{text}'.")
     values = numbers(re.sub(pattern, "", text), option, "X,Y,Z", "metres, or as in 120mm,80mm,45mm")
     return tuple(value * METRES_PER_UNIT[unit] for value, unit in zip(values, units, strict=True))
+
+
+def check_outputs(outputs: Iterable[tuple[Path | None, Collection[str]]], inputs: Iterable[Path | None]) -> None:
+    """Each output comes with the endings that its name may have."""
+    taken = list(inputs)
+    for path, suffixes in outputs:
+        if path is not None:
+            check_suffix(path, suffixes)
+            check_writable(path, *taken)
+            taken.append(path)

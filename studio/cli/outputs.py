@@ -13,7 +13,7 @@ from studio.operations.shots import store_shots
 from studio.operations.targets import Shot
 from studio.project.project import PROJECT_SUFFIX
 from studio.runtime.errors import StudioError
-from studio.runtime.files import check_writable
+from studio.runtime.files import check_suffix, check_writable
 from studio.runtime.progress import Progress
 from studio.runtime.scratch import discard
 
@@ -33,8 +33,7 @@ class Outputs:
         """Refuses now what `write` would refuse after the work, and whatever would replace an input."""
         paths = [*self._numbered(self.overlay), *self._numbered(self.undistorted), *filter(None, [self.plot])]
         for path in paths:
-            if path.suffix.lower() not in SAVE_OPTIONS:
-                raise StudioError(f"Cannot write {path}: the name must end in one of {', '.join(SAVE_OPTIONS)}.")
+            check_suffix(path, SAVE_OPTIONS)
         if self.new_project:
             if self.new_project.suffix != PROJECT_SUFFIX:
                 raise StudioError(f"Cannot write {self.new_project}: a project's name must end in {PROJECT_SUFFIX}.")

@@ -8,9 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Unit, Weights, Without, camera_or_focal, numbers
+from studio.cli.options import (
+    Focal,
+    Json,
+    ObjectBox,
+    Unit,
+    Weights,
+    Without,
+    camera_or_focal,
+    check_outputs,
+    numbers,
+)
 from studio.cli.terminal import progress_bar, show, verdict_text
-from studio.cli.venue_options import check_outputs
 from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError
 
@@ -28,12 +37,12 @@ def place(
     mesh: Annotated[Path | None, Option(metavar="FILE", help="An object that stands in the venue.")] = None,
     unit: Unit = None,
     without: Without = None,
-    box: Annotated[str | None, Option(metavar="X,Y,W,H", help="A box around the object, in pixels.")] = None,
+    box: ObjectBox = None,
     mask: Annotated[Path | None, Option(metavar="FILE", help="The object's mask, in place of --box.")] = None,
     position: Annotated[str | None, Option(metavar="X,Y,Z", help="The object's origin in the venue.")] = None,
     angles: Annotated[str | None, Option(metavar="X,Y,Z", help="Its turns about the venue's axes, in degrees.")] = None,
     camera: Annotated[Path | None, Option(metavar="FILE", help="The lens. By default, it is calibrated too.")] = None,
-    focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
+    focal: Focal = None,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="By default, the photo's.")] = None,
     out: Annotated[Path | None, Option(metavar="JSON", help="Add it to this camera list, new or not.")] = None,
     project: Annotated[Path | None, Option(metavar="FILE", help="Add it to a layout of this project.")] = None,
@@ -95,9 +104,7 @@ def place(
 
 
 def _layout_in(project: "Project", name: str | None) -> "Layout":
-    from studio.coverage.layout import Layout
-
     site = studio.open_site(project.path)
     if name in [each.name for each in site.layouts] or (site.layouts and name is None):
         return site.layout(name)
-    return Layout(name or "Layout")
+    return studio.Layout(name or "Layout")

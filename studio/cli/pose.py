@@ -6,11 +6,26 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import Json, Networks, Refine, Segmenter, Unit, Weights, Without, camera_or_focal, numbers
+from studio.cli.options import (
+    DatasetFolder,
+    Focal,
+    Json,
+    Networks,
+    ObjectBox,
+    OffObject,
+    OnObject,
+    Refine,
+    Segmenter,
+    Unit,
+    Weights,
+    Without,
+    camera_or_focal,
+    check_outputs,
+    numbers,
+)
 from studio.cli.terminal import confidence_text, progress_bar, say, show, some, verdict_text
 from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError
-from studio.runtime.files import check_writable
 
 if TYPE_CHECKING:
     from studio.operations.estimate import Estimate
@@ -45,10 +60,10 @@ def estimate(
     camera: Annotated[
         Path | None, Option(metavar="FILE", help="A camera file. By default, it is calibrated from the object.")
     ] = None,
-    focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
-    box: Annotated[str | None, Option(metavar="X,Y,W,H", help="A box around the object, in pixels.")] = None,
-    point: Annotated[list[str] | None, Option(metavar="X,Y", help="A point on the object. May be repeated.")] = None,
-    exclude: Annotated[list[str] | None, Option(metavar="X,Y", help="A point off the object. May be repeated.")] = None,
+    focal: Focal = None,
+    box: ObjectBox = None,
+    point: OnObject = None,
+    exclude: OffObject = None,
     mask: Annotated[Path | None, Option(metavar="FILE", help="The object's mask, in place of the segmenter's.")] = None,
     overlay: Annotated[Path | None, Option(metavar="PNG", help="Save the photo with the mesh drawn on it.")] = None,
     save_mask: Annotated[Path | None, Option(metavar="PNG", help="Save the mask that was used.")] = None,
@@ -60,9 +75,11 @@ def estimate(
     """Find the pose of a mesh in a photo, from a box, points or a mask."""
     given_camera = camera_or_focal(camera, focal)
     source = MeshSource.of(mesh, without)
-    for path, other in ((overlay, save_mask), (save_mask, overlay)):
-        if path is not None:
-            check_writable(path, *studio.load_mesh(source, unit).files, camera, photo, mask, other)
+    if overlay or save_mask:
+        from studio.formats.photo import SAVE_OPTIONS
+
+        inputs = [*studio.load_mesh(source, unit).files, camera, photo, mask]
+        check_outputs([(overlay, SAVE_OPTIONS), (save_mask, SAVE_OPTIONS)], inputs)
     with progress_bar() as progress:
         found = studio.estimate(
             photo,
@@ -149,7 +166,7 @@ def train(
 
 @commands.command()
 def batch(
-    dataset: Annotated[Path, Argument(metavar="DATASET", help="A BOP dataset, with models/ and test/.")],
+    dataset: DatasetFolder,
     out: Annotated[Path, Option(metavar="CSV", help="Where the BOP results go.")],
     detections: Annotated[
         Path | None,

@@ -8,7 +8,14 @@ from typer import Argument, Option, Typer
 
 import studio
 from studio.cli import venue_options as options
-from studio.cli.options import Json, Networks, ProjectFile, camera_or_focal
+from studio.cli.options import (
+    Focal,
+    Json,
+    Networks,
+    ProjectFile,
+    camera_or_focal,
+    check_outputs,
+)
 from studio.cli.terminal import progress_bar, say, show
 from studio.runtime.errors import StudioError
 
@@ -26,23 +33,21 @@ def locate(
     camera: Annotated[
         Path | None, Option(metavar="FILE", help="A camera file. By default, the EXIF or an estimate.")
     ] = None,
-    focal: Annotated[float | None, Option(metavar="PIXELS", help="The focal length, in place of --camera.")] = None,
+    focal: Focal = None,
     networks: Networks = None,
     as_json: Json = False,
 ) -> None:
     """Say where in the project's venue each photo was taken, or why that cannot be told."""
-    from studio.operations.locating import Locator, location_json
-
     given, found = camera_or_focal(camera, focal), {}
     if missing := [photo for photo in photos if not photo.is_file()]:
         raise StudioError(f"There is no photo {missing[0]}.")
     with progress_bar() as progress:
-        locator = Locator(project, networks=networks, progress=progress)
+        locator = studio.Locator(project, networks=networks, progress=progress)
         for index, photo in enumerate(photos):
             progress.report(f"Locating {photo.name}", index / len(photos))
             found[str(photo)] = locator.locate(photo, camera=given)
     text = "\n".join(f"{name}: {_located(location)}" for name, location in found.items())
-    show({"photos": {name: location_json(location) for name, location in found.items()}}, text, as_json=as_json)
+    show({"photos": {name: studio.location_json(location) for name, location in found.items()}}, text, as_json=as_json)
 
 
 @commands.command()
@@ -55,11 +60,11 @@ def reach(
     as_json: Json = False,
 ) -> None:
     """Find where in the project's venue a phone can be located by its landmarks, and how exactly."""
+    from studio.operations.detector_files import with_detector
     from studio.operations.landmarks import landmarks_of
-    from studio.operations.prelabel import with_detector
 
     document = studio.read_document(project)
-    options.check_outputs([(out, [".npz"])], options.files_in(project))
+    check_outputs([(out, [".npz"])], options.files_in(project))
     if not (records := landmarks_of(document)):
         raise StudioError(f"{project} has no landmarks. Add one with 'studio landmark add', or in the window.")
     with progress_bar() as progress:

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+import studio
 from studio.cli.options import Json, length
 from studio.cli.terminal import progress_bar, say, show
+from studio.pose.result import TRUSTED
 from studio.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -29,13 +31,11 @@ def propagate(
     as_json: Json = False,
 ) -> None:
     """Propose the accepted objects of a static scene in all its photos."""
-    from studio.operations import propagate as verbs
-
     metres = None if side is None else length(side, "--side")
     _propose(
         project,
         "propagate",
-        lambda progress: verbs.propagate(project, markers=markers, side=metres, progress=progress),
+        lambda progress: studio.propagate(project, markers=markers, side=metres, progress=progress),
         as_json,
     )
 
@@ -48,21 +48,18 @@ def follow(
     as_json: Json = False,
 ) -> None:
     """Follow a moving object through the frames of a video."""
-    from studio.operations import propagate as verbs
+    from studio.operations.propagate import find_label
 
-    label = verbs.find_label(project, photo, mesh)
-    _propose(project, "follow", lambda progress: verbs.follow(project, label.id, progress=progress), as_json)
+    label = find_label(project, photo, mesh)
+    _propose(project, "follow", lambda progress: studio.follow(project, label.id, progress=progress), as_json)
 
 
 def _propose(path: Path, title: str, run: Callable[[Progress], "Proposals"], as_json: bool) -> None:
-    from studio.operations.projects import open_project, store_proposals
-    from studio.pose.result import TRUSTED
-
     # Opened first, so that a project that is in use is refused before the work and not after it.
-    with open_project(path) as project:
+    with studio.open_project(path) as project:
         with progress_bar() as progress:
             proposals = run(progress)
-        stored = store_proposals(project, proposals.labels, title)
+        stored = studio.store_proposals(project, proposals.labels, title)
         kept = [label for label in proposals.labels if label.id in project.document.labels]
     doubtful = sum((label.confidence or 0) < TRUSTED for label in kept)
     for note in proposals.notes:

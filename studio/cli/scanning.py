@@ -56,7 +56,8 @@ def scan(
     as_json: Json = False,
 ) -> None:
     """Map an object that has no mesh, from footage of it. With no --box or --pick, list the candidates."""
-    from studio.operations.scanning import map_json, scan_advice
+    from studio.operations.maps import map_json
+    from studio.operations.scanning import scan_advice
 
     if sum(each is not None for each in (box, pick, candidates)) > 1:
         raise StudioError("Give one of --box, --pick and --candidates.")

@@ -1,14 +1,12 @@
 """The options that say what a venue is and what its cameras are to achieve."""
 
-from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from studio.runtime.errors import StudioError
-from studio.runtime.files import check_writable
+from studio.cli.options import check_outputs
 from studio.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -59,17 +57,6 @@ def site_from(
     flags = {key: value for key, value in given.items() if value is not None}
     layers: list[Any] = [flags] if settings is None else [settings, flags]
     return open_site(venue, unit=unit, up=up, voxel=voxel, settings=layers, progress=progress)
-
-
-def check_outputs(outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]) -> None:
-    """Each output comes with the endings that its name may have."""
-    taken = list(inputs)
-    for path, suffixes in outputs:
-        if path is not None:
-            if path.suffix.lower() not in suffixes:
-                raise StudioError(f"Cannot write {path}: the name must end in {' or '.join(suffixes)}.")
-            check_writable(path, *taken)
-            taken.append(path)
 
 
 def files_in(venue: Path, *projects: Path | None) -> list[Path]:

@@ -11,8 +11,15 @@ from typer import Argument, Option, Typer
 
 import studio
 from studio.cli import venue_options as options
-from studio.cli.options import Json, numbers
+from studio.cli.options import (
+    Json,
+    Paths,
+    Texts,
+    check_outputs,
+    numbers,
+)
 from studio.cli.terminal import progress_bar, show
+from studio.formats.suffixes import COVERAGE_SUFFIXES
 from studio.runtime.errors import StudioError
 
 if TYPE_CHECKING:
@@ -20,9 +27,6 @@ if TYPE_CHECKING:
     from studio.geometry.camera import Camera
 
 commands = Typer()
-Texts = list[str] | None
-Paths = list[Path] | None
-EXPORTS = (".npz", ".csv", ".glb", ".gltf")
 
 
 @commands.command()
@@ -68,18 +72,16 @@ def coverage(
     Of several layouts, the first is the one that is exported, queried and reported, with the others beside it.
     """
     from studio.cli.coverage_text import coverage_json, described
-    from studio.coverage.summary import summarise
     from studio.formats.photo import SAVE_OPTIONS
-    from studio.operations.sites import check_room, store_site
-    from studio.operations.voxels import query_voxel
+    from studio.operations.sites import check_room
 
     queries = [{"point": numbers(text, "--at", "X,Y,Z", "metres")} for text in at or ()]
     queries += [{"address": numbers(text, "--address", "I,J,K", "voxels")} for text in address or ()]
     with ExitStack() as held:
         opened, progress = options.held_project(project, held), held.enter_context(progress_bar())
         pictures = [(Path(text.partition("=")[2]), SAVE_OPTIONS) for text in view or () if "=" in text]
-        outputs = [*((path, EXPORTS) for path in out or ()), (report, [".pdf"]), *pictures]
-        options.check_outputs(outputs, [*options.files_in(venue, project), settings, *(cameras or ())])
+        outputs = [*((path, COVERAGE_SUFFIXES) for path in out or ()), (report, [".pdf"]), *pictures]
+        check_outputs(outputs, [*options.files_in(venue, project), settings, *(cameras or ())])
         needs = density, min_cameras, min_angle, max_error
         site = options.site_from(venue, unit, up, voxel, settings, height, needs, progress)
         listed = [studio.load_layout(path, site) for path in cameras or ()]
@@ -89,8 +91,8 @@ def coverage(
 
         found = studio.cover_venue(site, layouts[0], progress=progress)
         others = studio.compare_layouts(site, layouts[1:], progress=progress) if layouts[1:] else []
-        summaries = {layouts[0].name: summarise(found)} | {each.layout.name: each.summary for each in others}
-        voxels = [query_voxel(found, **query) for query in queries]
+        summaries = {layouts[0].name: studio.summarise(found)} | {each.layout.name: each.summary for each in others}
+        voxels = [studio.query_voxel(found, **query) for query in queries]
         for path in out or ():
             studio.export_coverage(found, path, progress)
         for placed, (path, _) in zip(viewers, pictures, strict=True):
@@ -98,7 +100,7 @@ def coverage(
         if report:
             studio.coverage_report(site, layouts[0], report, others=layouts[1:], progress=progress)
         if project:
-            store_site(opened or project, site, layouts)
+            studio.store_site(opened or project, site, layouts)
     written = [str(path) for path in (*(path for path, _ in outputs), project) if path]
     result = coverage_json(site, found, summaries) | {"voxels": list(map(asdict, voxels)), "written": written}
     show(result, described(site, found, summaries, voxels, written), as_json=as_json)
@@ -137,15 +139,13 @@ def suggest(
 ) -> None:
     """Suggest where cameras should go: on walls and ceilings, or on the mounts that the settings allow."""
     from studio.cli.coverage_text import camera_json, camera_table, coverage_json, described
-    from studio.coverage.layout import Layout
-    from studio.coverage.summary import summarise
-    from studio.operations.sites import check_room, store_site
+    from studio.operations.sites import check_room
     from studio.operations.venues import layout_named
 
     lenses = [_lens(text) for text in lens or ()]
     with ExitStack() as held:
         opened, progress = options.held_project(project, held), held.enter_context(progress_bar())
-        options.check_outputs([(out, [".json"])], [*options.files_in(venue, project), settings, keep])
+        check_outputs([(out, [".json"])], [*options.files_in(venue, project), settings, keep])
         if opened and layout_named(opened.document, name):
             raise StudioError(f"{project} has a layout called '{name}' already. Give another --name.")
         needs = density, min_cameras, min_angle, max_error
@@ -156,13 +156,13 @@ def suggest(
         made = studio.suggest_cameras(
             site, lenses, count=count, target=target, keep=kept, range=reach, progress=progress
         )
-        suggested = Layout(name, tuple(made.cameras))
+        suggested = studio.Layout(name, tuple(made.cameras))
         found = studio.cover_venue(site, suggested, progress=progress)
         if out:
             studio.save_cameras(out, suggested)
         if project:
-            store_site(opened or project, site, [suggested])
-    site, summaries = replace(site, notes=(*site.notes, *made.notes)), {name: summarise(found)}
+            studio.store_site(opened or project, site, [suggested])
+    site, summaries = replace(site, notes=(*site.notes, *made.notes)), {name: studio.summarise(found)}
     written = [str(path) for path in (out, project) if path]
     result = coverage_json(site, found, summaries) | {"cameras": list(map(camera_json, made.cameras))}
     text = described(site, found, summaries, (), written, camera_table(made.cameras))
@@ -191,15 +191,13 @@ def _viewer(text: str, layout: "Layout") -> "PlacedCamera":
 
 
 def _lens(text: str) -> "Camera":
-    from studio.coverage.lenses import datasheet_camera
-    from studio.operations.coverage import preset_lens
 
     if ":" not in text:
-        return preset_lens(text)
+        return studio.preset_lens(text)
     try:
         size, fields = text.lower().removesuffix(":fisheye").split(":")
         width, height = map(int, size.split("x"))
         across, down = (math.radians(float(each)) if each else None for each in fields.partition("x")[::2])
     except ValueError:
         raise StudioError(f"--lens takes a preset, or pixels and degrees as in 2560x1440:104, not '{text}'.") from None
-    return datasheet_camera(width, height, across or 0, down, fisheye=text.lower().endswith(":fisheye"))
+    return studio.datasheet_camera(width, height, across or 0, down, fisheye=text.lower().endswith(":fisheye"))

@@ -5,11 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from studio.coverage.block import MOST_VOXELS, check_grid
 from studio.coverage.editing import edited
 from studio.coverage.mesh_space import mesh_space
 from studio.coverage.plan_space import plan_space
-from studio.coverage.preview import preview
 from studio.coverage.scan_space import scan_space
 from studio.coverage.source import load_source
 from studio.coverage.space import Space
@@ -19,7 +17,7 @@ from studio.geometry.mesh import Mesh
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 
-__all__ = ["MOST_VOXELS", "build_space", "check_grid", "load_source", "preview"]
+__all__ = ["build_space", "load_source"]
 
 
 def build_space(venue: Venue, source: Mesh | Cloud | None, progress: Progress = SILENT) -> Space:

@@ -15,15 +15,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from studio.coverage.aiming import aimed
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.lenses import datasheet_camera
-from studio.formats.failures import cause_of, check_size, reading
+from studio.formats.failures import cause_of, check_kind, check_size, reading
 from studio.formats.rig import camera_fields
-from studio.formats.sheet import MOST_BYTES, Row, read_sheet
+from studio.formats.sheet import MOST_BYTES, Row, read_sheet, yes_or_no
 from studio.formats.suffixes import CAMERA_LIST_SUFFIXES
 from studio.formats.units import metres_per
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
-from studio.runtime.files import write_text
+from studio.runtime.files import check_suffix, write_text
 
 FloorAt: TypeAlias = Callable[[float, float], float | None]
 """The floor's z at an x and a y in the venue's frame."""
@@ -40,7 +40,6 @@ ALIASES = {
     **dict.fromkeys(("mounting height", "mount height", "height above floor"), "mounting height"),
 }
 RADIANS_PER_UNIT = dict.fromkeys(("°", "deg", "degrees"), math.pi / 180) | {"rad": 1.0, "radians": 1.0}
-YES, NO = ("yes", "y", "true", "1", "x"), ("", "no", "n", "false", "0")
 
 
 class _Entry(BaseModel):
@@ -64,8 +63,7 @@ class _Entry(BaseModel):
 def read_cameras(path: Path, floor_at: FloorAt | None = None) -> list[PlacedCamera]:
     """`floor_at` is called only for a table that gives heights above the floor."""
     with reading(path):
-        if path.suffix.lower() not in CAMERA_LIST_SUFFIXES:
-            raise StudioError(f"a list of cameras ends in one of {', '.join(CAMERA_LIST_SUFFIXES)}")
+        check_kind(path, "a list of cameras", CAMERA_LIST_SUFFIXES)
         check_size(path, MOST_BYTES)
         cameras = _listed(path) if path.suffix.lower() == ".json" else _tabled(path, floor_at)
         for name, count in Counter(placed.name for placed in cameras).items():
@@ -75,8 +73,7 @@ def read_cameras(path: Path, floor_at: FloorAt | None = None) -> list[PlacedCame
 
 
 def write_cameras(path: Path, cameras: Sequence[PlacedCamera]) -> None:
-    if path.suffix.lower() != ".json":
-        raise StudioError(f"Cannot write {path}: cameras are written as JSON, so the name must end in .json.")
+    check_suffix(path, [".json"])
     write_text(path, json.dumps(list(map(placed_fields, cameras)), indent=2, ensure_ascii=False, default=float))
 
 
@@ -184,6 +181,6 @@ def _resolution(row: Row) -> tuple[int, int]:
 
 
 def _flag(row: Row, name: str) -> bool:
-    if row.texts[name].lower() not in (*YES, *NO):
+    if (flag := yes_or_no(row.texts[name])) is None:
         raise StudioError(f"{name} is '{row.texts[name]}', where yes or no belongs")
-    return row.texts[name].lower() in YES
+    return flag

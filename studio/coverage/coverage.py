@@ -1,6 +1,5 @@
 """What a layout of cameras sees of a space, and how well."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from studio.coverage.measures import bearings, crossing_angle, density, informat
 from studio.coverage.sight import Sight, Voxels
 from studio.coverage.space import Space
 from studio.geometry.arrays import Floats, Indices, Mask
+from studio.runtime.capacity import usable_cores
 from studio.runtime.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -76,13 +76,13 @@ class Coverage:
 
     def measures(self, indices: Indices) -> Measures:
         """Of the voxels (n, 3)."""
-        flat = self._flat(indices)
+        flat = self.space.flat(indices)
         counts = self.camera_count.take(flat), self.unverified_count.take(flat)
         return Measures(*counts, *(self.measure(metric, indices) for metric in Measures._fields[2:]))
 
     def measure(self, metric: str, indices: Indices) -> NDArray[Any]:
         """One field of `measures`, with no work spent on the others."""
-        return self._measure(metric, self._flat(indices))
+        return self._measure(metric, self.space.flat(indices))
 
     def volume(self, metric: str) -> NDArray[Any]:
         """[x, y, z]: a field of `Measures` for every voxel."""
@@ -98,7 +98,7 @@ class Coverage:
     ) -> Mask:
         """Which voxels (n, 3) meet it: if camera `without` is lost, and if `unverified` sight lines are clear."""
         met = np.zeros(len(indices), bool)
-        for batch, views in self._batches(self._flat(indices), without, unverified):
+        for batch, views in self._batches(self.space.flat(indices), without, unverified):
             parts = [part_of(*view, requirement) for view in views]
             met[batch] = meets(parts, len(met[batch]), requirement, self.goals.pixel_noise)
         return met
@@ -108,7 +108,7 @@ class Coverage:
         addresses, seen = np.reshape(address, (1, 3)), []
         if not self.space.holds(addresses)[0]:
             return []
-        flat, point = self._flat(addresses - self.space.first), self.space.centre(addresses)
+        flat, point = self.space.flat(addresses - self.space.first), self.space.centre(addresses)
         for index, (placed, sight) in enumerate(zip(self.cameras, self.sights, strict=True)):
             verified = bool(sight.verified.holds(flat)[0])
             if verified or (sight.unverified and sight.unverified.holds(flat)[0]):
@@ -121,9 +121,6 @@ class Coverage:
         for voxels in sets:
             count += voxels.mask.view(np.uint8)
         return count
-
-    def _flat(self, indices: Indices) -> Indices:
-        return np.asarray(np.ravel_multi_index(tuple(indices.T), self.space.cells.shape))
 
     def _measure(self, metric: str, flat: Indices) -> NDArray[Any]:
         if metric in ("cameras", "unverified"):
@@ -160,7 +157,7 @@ def cover(
 ) -> Coverage:
     """Embree and NumPy let other threads run, so several cameras are traced at once."""
     sights: list[Sight] = []
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    pool = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
     try:
         for sight in pool.map(sightlines.of, cameras):
             sights.append(sight)

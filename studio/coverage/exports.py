@@ -1,6 +1,6 @@
 """A coverage as files for other programs."""
 
-import csv
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,9 @@ from studio.coverage.export_gltf import write_coverage_gltf
 from studio.coverage.space import Cell
 from studio.coverage.summary import floor_map
 from studio.coverage.zones import within
-from studio.formats.sheet import cell_text
+from studio.formats.sheet import cell_text, write_table
 from studio.formats.suffixes import COVERAGE_SUFFIXES
-from studio.runtime.errors import StudioError
-from studio.runtime.files import replacing
+from studio.runtime.files import check_suffix, replacing
 from studio.runtime.progress import SILENT, Progress
 
 COLUMNS = "i j k x y z state zone cameras unverified density_px_per_m angle_deg error_m met"
@@ -23,16 +22,15 @@ ROWS = 50_000
 
 def export_coverage(coverage: Coverage, out: Path, progress: Progress = SILENT) -> None:
     """In the format that the suffix names."""
+    check_suffix(out, COVERAGE_SUFFIXES)
     progress.report("Exporting")
     match out.suffix.lower():
         case ".csv":
-            _write_csv(out, coverage, progress)
+            write_table(out, COLUMNS.split(), _rows(coverage, progress))
         case ".npz":
             _write_npz(out, coverage, progress)
-        case ".gltf" | ".glb":
-            write_coverage_gltf(out, coverage)
         case _:
-            raise StudioError(f"Cannot write {out}: the name must end in one of {', '.join(COVERAGE_SUFFIXES)}.")
+            write_coverage_gltf(out, coverage)
 
 
 def _write_npz(path: Path, coverage: Coverage, progress: Progress) -> None:
@@ -58,32 +56,28 @@ def _write_npz(path: Path, coverage: Coverage, progress: Progress) -> None:
         )
 
 
-def _write_csv(path: Path, coverage: Coverage, progress: Progress) -> None:
+def _rows(coverage: Coverage, progress: Progress) -> Iterator[tuple[object, ...]]:
     space, plan, zones = coverage.space, floor_map(coverage), _zone_names(coverage)
     states = np.array([cell.name.lower() for cell in Cell])
-    # Excel reads UTF-8 only after a byte-order mark.
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(COLUMNS.split())
-        for start in range(0, space.cells.size, ROWS):
-            progress.report("Exporting", start / space.cells.size)
-            x, y, z = np.unravel_index(np.arange(start, min(start + ROWS, space.cells.size)), space.cells.shape)
-            indices = np.stack([x, y, z], axis=1)
-            addresses, measures = indices + space.first, coverage.measures(indices)
-            judged = (plan.zone[x, y] >= 0) & (plan.level[x, y] == z)
-            columns = [
-                *addresses.T,
-                *space.centre(addresses).round(6).T,
-                states[space.cells[x, y, z]],
-                zones[x, y],
-                measures.cameras,
-                measures.unverified,
-                _rounded(measures.density, 2),
-                _rounded(np.degrees(measures.angle), 2),
-                _rounded(measures.error, 5),
-                np.where(judged, np.where(plan.met[x, y], "1", "0"), ""),
-            ]
-            writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
+    for start in range(0, space.cells.size, ROWS):
+        progress.report("Exporting", start / space.cells.size)
+        x, y, z = np.unravel_index(np.arange(start, min(start + ROWS, space.cells.size)), space.cells.shape)
+        indices = np.stack([x, y, z], axis=1)
+        addresses, measures = indices + space.first, coverage.measures(indices)
+        judged = (plan.zone[x, y] >= 0) & (plan.level[x, y] == z)
+        columns = [
+            *addresses.T,
+            *space.centre(addresses).round(6).T,
+            states[space.cells[x, y, z]],
+            zones[x, y],
+            measures.cameras,
+            measures.unverified,
+            _rounded(measures.density, 2),
+            _rounded(np.degrees(measures.angle), 2),
+            _rounded(measures.error, 5),
+            np.where(judged, np.where(plan.met[x, y], "1", "0"), ""),
+        ]
+        yield from zip(*(column.tolist() for column in columns), strict=True)
 
 
 def _rounded(values: np.ndarray, places: int) -> np.ndarray:
@@ -94,7 +88,7 @@ def _rounded(values: np.ndarray, places: int) -> np.ndarray:
 def _zone_names(coverage: Coverage) -> np.ndarray:
     """[x, y]: the names of the zones that hold each column, as a cell's text."""
     space = coverage.space
-    x, y = (space.origin[axis] + (np.arange(space.floor.shape[axis]) + 0.5) * space.size for axis in (0, 1))
+    x, y = space.centres(0), space.centres(1)
     names = np.full(space.floor.shape, "", object)
     for zone in coverage.goals.zones:
         inside = within(zone.outline, x, y)

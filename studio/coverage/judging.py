@@ -27,10 +27,18 @@ class Part(NamedTuple):
 
 def part_of(placed: PlacedCamera, rows: Indices, points: Floats, requirement: Requirement) -> Part:
     """Of a camera that sees the points `rows`, which lie at `points` (m, 3) in the venue's frame."""
+    angle, error = requirement.angle is not None, requirement.error is not None
+    return measured_part(placed, rows, points, requirement.density, angle=angle, error=error)
+
+
+def measured_part(
+    placed: PlacedCamera, rows: Indices, points: Floats, least: Floats | float, *, angle: bool, error: bool
+) -> Part:
+    """As `part_of`, where each point may have its own `least` density."""
     densities = density(placed, points)
-    enough = densities >= requirement.density
-    rays = None if requirement.angle is None else bearings(placed, points[enough]).astype(np.float32)
-    return Part(rows, densities, rows[enough], rays, None if requirement.error is None else information(placed, points))
+    enough = densities >= least
+    rays = bearings(placed, points[enough]).astype(np.float32) if angle else None
+    return Part(rows, densities, rows[enough], rays, information(placed, points) if error else None)
 
 
 def meets(parts: Sequence[Part], count: int, requirement: Requirement, pixel_noise: float) -> Mask:

@@ -33,7 +33,7 @@ from studio.formats.document import (
 )
 from studio.formats.lettering import unprintable
 from studio.formats.plan import Drawing
-from studio.runtime.errors import StudioError
+from studio.runtime.files import check_suffix
 from studio.runtime.progress import SILENT, Progress
 
 FEWEST_SPOTS, MOST_SPOTS, SMALL_SPOT = 3, 12, 0.5
@@ -66,8 +66,7 @@ def write_report(
 
     `notes` are sentences to add to the assumptions.
     """
-    if out.suffix.lower() != ".pdf":
-        raise StudioError(f"Cannot write {out}: a report is a PDF, so the name must end in .pdf.")
+    check_suffix(out, [".pdf"])
     progress.report("Drawing the maps")
     summary, ground = summarise(coverage), Ground(coverage, floor_map(coverage), drawing)
     names = [title, layout_name, *(name for name, _ in others), *(zone.name for zone in summary.zones)]
@@ -84,10 +83,6 @@ def write_report(
     ]
     progress.report("Writing the report")
     write_document(out, story, title, f"{title} · {layout_name}")
-
-
-def _share(share: float | None) -> str:
-    return "–" if share is None else percent(share)
 
 
 def _lettered(summary: Summary) -> list[tuple[str, BlindSpot]]:
@@ -111,7 +106,7 @@ def _front(ground: Ground, summary: Summary, title: str, layout_name: str) -> It
     yield Text(title, Style(23, True), most_lines=2)
     yield Text(f"{layout_name} · {date.today():%Y-%m-%d}", Style(10, colour=MUTED), after=10, most_lines=2)
     meaning = [Text("of the floor meets its requirement", Style(11, True), after=2), Text(summary.definition)]
-    yield panel([Text(_share(summary.share), Style(34, True, ACCENT, 0.5)), meaning], (3, 7))
+    yield panel([Text(percent(summary.share), Style(34, True, ACCENT, 0.5)), meaning], (3, 7))
     cell = coverage.space.size**2
     figures = [
         (str(len(coverage.cameras)), "camera" if len(coverage.cameras) == 1 else "cameras"),
@@ -138,8 +133,8 @@ def _zones(summary: Summary, scanned: bool) -> Iterator[Any]:
         share, doubt = zone.share or 0, zone.unverified_share or 0
         bar = "" if zone.share is None else Bar((share, MET), (doubt, UNVERIFIED), (1 - share - doubt, BLIND))
         about = [Text(zone.name, STRONG, most_lines=3), Text(zone.definition, SMALL)]
-        figure = Text(_share(zone.share), Style(bold=True, align=1))
-        rows.append([about, square_metres(zone.area), figure, *[_share(zone.unverified_share)] * scanned, bar])
+        figure = Text(percent(zone.share), Style(bold=True, align=1))
+        rows.append([about, square_metres(zone.area), figure, *[percent(zone.unverified_share)] * scanned, bar])
     if rows:
         yield from (Heading("Zones"), table(columns, rows))
 
@@ -181,10 +176,10 @@ def _compared(layouts: Sequence[tuple[str, Summary]]) -> Iterator[Any]:
         names, summaries = zip(*layouts[start : start + LAYOUTS_PER_TABLE], strict=True)
         bold = Style(bold=True, align=1)
         rows: list[list[Any]] = [
-            [Text("Floor that meets its requirement", STRONG), *(Text(_share(each.share), bold) for each in summaries)]
+            [Text("Floor that meets its requirement", STRONG), *(Text(percent(each.share), bold) for each in summaries)]
         ]
         for zones in zip(*(each.zones for each in summaries), strict=False):
-            rows.append([zones[0].name, *(_share(zone.share) for zone in zones)])
+            rows.append([zones[0].name, *(percent(zone.share) for zone in zones)])
         rows.append(["Cameras", *(str(each.camera_total) for each in summaries)])
         rows.append(["Largest blind spot", *map(_largest_spot, summaries)])
         titles = [f"{name} (this report)" if start + index == 0 else name for index, name in enumerate(names)]
@@ -205,7 +200,7 @@ def _levels(summary: Summary, levels: Sequence[Level]) -> Iterator[Any]:
     if levels and summary.area:
         columns = [("Zone", 2, 0), *((f"{name}, {density:g}\xa0px/m", 1.3, 1) for name, density in levels)]
         yield Heading("Share of floor at each level of detail")
-        yield table(columns, [[zone.name, *map(_share, zone.level_shares)] for zone in summary.zones])
+        yield table(columns, [[zone.name, *map(percent, zone.level_shares)] for zone in summary.zones])
 
 
 def _assumptions(coverage: Coverage, summary: Summary, given: Sequence[str], codes: bool) -> Iterator[Any]:

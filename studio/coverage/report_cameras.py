@@ -109,7 +109,7 @@ def _facts(space: Space, placed: PlacedCamera, lost: Sequence[Loss]) -> list[tup
 def _share_of_floor(ground: Ground, camera: int) -> Pixels:
     """A colour of `KEY` for each of the ground's `indices`."""
     coverage, sight = ground.coverage, ground.coverage.sights[camera]
-    flat = np.asarray(np.ravel_multi_index(tuple(ground.indices.T), coverage.space.cells.shape))
+    flat = coverage.space.flat(ground.indices)
     colours = np.full((len(flat), 3), UNKNOWN, np.uint8)
     if sight.unverified:
         colours[sight.unverified.holds(flat)] = UNVERIFIED

@@ -47,7 +47,7 @@ class Ground:
         """[x, y, 3]: a cut through the venue at the height that is judged."""
         space, floored = self.coverage.space, np.isfinite(self.coverage.space.floor)
         level = np.where(floored, self.plan.level, int(np.median(self.plan.level[floored])) if floored.any() else 0)
-        cells = np.take_along_axis(space.cells, level[..., None], 2)[..., 0]
+        cells = space.cut(level)
         colours = np.full((*floored.shape, 3), 255, np.uint8)
         colours[floored] = UNKNOWN
         colours[cells == Cell.FREE] = NO_FLOOR

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from studio.coverage.goals import Goals, Level, Mount, Requirement, Zone
 from studio.coverage.venue import Shape
-from studio.formats.failures import cause_of, reading
+from studio.formats.failures import cause_of, check_size, reading
 from studio.runtime.errors import StudioError
 
 MOST_BYTES = 20_000_000
@@ -165,8 +165,7 @@ class Settings(_Entry):
 
 def read_settings(path: Path) -> Settings:
     with reading(path):
-        if path.stat().st_size > MOST_BYTES:
-            raise StudioError(f"it is larger than {MOST_BYTES // 10**6} MB")
+        check_size(path, MOST_BYTES)
         return Settings.model_validate_json(path.read_text(encoding="utf-8-sig"))
 
 

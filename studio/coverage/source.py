@@ -13,6 +13,7 @@ from studio.formats.units import UnitNeeded, metres_per
 from studio.geometry.arrays import Floats
 from studio.geometry.mesh import Mesh
 from studio.runtime.errors import StudioError
+from studio.runtime.files import file_version
 from studio.runtime.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -45,12 +46,12 @@ def load_source(venue: Venue) -> Mesh | Cloud | None:
         return None
     if venue.path is None:
         raise StudioError(f"A venue that is a {venue.kind} needs a file.")
-    return _loaded(venue.kind, venue.path, venue.unit, venue.up, _version(venue.path))
+    return _loaded(venue.kind, venue.path, venue.unit, venue.up, file_version(venue.path))
 
 
 def read_file(kind: str, path: Path, progress: Progress = SILENT) -> "MeshFile | Cloud":
     """In its own numbers and axes. It is kept until it is loaded, as a file is often surveyed first."""
-    held = _held(path.resolve(), _version(path))
+    held = _held(path.resolve(), file_version(path))
     if not held and kind == "mesh":
         from studio.formats.mesh import read_mesh_file
 
@@ -58,10 +59,6 @@ def read_file(kind: str, path: Path, progress: Progress = SILENT) -> "MeshFile |
     elif not held:
         held.append(read_cloud(path, progress))
     return held[0]
-
-
-def _version(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
 
 
 @lru_cache(maxsize=1)

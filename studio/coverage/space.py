@@ -80,6 +80,18 @@ class Space:
     def centre(self, addresses: Indices) -> Floats:
         return VoxelGrid(self.size).corner(addresses) + self.size / 2
 
+    def centres(self, axis: int) -> Floats:
+        """Of the layers along an axis, in the venue's frame."""
+        return self.origin[axis] + (np.arange(self.cells.shape[axis]) + 0.5) * self.size
+
+    def flat(self, indices: Indices) -> Indices:
+        """The places of voxels (n, 3) in the flattened `cells`."""
+        return np.asarray(np.ravel_multi_index(tuple(indices.T), self.cells.shape))
+
+    def cut(self, level: Indices) -> NDArray[np.uint8]:
+        """[x, y]: the `Cell` at one z index [x, y] in each column."""
+        return np.take_along_axis(self.cells, level[..., None], 2)[..., 0]
+
     def holds(self, addresses: Indices) -> Mask:
         return np.asarray(((addresses >= self.first) & (addresses < self.first + self.cells.shape)).all(-1))
 
@@ -99,4 +111,4 @@ class Space:
         """[x, y]: the z index of the voxel at this height above the floor, and whether there is one and it is free."""
         level = np.floor(np.nan_to_num(self.floor + height - self.origin[2], nan=-1) / self.size).astype(np.int64)
         inside = level.clip(0, self.cells.shape[2] - 1)
-        return inside, (level == inside) & (np.take_along_axis(self.cells, inside[..., None], 2)[..., 0] == Cell.FREE)
+        return inside, (level == inside) & (self.cut(inside) == Cell.FREE)

@@ -155,9 +155,9 @@ def _samples(coverage: Coverage, floors: list[ZoneFloor], voxels: list[Indices],
 
 
 def _tally(coverage: Coverage, samples: Samples) -> Tally:
-    tally, flat = Tally(samples), np.ravel_multi_index(tuple(samples.indices.T), coverage.space.cells.shape)
+    tally, flat = Tally(samples), coverage.space.flat(samples.indices)
     for placed, sight in zip(coverage.cameras, coverage.sights, strict=True):
-        tally.add(tally.view(placed, sight.verified.holds(np.asarray(flat))))
+        tally.add(tally.view(placed, sight.verified.holds(flat)))
     return tally
 
 

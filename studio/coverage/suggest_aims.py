@@ -108,9 +108,8 @@ class Aimer:
         ready = np.flatnonzero(clear & ~met & (tally.count + 1 >= samples.cameras))
         some = np.flatnonzero(clear)
         rows = np.concatenate([ready, some[:: len(some) // 300 + 1]])
-        offsets = (samples.points[rows] - position).T
-        distances = np.maximum(np.linalg.norm(offsets, axis=0), 1e-6)
-        rays, needed = (offsets / distances).astype(np.float32), np.maximum(samples.density[rows] * distances, 1e-3)
+        rays, distances = samples.lines(position, rows)
+        needed = np.maximum(samples.density[rows] * distances, 1e-3)
         decides = np.arange(len(rows)) < len(ready)
         decides &= tally.pairs[rows] + tally.crossing(rays, rows) > 0
         if tally.has_errors:

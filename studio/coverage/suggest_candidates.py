@@ -124,12 +124,11 @@ def lines_from(
     sightlines: "Sightlines", position: Floats, samples: Samples, farthest: Floats | float
 ) -> tuple[Mask, Floats, Floats]:
     """To the samples: which are verified and no longer than `farthest`, their unit vectors (3, n) and their lengths."""
-    offsets = (samples.points - position).T
-    distances = np.maximum(np.linalg.norm(offsets, axis=0), 1e-6)
+    rays, distances = samples.lines(position)
     clear = samples.real & (distances <= farthest)
     if clear.any():
         clear[clear] = sightlines.clear(position, samples.points[clear])[1]
-    return clear, (offsets / distances).astype(np.float32), distances.astype(np.float32)
+    return clear, rays, distances.astype(np.float32)
 
 
 def candidates(

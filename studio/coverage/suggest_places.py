@@ -84,9 +84,8 @@ def mount_places(mounts: tuple[Mount, ...], most: int) -> list[Place]:
 
 def _highest_free(space: Space, height: float) -> tuple[Indices, Mask]:
     """[x, y]: the z index of the highest free voxel within `height` of the floor, and whether it is above heads."""
-    centres = space.origin[2] + (np.arange(space.cells.shape[2]) + 0.5) * space.size
     level = np.full(space.floor.shape, -1)
-    for index, z in enumerate(centres):
+    for index, z in enumerate(space.centres(2)):
         above = z - space.floor
         high = (above >= LOWEST - space.size) & (above <= height) & ~(z > space.ceiling)
         level[high & (space.cells[..., index] == Cell.FREE)] = index

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from studio.coverage.goals import Requirement
+from studio.coverage.judging import measured_part
 from studio.coverage.layout import PlacedCamera
-from studio.coverage.measures import UPPER, bearings, density, information, triangulation_error
+from studio.coverage.measures import UPPER, triangulation_error
 from studio.coverage.space import Space
 from studio.geometry.arrays import Floats, Indices, Mask
 
@@ -69,6 +70,12 @@ class Samples:
             pixel_noise,
         )
 
+    def lines(self, position: Floats, rows: Indices | slice = slice(None)) -> tuple[Floats, Floats]:
+        """From a place to these samples: the unit vectors (3, m), and the lengths (m,)."""
+        offsets = (self.points[rows] - position).T
+        distances = np.maximum(np.linalg.norm(offsets, axis=0), 1e-6)
+        return (offsets / distances).astype(np.float32), distances
+
     def by_zone(self, mask: Mask) -> Floats:
         """For each zone: how many voxels these samples stand for."""
         return np.bincount(self.zone[mask], minlength=len(self.stands_for)) * self.stands_for
@@ -121,15 +128,17 @@ class Tally:
         samples, pose = self.samples, placed.venue_from_camera
         rows = np.flatnonzero(clear & samples.real)
         rows = rows[placed.camera.sees((samples.points[rows] - pose.translation) @ pose.rotation)]
-        points, sharp = samples.points[rows], np.zeros(len(clear), bool)
-        sharp[rows] = density(placed, points) >= samples.density[rows]
-        rays = summed = None
-        if self.has_angles:
+        part = measured_part(
+            placed, rows, samples.points[rows], samples.density[rows], angle=self.has_angles, error=self.has_errors
+        )
+        sharp, rays, summed = np.zeros(len(clear), bool), None, None
+        sharp[part.sharp] = True
+        if part.rays is not None:
             rays = np.full((3, len(clear)), np.nan, np.float32)
-            rays[:, sharp] = bearings(placed, samples.points[sharp])
-        if self.has_errors:
+            rays[:, part.sharp] = part.rays
+        if part.information is not None:
             summed = np.zeros((6, len(clear)), np.float32)
-            summed[:, rows] = information(placed, points)
+            summed[:, rows] = part.information
         return View(placed, sharp, rays, summed)
 
     def add(self, view: View) -> None:

@@ -1,7 +1,7 @@
 """The figures of a coverage: how much of each zone's floor meets its requirement."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -118,10 +118,6 @@ def losses(coverage: Coverage) -> list[tuple[Loss, ...]]:
     return [tuple(loss(verdict, camera) for verdict in judged) for camera in range(len(coverage.cameras))]
 
 
-def summary_json(summary: Summary) -> dict[str, Any]:
-    return asdict(summary)
-
-
 def requirement_words(requirement: Requirement) -> str:
     """A phrase such as "seen by at least 2 cameras at 125 px/m or more"."""
     words = "seen by " + ("a camera" if requirement.cameras == 1 else f"at least {requirement.cameras} cameras")
@@ -134,9 +130,9 @@ def requirement_words(requirement: Requirement) -> str:
     return words
 
 
-def percent(share: float) -> str:
+def percent(share: float | None) -> str:
     """Rounded down, so that a share never reads as more than it is."""
-    return f"{np.floor(share * 1000 + 1e-9) / 10:g}%"
+    return "–" if share is None else f"{np.floor(share * 1000 + 1e-9) / 10:g}%"
 
 
 def _mapped(coverage: Coverage, judged: list[Verdict]) -> FloorMap:

@@ -77,7 +77,7 @@ def _met(floor: ZoneFloor, parts: Sequence[Part], goals: Goals) -> Mask:
 
 
 def _part(space: Space, placed: PlacedCamera, voxels: Voxels, floor: ZoneFloor) -> Part:
-    rows = np.flatnonzero(voxels.holds(np.asarray(np.ravel_multi_index(tuple(floor.indices.T), voxels.shape))))
+    rows = np.flatnonzero(voxels.holds(space.flat(floor.indices)))
     return part_of(
         placed, rows, space.centre(space.first) + floor.indices.take(rows, 0) * space.size, floor.requirement
     )

@@ -25,7 +25,7 @@ class ZoneFloor:
 
 def zone_floors(space: Space, goals: Goals) -> list[ZoneFloor]:
     """The goals' zones in order, then the floor that lies in none if it has a requirement."""
-    x, y = (space.origin[axis] + (np.arange(space.cells.shape[axis]) + 0.5) * space.size for axis in (0, 1))
+    x, y = space.centres(0), space.centres(1)
     floors, rest = [], np.ones(space.floor.shape, bool)
     for zone in goals.zones:
         inside = within(zone.outline, x, y)

@@ -1,11 +1,10 @@
 """BOP datasets, detections and results. The files are in millimetres; what is returned is in metres."""
 
-import csv
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,14 +12,15 @@ from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, TypeAdapter
 
 from studio.formats.failures import cause_of, check_size, reading
 from studio.formats.photo import read_photo_header
-from studio.formats.sheet import Row, read_sheet
+from studio.formats.sheet import Row, read_sheet, write_table
 from studio.formats.suffixes import PHOTO_SUFFIXES
 from studio.formats.units import METRES_PER_UNIT
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, nearest_rotation
 from studio.runtime.errors import StudioError
-from studio.runtime.files import replacing
+
+T = TypeVar("T")
 
 MILLIMETRE = METRES_PER_UNIT["mm"]
 PHOTO_FOLDERS = ("rgb", "gray")
@@ -129,10 +129,15 @@ def object_ids(dataset: Path) -> list[int]:
     return sorted(int(path.stem[4:]) for path in (dataset / "models").glob(f"obj_{'[0-9]' * 6}.ply"))
 
 
+def read_json(path: Path, schema: type[T]) -> T:
+    """Use it inside `reading`."""
+    return TypeAdapter(schema).validate_python(json.loads(path.read_bytes()))
+
+
 def read_detections(path: Path) -> list[Detection]:
     with reading(path):
         check_size(path, MOST_DETECTION_BYTES)
-        entries = TypeAdapter(list[_DetectionEntry]).validate_python(json.loads(path.read_bytes()))
+        entries = read_json(path, list[_DetectionEntry])
     return [Detection(e.scene_id, e.image_id, e.category_id, Box(*e.bbox), e.score) for e in entries]
 
 
@@ -146,20 +151,12 @@ def read_results(path: Path) -> list[Result]:
 
 
 def write_results(path: Path, results: Iterable[Result]) -> None:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(RESULT_COLUMNS)
-        for result in results:
-            pose = result.camera_from_object
-            rotation = " ".join(f"{value:.9f}" for value in pose.rotation.flat)
-            translation = " ".join(f"{value:.6f}" for value in pose.translation / MILLIMETRE)
-            ids = (result.scene_id, result.image_id, result.object_id)
-            writer.writerow([*ids, float(result.score), rotation, translation, float(result.seconds)])
+    write_table(path, RESULT_COLUMNS, map(_cells, results), plain=True)
 
 
 def _scene_photos(scene: Path) -> Iterator[ListedPhoto]:
     with reading(cameras := scene / "scene_camera.json"):
-        entries = TypeAdapter(dict[int, _CameraEntry]).validate_python(json.loads(cameras.read_bytes()))
+        entries = read_json(cameras, dict[int, _CameraEntry])
         paths = (path for folder in reversed(PHOTO_FOLDERS) for path in sorted((scene / folder).glob("*")))
         named = {
             int(path.stem): path for path in paths if path.stem.isdecimal() and path.suffix.lower() in PHOTO_SUFFIXES
@@ -183,3 +180,10 @@ def _result(cells: Row) -> Result:
         raise StudioError(f"line {line}, {cause_of(error)}") from error
     pose = pose_from(row.R, row.t, f"line {line}, R")
     return Result(row.scene_id, row.im_id, row.obj_id, row.score, pose, row.time)
+
+
+def _cells(result: Result) -> list[object]:
+    pose, ids = result.camera_from_object, (result.scene_id, result.image_id, result.object_id)
+    rotation = " ".join(f"{value:.9f}" for value in pose.rotation.flat)
+    translation = " ".join(f"{value:.6f}" for value in pose.translation / MILLIMETRE)
+    return [*ids, float(result.score), rotation, translation, float(result.seconds)]

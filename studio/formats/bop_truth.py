@@ -1,22 +1,20 @@
 """Reading a BOP dataset's ground truth, model facts and targets. What is returned is in metres."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypeAlias, TypeVar
+from typing import Annotated, TypeAlias
 
 import numpy as np
-from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, TypeAdapter
+from pydantic import AliasChoices, BaseModel, Field, FiniteFloat
 
-from studio.formats.bop import MILLIMETRE, pose_from, scene_folders
+from studio.formats.bop import MILLIMETRE, pose_from, read_json, scene_folders
 from studio.formats.failures import reading
 from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Axis, Symmetries
 from studio.runtime.errors import StudioError
 
 TARGETS_FILE = "test_targets_bop19.json"
-T = TypeVar("T")
 Triple: TypeAlias = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 
 
@@ -65,7 +63,7 @@ def read_truths(dataset: Path, split: str) -> dict[tuple[int, int], list[Truth]]
     truths = {}
     for path in _scene_files(dataset, split, "scene_gt.json"):
         with reading(path):
-            for image_id, entries in _parsed(path, dict[int, list[_TruthEntry]]).items():
+            for image_id, entries in read_json(path, dict[int, list[_TruthEntry]]).items():
                 truths[int(path.parent.name), image_id] = [
                     Truth(entry.obj_id, pose_from(entry.cam_R_m2c, entry.cam_t_m2c, f"a cam_R_m2c of image {image_id}"))
                     for entry in entries
@@ -78,7 +76,7 @@ def read_visibilities(dataset: Path, split: str) -> dict[tuple[int, int], list[f
     shares = {}
     for path in _scene_files(dataset, split, "scene_gt_info.json"):
         with reading(path):
-            for image_id, entries in _parsed(path, dict[int, list[_VisibilityEntry]]).items():
+            for image_id, entries in read_json(path, dict[int, list[_VisibilityEntry]]).items():
                 shares[int(path.parent.name), image_id] = [entry.visib_fract for entry in entries]
     return shares
 
@@ -87,7 +85,7 @@ def read_model_infos(dataset: Path) -> dict[int, ModelInfo]:
     """By object id; empty if the dataset has no such file."""
     path = dataset / "models" / "models_info.json"
     with reading(path):
-        entries = _parsed(path, dict[int, _ModelEntry]) if path.exists() else {}
+        entries = read_json(path, dict[int, _ModelEntry]) if path.exists() else {}
         return {key: ModelInfo(entry.diameter * MILLIMETRE, _symmetries(key, entry)) for key, entry in entries.items()}
 
 
@@ -95,13 +93,9 @@ def read_targets(path: Path) -> Counter[tuple[int, int, int]]:
     """The number of instances by scene, image and object, from a BOP list of targets or of detections."""
     counts: Counter[tuple[int, int, int]] = Counter()
     with reading(path):
-        for entry in _parsed(path, list[_TargetEntry]):
+        for entry in read_json(path, list[_TargetEntry]):
             counts[entry.scene_id, entry.im_id, entry.obj_id] += entry.inst_count
     return counts
-
-
-def _parsed(path: Path, schema: type[T]) -> T:
-    return TypeAdapter(schema).validate_python(json.loads(path.read_bytes()))
 
 
 def _scene_files(dataset: Path, split: str, name: str) -> list[Path]:

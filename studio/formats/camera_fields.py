@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from studio.formats.camera_scenes import gltf_camera
 from studio.formats.colmap import colmap_cameras
-from studio.formats.failures import check_size
+from studio.formats.failures import check_kind, check_size
 from studio.formats.rig import CORNER_ORIGIN, NOT_CALIBRATED
 from studio.formats.storage import read_storage
 from studio.formats.suffixes import ALL_CAMERA_SUFFIXES
@@ -68,8 +68,7 @@ def _cameras(path: Path) -> list[Fields]:
         if not (path / "cameras.txt").is_file():
             raise StudioError("it is a folder, and has no cameras.txt as a COLMAP text model does")
         return colmap_cameras(path / "cameras.txt")
-    if suffix not in ALL_CAMERA_SUFFIXES:
-        raise StudioError(f"a camera file ends in one of {', '.join(ALL_CAMERA_SUFFIXES)}")
+    check_kind(path, "a camera file", ALL_CAMERA_SUFFIXES)
     check_size(path, MOST_BYTES)
     if suffix == ".txt":
         return colmap_cameras(path)

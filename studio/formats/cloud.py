@@ -8,7 +8,7 @@ from studio.formats.cloud_las import read_las
 from studio.formats.cloud_pcd import read_pcd
 from studio.formats.cloud_ply import has_faces, read_ply_cloud, write_cloud
 from studio.formats.cloud_text import read_text_cloud
-from studio.formats.failures import reading
+from studio.formats.failures import check_kind, reading
 from studio.formats.suffixes import CLOUD_SUFFIXES, TEXT_CLOUD_SUFFIXES
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
@@ -35,8 +35,7 @@ def is_cloud(path: Path) -> bool:
 
 def read_cloud(path: Path, progress: Progress = SILENT) -> Cloud:
     with reading(path):
-        if path.suffix.lower() not in READERS:
-            raise StudioError(f"a point cloud ends in one of {', '.join(CLOUD_SUFFIXES)}")
+        check_kind(path, "a point cloud", CLOUD_SUFFIXES)
         if not path.stat().st_size:
             raise StudioError("it is empty")
         return READERS[path.suffix.lower()](path, progress)

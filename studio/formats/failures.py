@@ -2,7 +2,7 @@
 
 import importlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -43,6 +43,12 @@ def cause_of(error: Exception) -> str:
         value = f" ('{first['input']}')" if isinstance(first["input"], str | float) else ""
         return f"{place}{value}: {first['msg']}" if place else first["msg"]
     return f"it is damaged or cut off ({' '.join(str(error).split())[:200] or type(error).__name__})"
+
+
+def check_kind(path: Path, kind: str, suffixes: Collection[str]) -> None:
+    """Use it inside `reading`. `kind` is such as "a mesh file"."""
+    if path.suffix.lower() not in suffixes:
+        raise StudioError(f"{kind} ends in one of {', '.join(suffixes)}")
 
 
 def check_size(path: Path, most_bytes: int) -> None:

@@ -1,7 +1,12 @@
-"""Folders that are written as a whole."""
+"""Folders of photos, and folders that are written as a whole."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
+
+from studio.formats.suffixes import PHOTO_SUFFIXES
+from studio.runtime.errors import StudioError
+from studio.runtime.files import write_text
 
 
 def is_vacant(path: Path) -> bool:
@@ -10,6 +15,18 @@ def is_vacant(path: Path) -> bool:
 
 
 def write_json(path: Path, value: object) -> None:
-    """For files in a scratch folder."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(value, allow_nan=False) + "\n", encoding="utf-8")
+    write_text(path, json.dumps(value, allow_nan=False))
+
+
+def photos_among(paths: Sequence[Path]) -> list[Path]:
+    """The paths, with each folder replaced by its photos in the order of their names."""
+    photos = []
+    for path in paths:
+        inside = [path]
+        if path.is_dir():
+            # A leading dot marks the copies of metadata that macOS leaves on memory cards.
+            inside = [each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in PHOTO_SUFFIXES]
+        if not inside:
+            raise StudioError(f"{path} has no photos in it.")
+        photos += inside
+    return photos

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from studio.formats.failures import check_size, reading
+from studio.formats.failures import check_kind, check_size, reading
 from studio.formats.storage import read_storage
 from studio.formats.suffixes import DICTIONARY_SUFFIXES
 from studio.geometry.arrays import Mask
@@ -18,8 +18,7 @@ MOST_BYTES = 1_000_000
 def read_dictionary(path: Path) -> Mask:
     """(ids, n, n): the patterns without their border, by rows from the top left, true where white."""
     with reading(path):
-        if path.suffix.lower() not in DICTIONARY_SUFFIXES:
-            raise StudioError(f"a dictionary file ends in one of {', '.join(DICTIONARY_SUFFIXES)}")
+        check_kind(path, "a dictionary file", DICTIONARY_SUFFIXES)
         check_size(path, MOST_BYTES)
         fields = read_storage(path)
         if not isinstance(fields, dict) or not {"nmarkers", "markersize"} <= fields.keys():

@@ -1,27 +1,24 @@
 """Markers that were found, as CSV: one row for each marker in each photo or frame."""
 
-import csv
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from studio.formats.sheet import cell_text
-from studio.runtime.files import replacing
+from studio.formats.pose_columns import POSE
+from studio.formats.sheet import cell_text, write_table
 
 CORNERS = [f"{axis}{corner}" for corner in range(4) for axis in "uv"]
-POSE = [*(f"r{row}{column}" for row in "123" for column in "123"), "tx", "ty", "tz"]
 COLUMNS = ("photo", "frame", "id", "confidence", *CORNERS, *POSE, "shape", "ambiguous", "position_sigma")
 
 
 def write_marker_table(path: Path, photos: Mapping[str, Sequence[Mapping[str, Any]]]) -> None:
     """From the markers' JSON, by photo. Corners are in pixels and lengths in metres. What is unknown is left empty."""
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
-        writer.writeheader()
-        for index, (name, markers) in enumerate(photos.items()):
-            writer.writerows(
-                {**marker, **dict(_cells(marker)), "photo": cell_text(name), "frame": index} for marker in markers
-            )
+    rows = (
+        {**marker, **dict(_cells(marker)), "photo": cell_text(name), "frame": index}
+        for index, (name, markers) in enumerate(photos.items())
+        for marker in markers
+    )
+    write_table(path, COLUMNS, (map(row.get, COLUMNS) for row in rows))
 
 
 def _cells(marker: Mapping[str, Any]) -> Iterator[tuple[str, float]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from studio.formats.companions import Companions
-from studio.formats.failures import reading
+from studio.formats.failures import check_kind, reading
 from studio.formats.gltf import glb_bytes, read_gltf
 from studio.formats.mesh_limits import check_bytes, check_counts
 from studio.formats.mesh_source import left_out
@@ -24,7 +24,7 @@ from studio.formats.units import METRES_PER_UNIT, UnitNeeded, metres_per, unit_n
 from studio.formats.xml_meshes import read_3mf, read_dae
 from studio.geometry.mesh import Mesh, Part, chunks
 from studio.runtime.errors import StudioError
-from studio.runtime.files import replacing
+from studio.runtime.files import check_suffix, replacing
 
 PLY_UNIT = re.compile(rf"ply\r?\nformat .*\ncomment unit ({'|'.join(METRES_PER_UNIT)})\r?\n".encode())
 """PLY has no field for it. This is the comment that `write_ply` can add."""
@@ -64,8 +64,7 @@ def read_mesh_file(path: Path, without: Collection[str] = ()) -> MeshFile:
     companions = Companions(path)
     # The libraries' warnings are of things that are either harmless or refused below.
     with reading(path), warnings.catch_warnings(action="ignore"):
-        if path.suffix.lower() not in MESH_SUFFIXES:
-            raise StudioError(f"a mesh file ends in one of {', '.join(MESH_SUFFIXES)}")
+        check_kind(path, "a mesh file", MESH_SUFFIXES)
         _check_size(path)
         found = _found(companions, path.read_bytes(), without)
         mesh = _mesh_of(found.parts)
@@ -85,8 +84,7 @@ def read_mesh_file(path: Path, without: Collection[str] = ()) -> MeshFile:
 
 def write_mesh(path: Path, mesh: Mesh) -> None:
     """As GLB, in metres, with parts, colours and textures."""
-    if path.suffix.lower() != ".glb":
-        raise StudioError(f"Cannot write {path}: meshes are written as GLB, so the name must end in .glb.")
+    check_suffix(path, [".glb"])
     with replacing(path) as scratch:
         scratch.write_bytes(glb_bytes(mesh))
 

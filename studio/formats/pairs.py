@@ -1,18 +1,15 @@
 """Tables of surveyed points with their pixels, and of pixels along straight edges."""
 
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 
 from studio.formats.failures import reading
-from studio.formats.sheet import Row, read_sheet
+from studio.formats.sheet import Row, read_sheet, write_table, yes_or_no
 from studio.formats.units import metres_per
 from studio.geometry.pairs import PointPair
 from studio.runtime.errors import StudioError
-from studio.runtime.files import replacing
 
-CHECK_WORDS = ("1", "yes", "y", "true", "x", "check")
-FIT_WORDS = ("", "0", "no", "n", "false", "fit")
+CHECK_WORDS = {"check": True, "fit": False}
 FEWEST_ON_A_LINE = 3
 
 
@@ -39,11 +36,9 @@ def read_pairs(path: Path, unit: str | None = "m") -> tuple[tuple[PointPair, ...
 
 def write_pairs(path: Path, pairs: Sequence[PointPair], checks: Sequence[PointPair] = ()) -> None:
     """In metres, with every digit."""
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow([*"xyzuv", "check"])
-        for check, group in enumerate((pairs, checks)):
-            writer.writerows([*map(float, (*point, *pixel)), check] for point, pixel in group)
+    groups = enumerate((pairs, checks))
+    rows = ([*map(float, (*point, *pixel)), check] for check, group in groups for point, pixel in group)
+    write_table(path, [*"xyzuv", "check"], rows, plain=True)
 
 
 def read_lines(path: Path) -> list[list[tuple[float, float]]]:
@@ -63,9 +58,7 @@ def read_lines(path: Path) -> list[list[tuple[float, float]]]:
 
 
 def _is_check(row: Row) -> bool:
-    word = row.texts["check"].lower()
-    # A spreadsheet may give 1 as 1.00 or 1,00.
-    word = word[0] if word[1:].rstrip("0") in (".", ",") else word
-    if word not in CHECK_WORDS + FIT_WORDS:
-        raise StudioError(f"line {row.line} has '{row.texts['check']}' for check, where yes or no belongs")
-    return word in CHECK_WORDS
+    cell = row.texts["check"]
+    if (check := CHECK_WORDS.get(cell.lower(), yes_or_no(cell))) is None:
+        raise StudioError(f"line {row.line} has '{cell}' for check, where yes or no belongs")
+    return check

@@ -28,6 +28,10 @@ PAPERS = {
 """The shorter and the longer side, in metres."""
 POINTS_PER_METRE = 72 / 0.0254
 RULER_MM = 100
+MARGIN = 0.012
+"""White paper around what is printed, in metres."""
+FOOT = 0.019
+"""Below the margin, for `draw_foot`."""
 
 
 def paper_size(name: str) -> tuple[float, float]:
@@ -64,6 +68,13 @@ def draw_cells(page: "Canvas", xs: Floats, ys: Floats, black: Mask) -> None:
         for start, end in np.flatnonzero(np.diff(cells, prepend=False, append=False)).reshape(-1, 2):
             outline.rect(xs[start], ys[row], xs[end] - xs[start], ys[row + 1] - ys[row])
     page.drawPath(outline, stroke=0, fill=1, fillMode=1)
+
+
+def draw_foot(page: "Canvas", option: str, advice: str) -> None:
+    """The `option` that names what is on the page, how to print it, and a ruler."""
+    draw_text(page, MARGIN, 0.0175, option, "Courier-Bold", 9)
+    draw_text(page, MARGIN, 0.0135, f"Print at 100%, check the ruler, and {advice}.")
+    draw_ruler(page, MARGIN, 0.009)
 
 
 def draw_text(page: "Canvas", x: float, y: float, text: str, font: str = "Helvetica", size: float = 8) -> None:

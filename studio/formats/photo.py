@@ -14,7 +14,7 @@ from studio.formats.failures import reading
 from studio.formats.picture import header_exif, is_plain, open_picture, photo_pixels, stored_orientation, upright_size
 from studio.geometry.arrays import Pixels
 from studio.runtime.errors import StudioError
-from studio.runtime.files import replacing
+from studio.runtime.files import check_suffix, replacing
 
 FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
 MOST_DECODED = 51_000_000
@@ -101,8 +101,7 @@ def read_photo_header(path: Path) -> PhotoHeader:
 
 def write_picture(path: Path, pixels: Pixels) -> None:
     """Writes grey (height, width), RGB or RGBA pixels in the format that the suffix names."""
-    if path.suffix.lower() not in SAVE_OPTIONS:
-        raise StudioError(f"Cannot write {path}: the name must end in one of {', '.join(SAVE_OPTIONS)}.")
+    check_suffix(path, SAVE_OPTIONS)
     with replacing(path) as scratch:
         Image.fromarray(pixels).save(scratch, None, **SAVE_OPTIONS[path.suffix.lower()])
 

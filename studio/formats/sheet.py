@@ -4,17 +4,20 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from studio.formats.failures import check_size
 from studio.runtime.errors import StudioError
+from studio.runtime.files import replacing
 
 SEPARATORS = ",;\t "
 MOST_BYTES = 20_000_000
 MOST_TITLE_LINES = 100
 SUMMARIES = ("total", "totals", "sum", "average", "mean")
+FLAGS = dict.fromkeys(("1", "yes", "y", "true", "x"), True) | dict.fromkeys(("", "0", "no", "n", "false"), False)
 _HEADING = re.compile(r"[#\s]*(.*?)\s*(?:[(\[](.*)[)\]])?\s*", re.DOTALL)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBERS = {
@@ -97,6 +100,23 @@ def read_sheet(
         for line, row in table.items()
     ]
     return Sheet(rows, {name: unit for name, unit in headings if unit})
+
+
+def write_table(path: Path, columns: Iterable[str], rows: Iterable[Iterable[object]], *, plain: bool = False) -> None:
+    """As CSV, in which None is an empty cell. Pass users' text through `cell_text`.
+
+    Excel reads UTF-8 only after a byte-order mark. A `plain` table is for programs, and has none.
+    """
+    encoding, ending = ("utf-8", "\n") if plain else ("utf-8-sig", "\r\n")
+    with replacing(path) as scratch, scratch.open("w", encoding=encoding, errors="replace", newline="") as file:
+        csv.writer(file, lineterminator=ending).writerows(chain([columns], rows))
+
+
+def yes_or_no(cell: str) -> bool | None:
+    """None if it is neither. An empty cell is no."""
+    word = cell.lower()
+    # A spreadsheet may give 1 as 1.00 or 1,00.
+    return FLAGS.get(word[0] if word[1:].rstrip("0") in (".", ",") else word)
 
 
 def cell_text(name: str) -> str:

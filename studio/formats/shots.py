@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationInfo
 
-from studio.formats.failures import reading
+from studio.formats.failures import check_size, reading
 from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
 
@@ -93,6 +93,5 @@ def placement(position: Sequence[float], degrees: Sequence[float]) -> Pose:
 
 
 def _content(path: Path) -> Any:
-    if path.stat().st_size > MOST_BYTES:
-        raise StudioError(f"it is larger than {MOST_BYTES // 10**6} MB")
+    check_size(path, MOST_BYTES)
     return json.loads(path.read_bytes())

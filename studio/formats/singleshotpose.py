@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from studio.formats.bop import mesh_path
 from studio.formats.dataset import Dataset, Frame, Instance
 from studio.formats.folders import write_json
 from studio.formats.mask import write_mask
@@ -15,7 +16,7 @@ from studio.runtime.errors import StudioError
 def write_singleshotpose(folder: Path, dataset: Dataset) -> None:
     """A class is the object's id less one, as in its LINEMOD labels. A mask holds all of a photo's objects."""
     for shape in dataset.shapes:
-        write_ply(folder / "models" / f"obj_{shape.object_id:06d}.ply", shape.mesh, "m")
+        write_ply(mesh_path(folder, shape.object_id), shape.mesh, "m")
     (folder / "labels").mkdir()
     cameras = {}
     for frame in dataset.frames:

@@ -1,16 +1,15 @@
 """Poses over time, as TUM's text or as CSV."""
 
-import csv
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.formats.marker_table import POSE
-from studio.formats.sheet import cell_text
-from studio.geometry.pose import Pose, camera_centre
-from studio.runtime.files import replacing, write_text
+from studio.formats.pose_columns import CAMERA_CENTRE, POSE, pose_cells
+from studio.formats.sheet import cell_text, write_table
+from studio.geometry.pose import Pose
+from studio.runtime.files import write_text
 
-COLUMNS = ("frame", "time", "photo", "object", "scaled", "matches", *POSE, "camera_x", "camera_y", "camera_z")
+COLUMNS = ("frame", "time", "photo", "object", "scaled", "matches", *POSE, *CAMERA_CENTRE)
 
 
 class Sighting(NamedTuple):
@@ -42,9 +41,9 @@ def write_tum(path: Path, sightings: Iterable[Sighting], *, scaled: bool) -> Non
 
 
 def write_trajectory_table(path: Path, sightings: Iterable[Sighting]) -> None:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(COLUMNS)
-        for frame, time, photo, name, scaled, matches, pose in sightings:
-            numbers = (value for part in (pose.rotation, pose.translation, camera_centre(pose)) for value in part.flat)
-            table.writerow([frame, time, cell_text(photo), cell_text(name), int(scaled), matches, *map(float, numbers)])
+    write_table(path, COLUMNS, map(_cells, sightings))
+
+
+def _cells(sighting: Sighting) -> list[object]:
+    frame, time, photo, name, scaled, matches, pose = sighting
+    return [frame, time, cell_text(photo), cell_text(name), int(scaled), matches, *pose_cells(pose)]

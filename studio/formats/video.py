@@ -13,7 +13,7 @@ from studio.formats.failures import reading
 from studio.formats.video_framing import is_whole
 from studio.geometry.arrays import Pixels
 from studio.runtime.errors import StudioError
-from studio.runtime.files import check_room, replacing
+from studio.runtime.files import check_room, check_suffix, replacing
 from studio.runtime.progress import SILENT, Progress
 
 CODECS = {".mp4": "mp4v", ".m4v": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
@@ -105,8 +105,7 @@ class VideoFrames:
 
 def write_video(path: Path, frames: Iterable[Pixels], fps: float) -> None:
     """From RGB frames (height, width, 3) of one size, taken one at a time. An odd side gains a pixel."""
-    if path.suffix.lower() not in CODECS:
-        raise StudioError(f"Cannot write {path}: the name of a video must end in one of {', '.join(CODECS)}.")
+    check_suffix(path, CODECS)
     writer, size, written = cv2.VideoWriter(), None, 0
     with replacing(path) as scratch:
         try:

@@ -1,19 +1,17 @@
 """Meshes, photos and videos into a project, by path."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.formats.failures import reading
-from studio.formats.folders import is_vacant
+from studio.formats.folders import is_vacant, photos_among
 from studio.formats.mesh_source import MeshSource
 from studio.formats.photo import read_photo_header
 from studio.formats.suffixes import MESH_SUFFIXES, PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from studio.operations import projects
-from studio.operations.inputs import CameraLike, PathLike, choose_camera, load_mesh
+from studio.operations.inputs import CameraLike, PathLike, choose_camera, file_digest, load_mesh
 from studio.operations.videos import extract_frames
 from studio.project.project import PROJECT_SUFFIX
 from studio.runtime.errors import StudioError
@@ -91,26 +89,10 @@ def add_files(
 
 def frames_beside(project: Path, video: Path, every: int, progress: Progress) -> list[Path]:
     """The folder is named by content, so that adding a video again, say with a camera, finds the same photos."""
-    parent = project.with_name(f"{project.stem}-frames")
-    with reading(video), video.open("rb") as file:
-        folder = parent / f"{video.stem}-{hashlib.file_digest(file, 'sha256').hexdigest()[:8]}-{every}"
+    folder = project.with_name(f"{project.stem}-frames") / f"{video.stem}-{file_digest(video)[:8]}-{every}"
     if is_vacant(folder):
         return extract_frames(video, folder, every=every, progress=progress)
     return sorted(folder.glob("[!.]*.jpg"))
-
-
-def photos_among(paths: Sequence[Path]) -> list[Path]:
-    """The paths, with each folder replaced by its photos in the order of their names."""
-    photos = []
-    for path in paths:
-        inside = [path]
-        if path.is_dir():
-            # A leading dot marks the copies of metadata that macOS leaves on memory cards.
-            inside = [each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in PHOTO_SUFFIXES]
-        if not inside:
-            raise StudioError(f"{path} has no photos in it.")
-        photos += inside
-    return photos
 
 
 def _sorted_out(paths: list[Path]) -> tuple[list[Path], list[Path], list[Path]]:

@@ -1,26 +1,27 @@
 """Labelling with no window: verbs on a project's path, which name photos and objects as a user would."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING
 
 from studio.geometry.box import Box
 from studio.geometry.symmetry import Symmetries
 from studio.operations import files, projects
-from studio.operations.estimate import Estimate, estimate
 from studio.operations.inputs import PathLike
 from studio.operations.instances import same_instance
+from studio.operations.naming import object_named, photo_named
 from studio.operations.symmetries import detect_symmetries
 from studio.pose.result import TRUSTED
 from studio.project.document import Document
 from studio.project.project import Edit, Project, read_document
-from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord, Record
+from studio.project.records import CameraRecord, Label, MeshRecord, Record
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 from studio.segmentation.prompt import Prompt
 
-R = TypeVar("R", MeshRecord, PhotoRecord)
+if TYPE_CHECKING:
+    from studio.operations.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -42,15 +43,17 @@ def label_object(
     overwrite: bool = False,
     weights: PathLike | None = None,
     progress: Progress = SILENT,
-) -> Estimate:
+) -> "Estimate":
     """Finds and stores the pose of the object `name` in a box (x, y, width, height) in pixels.
 
     `accept` applies unless the pose is doubtful. It replaces a proposal for the same instance, and with `overwrite` an
     accepted label too. A photo with no camera is calibrated from the object, and keeps that camera.
     """
+    from studio.operations.estimate import estimate
+
     with Project(Path(project)) as opened:
         document = opened.document
-        record, mesh = named(document.photos.values(), photo, "photo"), named(document.meshes.values(), name, "object")
+        record, mesh = photo_named(document, photo), object_named(document, name)
         camera = document.camera_of(record)
         shape = files.checked_mesh(mesh)
         boxed = Label(record.id, mesh.id, Prompt(Box(*box)), by_hand=True)
@@ -96,7 +99,7 @@ def accept_proposals(
         document = opened.document
         photos = [each for each in document.photos.values() if each.status == "open"]
         if photo is not None:
-            photos = [named(document.photos.values(), photo, "photo")]
+            photos = [photo_named(document, photo)]
         accepted, completed, waiting = [], [], 0
         for each in photos:
             rows = document.labels.rows_of(each.id)
@@ -118,8 +121,8 @@ def remove(project: PathLike, *, photo: str | None = None, name: str | None = No
     """
     with Project(Path(project)) as opened:
         document = opened.document
-        record = None if photo is None else named(document.photos.values(), photo, "photo")
-        mesh = None if name is None else named(document.meshes.values(), name, "object")
+        record = None if photo is None else photo_named(document, photo)
+        mesh = None if name is None else object_named(document, name)
         if record and mesh:
             if not (labels := [label for label in document.labels.owned_by(record.id) if label.mesh_id == mesh.id]):
                 raise StudioError(f"{photo} has no label of {name}.")
@@ -156,8 +159,7 @@ def object_symmetries(
         raise StudioError("Detect the symmetries or give them, not both.")
 
     def chosen(document: Document) -> list[MeshRecord]:
-        meshes = list(document.meshes.values())
-        return meshes if name is None else [named(meshes, name, "object")]
+        return list(document.meshes.values()) if name is None else [object_named(document, name)]
 
     if not detect and given is None:
         return chosen(read_document(Path(project)))
@@ -172,19 +174,3 @@ def object_symmetries(
         if meshes:
             opened.apply(Edit("set symmetries", put=meshes))
     return meshes
-
-
-def named(records: Iterable[R], name: str, kind: str) -> R:
-    """The one record with this path, this ending of its path, or this name without a suffix."""
-    records, path, parts = list(records), Path(name).resolve(), Path(name).parts
-    found = [record for record in records if record.path == path] or [
-        record
-        for record in records
-        if record.path.parts[-len(parts) :] == parts or name == getattr(record, "name", record.path.stem)
-    ]
-    if len(found) > 1:
-        raise StudioError(f"'{name}' could be {found[0].path} or {found[1].path}. Give more of the {kind}'s path.")
-    if not found:
-        some = ", ".join(record.path.name for record in records[:8]) + ", …" * (len(records) > 8)
-        raise StudioError(f"The project has no {kind} '{name}'. It has {some or 'none'}.")
-    return found[0]

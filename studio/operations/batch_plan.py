@@ -12,10 +12,11 @@ from studio.formats import bop
 from studio.formats.bop_truth import read_model_infos
 from studio.learning.pretrained import CONFIG, WEIGHTS
 from studio.operations.batch_photo import Model, Options, Task, model_mesh
-from studio.operations.find import detector_files
-from studio.operations.inputs import PathLike, file_version
+from studio.operations.detector_files import detector_files
+from studio.operations.inputs import PathLike
 from studio.operations.loaded import check_networks, network_path, networks_folder
 from studio.runtime.errors import StudioError
+from studio.runtime.files import file_version
 from studio.runtime.progress import Progress
 from studio.segmentation.weights import weights_folder
 

@@ -6,13 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.calibration.board import Board, parse_board
-from studio.formats.pdf import PAPERS, draw_cells, draw_ruler, draw_text, paper_size, writing_pdf
+from studio.formats.pdf import (
+    FOOT,
+    MARGIN,
+    PAPERS,
+    draw_cells,
+    draw_foot,
+    paper_size,
+    writing_pdf,
+)
 from studio.runtime.errors import StudioError
+from studio.runtime.files import check_suffix
 
-MARGIN = 0.012
-"""White paper around the board, in metres."""
-FOOT = 0.019
-"""Below the margin, for the ruler and the text."""
 SQUARE_STEP = 0.0005
 SMALLEST_PRINTED = {"chessboard": 0.002, "ChArUco board": 0.005}
 
@@ -20,8 +25,7 @@ SMALLEST_PRINTED = {"chessboard": 0.002, "ChArUco board": 0.005}
 def print_board(board: Board | str, out: str | os.PathLike[str], *, paper: str = "A4") -> Board:
     """Write a PDF of the board at true size. Returns it with its square's size, which by default fills the page."""
     board, path = parse_board(board) if isinstance(board, str) else board, Path(out)
-    if path.suffix.lower() != ".pdf":
-        raise StudioError(f"Cannot write {path}: a board is written as a PDF, so the name must end in .pdf.")
+    check_suffix(path, [".pdf"])
     largest, (width, height) = _best_fit(board, paper)
     kind = "ChArUco board" if board.dictionary else "chessboard"
     square = board.square or max(largest, SMALLEST_PRINTED[kind])
@@ -39,11 +43,7 @@ def print_board(board: Board | str, out: str | os.PathLike[str], *, paper: str =
     with writing_pdf(path, (width, height), f"Calibration board {board}") as page:
         across, down = (xs - (board.columns - 1) / 2) * square, (ys - (board.rows - 1) / 2) * square
         draw_cells(page, width / 2 + across, (height + FOOT) / 2 - down, black)
-        draw_text(page, MARGIN, 0.0175, f"--board {board}", "Courier-Bold", 9)
-        draw_text(
-            page, MARGIN, 0.0135, "Print at 100%, check the ruler, and glue the sheet to something flat and stiff."
-        )
-        draw_ruler(page, MARGIN, 0.009)
+        draw_foot(page, f"--board {board}", "glue the sheet to something flat and stiff")
     return board
 
 

@@ -98,11 +98,12 @@ def calibrate_shots(
     if prior is None and first.focal_px:
         prior = FocalPrior(first.focal_px, EXIF_DOUBT, "EXIF")
     guess = first_guess(prior.focal_px if prior else None, width, height, fisheye=lens == "fisheye")
-    turns = [quarter_turns(shot.photo) for shot in shots]
+    held_otherwise = set[int]()
     for index, shot in enumerate(shots):
         name, photo = _name(shots, index), load_photo(shot.photo) if index else first
-        if turns[index] != turns[0]:
-            photo = turned(name, photo, shot, turns[0] - turns[index])
+        if quarters := quarter_turns(first) - quarter_turns(photo):
+            photo = turned(name, photo, shot, quarters)
+            held_otherwise.add(index)
         _check_same_camera(name, photo, _name(shots, 0), first)
         share = Share(progress, name, index, len(shots))
         gathered.add(name, photo, shot, guess, share)
@@ -110,7 +111,7 @@ def calibrate_shots(
     found = replace(found, pixel_pitch=pixel_pitch or first.pixel_pitch, warnings=tuple(gathered.problems))
     found = gathered.with_ambiguities(found)
     found = reviewed(found.overruled(objection) if (objection := gathered.objection(found)) else found)
-    return without_turned(found, {index for index, own in enumerate(turns) if own != turns[0]})
+    return without_turned(found, held_otherwise)
 
 
 def calibration_json(calibration: Calibration) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Pictures of a calibration. Each is returned as RGB pixels, and saved to `out` if that is given."""
 
-from itertools import combinations
 from pathlib import Path
 
 import cv2
@@ -9,15 +8,15 @@ from PIL import Image, ImageDraw
 
 from studio.calibration.arrows import arrows, magnification
 from studio.calibration.chart import draw_chart
-from studio.calibration.guides import drawn_segment, ground_grid
+from studio.calibration.guides import ground_grid
 from studio.calibration.result import Calibration
 from studio.formats.photo import write_picture
 from studio.geometry.arrays import Pixels
 from studio.geometry.camera import Camera
 from studio.geometry.cuboid import corners_between
 from studio.geometry.undistort import undistorted
-from studio.operations.inputs import PathLike, PhotoLike, choose_camera, load_photo
-from studio.operations.strokes import Colour, draw_lines
+from studio.operations.inputs import PathLike, PhotoLike, camera_for, load_photo
+from studio.operations.strokes import BOX_EDGES, Colour, draw_lines, seen_segments
 
 GRID, BOUNDS, RESIDUAL, CHECK, DOUBT = (98, 179, 255), (90, 235, 110), (255, 90, 160), (255, 225, 60), (255, 150, 60)
 
@@ -32,10 +31,8 @@ def calibration_overlay(
     draw_lines(canvas, ground_grid(calibration, index), GRID, stroke)
     canvas = cv2.addWeighted(canvas, 0.65, plain, 0.35, 0)
     for target in fit.targets:
-        corners = np.unique(corners_between(np.array(target.bounds)), axis=0)
-        for start, end in combinations(corners, 2):
-            if (start != end).sum() == 1:
-                draw_lines(canvas, drawn_segment(camera, target.stance.camera_from_frame, start, end), BOUNDS, stroke)
+        edges = corners_between(np.array(target.bounds))[BOX_EDGES]
+        draw_lines(canvas, seen_segments(edges, camera, target.stance.camera_from_frame), BOUNDS, stroke)
     fitted = [fit.lines, *(target.residuals for target in fit.targets)]
     checks = [target.checks for target in fit.targets if target.checks.pixels]
     scale = magnification([*fitted, *checks], camera.width)
@@ -61,9 +58,9 @@ def calibration_plot(calibration: Calibration, *, out: PathLike | None = None) -
 
 
 def _pixels_for(photo: PhotoLike, camera: Camera) -> Pixels:
-    pixels = load_photo(photo).pixels
-    choose_camera(pixels.shape[1], pixels.shape[0], None, camera)
-    return pixels
+    """Refuses a photo of another size than the camera's."""
+    camera_for(picture := load_photo(photo), camera)
+    return picture.pixels
 
 
 def _with_legend(canvas: Pixels, legend: list[tuple[str, Colour]]) -> Pixels:

@@ -93,6 +93,7 @@ def _placed(photo: "PhotoFit") -> "Placed | None":
 
 def _own_json(calibration: "Calibration", rig: "Rig") -> dict[str, Any]:
     from studio.formats.rig import OPENCV_CONVENTIONS, camera_fields
+    from studio.operations.calibrate import calibration_json
 
     views = []
     for photo in calibration.photos:
@@ -100,17 +101,12 @@ def _own_json(calibration: "Calibration", rig: "Rig") -> dict[str, Any]:
             stance = photo.world or photo.targets[0].stance
             place = {"position": stance.position, "position_interval": stance.position_interval}
             views.append(rig.described(view) | place)
+    printed = calibration_json(calibration)
     return camera_fields(rig.camera) | {
-        "K": rig.camera.matrix,
+        "K": printed["K"],
         "status": rig.status,
         "well_determined": calibration.well_determined,
         "conventions": f"{OPENCV_CONVENTIONS} An interval holds the true value with a chance of 95%.",
-        "focal_interval_px": calibration.focal_interval_px,
-        "parameters": {
-            each.name: {"value": each.value, "interval": each.interval, "measured": each.measured}
-            for each in calibration.parameters
-        },
-        "rms_px": calibration.rms_px,
-        "warnings": calibration.warnings,
+        **{key: printed[key] for key in ("focal_interval_px", "parameters", "rms_px", "warnings")},
         "views": views,
     }

@@ -21,11 +21,10 @@ from studio.coverage.venue import Venue
 from studio.formats.photo import write_picture
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.camera import Camera
-from studio.operations.inputs import PathLike, file_version
+from studio.operations.inputs import PathLike
 from studio.operations.sites import SettingsLike, Site, VenueLike, open_site
-from studio.operations.sites import load_venue as load_venue
-from studio.operations.surveying import inspect_venue as inspect_venue
 from studio.runtime.errors import StudioError
+from studio.runtime.files import file_version
 from studio.runtime.progress import SILENT, Progress, Share
 
 if TYPE_CHECKING:
@@ -58,7 +57,8 @@ class _Built:
 
 def space_of(venue: VenueLike, progress: Progress = SILENT) -> Space:
     """Kept for as long as the venue and its file stay the same."""
-    from studio.coverage.building import build_space, load_source
+    from studio.coverage.building import build_space
+    from studio.coverage.source import load_source
 
     site = open_site(venue, progress=progress)
     built = _built_for(site)
@@ -78,7 +78,8 @@ def sightlines_of(venue: VenueLike, progress: Progress = SILENT) -> "Sightlines"
 
 
 def preview_of(venue: Venue, progress: Progress = SILENT) -> "Preview":
-    from studio.coverage.building import load_source, preview
+    from studio.coverage.preview import preview
+    from studio.coverage.source import load_source
 
     built = _built_for(open_site(venue))
     if built.preview is None:

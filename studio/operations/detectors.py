@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import cv2
 
 from studio.detection.files import detector_path
-from studio.formats.suffixes import PHOTO_SUFFIXES
+from studio.formats.folders import photos_among
 from studio.geometry.arrays import Pixels
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
@@ -127,13 +127,7 @@ def make_detector(
 def _backgrounds(given: Sequence[PhotoLike], progress: Progress) -> list[Pixels]:
     photos: list[PhotoLike] = []
     for each in given:
-        if isinstance(each, str | Path) and Path(each).is_dir():
-            inside = sorted(path for path in Path(each).glob("[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES)
-            if not inside:
-                raise StudioError(f"There are no photos in {each}.")
-            photos += inside
-        else:
-            photos.append(each)
+        photos += photos_among([Path(each)]) if isinstance(each, str | Path) else [each]
     photos, reduced = photos[:: (len(photos) - 1) // MOST_BACKGROUNDS + 1 or 1], []
     for index, photo in enumerate(photos):
         progress.report("Reading backgrounds", index / len(photos))

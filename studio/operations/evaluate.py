@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from studio.formats import bop, bop_truth
 from studio.geometry.arrays import Floats
@@ -179,8 +178,8 @@ def _summary(targets: list[TargetScore]) -> dict[str, float | None]:
 
 def _auroc(targets: list[TargetScore]) -> float | None:
     """The chance that a right pose outscores a wrong one (Mann and Whitney's U); None unless there are both."""
-    right = np.array([target.right for target in targets], bool)
-    if right.all() or not right.any():
+    right, wrong = (sorted(each.score or 0 for each in targets if each.right == side) for side in (True, False))
+    if not (right and wrong):
         return None
-    ranks = rankdata([target.score for target in targets])
-    return float((ranks[right].mean() - (right.sum() + 1) / 2) / (~right).sum())
+    # A tie counts half.
+    return float(np.mean([np.searchsorted(wrong, right, side) for side in ("left", "right")])) / len(wrong)

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from studio.formats.photo import read_photo_header
 from studio.geometry.mesh import Mesh
-from studio.operations.inputs import PathLike, load_mesh
-from studio.operations.map_files import adopt_changed_map, map_digest, scanned_landmarks, scanned_object
+from studio.operations.inputs import PathLike, file_digest, load_mesh
+from studio.operations.map_files import adopt_changed_map, scanned_landmarks, scanned_object
 from studio.operations.projects import change_mesh, opened
 from studio.positioning.scanned import ScannedObject
 from studio.project.document import Document
@@ -178,7 +178,7 @@ def _fits(record: Linked, path: Path) -> bool:
         if isinstance(record, MeshRecord):
             return load_mesh(path, record.unit, without=record.without).digest == record.digest
         if isinstance(record, LandmarkRecord):
-            return map_digest(path) == map_of(record).digest
+            return file_digest(path) == map_of(record).digest
         header = read_photo_header(path)
     except StudioError:
         return False

@@ -12,7 +12,6 @@ import cv2
 import numpy as np
 
 from studio.calibration.result import Calibration
-from studio.detection.files import detectors_for
 from studio.detection.result import Found
 from studio.formats.photo import Photo
 from studio.geometry.arrays import Mask
@@ -20,12 +19,20 @@ from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.symmetry import Symmetries
+from studio.operations.detector_files import detector_files
 from studio.operations.estimate import Estimate, estimate, fit_json
-from studio.operations.inputs import CameraLike, MeshLike, PathLike, PhotoLike, choose_camera, load_mesh, load_photo
+from studio.operations.inputs import (
+    CameraLike,
+    MeshLike,
+    PathLike,
+    PhotoLike,
+    camera_for,
+    load_mesh,
+    load_photo,
+)
 from studio.operations.loaded import estimator_for, networks_folder, symmetries_of
 from studio.operations.segment import segment
 from studio.pose.result import TRUSTED
-from studio.runtime.assets import resource_path
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
 from studio.runtime.threads import serial_algebra
@@ -86,7 +93,6 @@ def find_objects(
     from studio.detection.finding import THOROUGH, find
 
     picture, given = load_photo(photo), [meshes] if isinstance(meshes, str | os.PathLike | Mesh) else meshes
-    height, width = picture.pixels.shape[:2]
     shapes = [load_mesh(mesh, unit) for mesh in given]
     progress.report("Loading the detector")
     every, digests = sought_of(shapes, networks, symmetries), [shape.digest for shape in shapes]
@@ -98,7 +104,7 @@ def find_objects(
             return Findings((), None, "unknown")
         chosen, source, calibration = first.camera, first.camera_source, first.calibration
     else:
-        chosen, source = choose_camera(width, height, picture.focal_px, camera, picture.orientation)
+        chosen, source = camera_for(picture, camera)
     progress.report("Looking for the objects")
     found = find(
         picture.pixels, chosen, sought, THOROUGH if refine else replace(THOROUGH, templates=None), progress, redraw
@@ -107,12 +113,6 @@ def find_objects(
     doubt = calibration.chance_within() if calibration else 1
     objects = tuple(replace(each, index=indices[each.index], confidence=each.confidence * doubt) for each in kept)
     return Findings(objects, chosen, source, calibration)
-
-
-def detector_files(digests: Sequence[str], networks: PathLike | None = None) -> dict[str, Path]:
-    """By `Mesh.digest`, the detector of each mesh that has one: in `networks`, or else the sample's own."""
-    files = detectors_for(digests, [networks_folder(networks), resource_path(".")])
-    return {digest: path for path, own in files.items() for digest in own}
 
 
 def sought_of(

@@ -101,3 +101,9 @@ def _live(webcam: Webcam, camera: CameraLike | None) -> Iterator[tuple[Frame, fl
         if lens is None and camera is not None:
             lens = choose_camera(pixels.shape[1], pixels.shape[0], None, camera)[0]
         yield Frame(f"webcam_{index:06d}.jpg", pixels, lens), time
+
+
+def camera_of(frame: Frame) -> Camera:
+    if frame.camera is None:
+        raise StudioError("Give the footage's camera. 'studio calibrate' makes a camera file.")
+    return frame.camera

@@ -12,12 +12,12 @@ from typing import TypeAlias
 
 from studio.formats.camera_fields import stored_camera
 from studio.formats.failures import reading
+from studio.formats.folders import photos_among
 from studio.formats.photo import read_photo, read_photo_header
 from studio.formats.suffixes import VIDEO_SUFFIXES
 from studio.formats.video import frame_count, frame_rate, read_frames, video_orientation
 from studio.geometry.arrays import Pixels
 from studio.geometry.camera import Camera
-from studio.operations.adding import photos_among
 from studio.operations.inputs import CameraLike, PathLike, choose_camera
 from studio.runtime.errors import StudioError
 

@@ -30,7 +30,7 @@ def import_dataset(
     images, truths = bop.read_test_images(dataset, split), bop_truth.read_truths(dataset, split)
     infos = bop_truth.read_model_infos(dataset)
     object_ids = {truth.object_id for image in images for truth in truths.get((image.scene_id, image.image_id), ())}
-    object_ids |= {int(path.stem[4:]) for path in (dataset / "models").glob(f"obj_{'[0-9]' * 6}.ply")}
+    object_ids.update(bop.object_ids(dataset))
 
     meshes: dict[int, MeshRecord] = {}
     for object_id in sorted(object_ids):

@@ -1,5 +1,6 @@
 """Paths and arrays, as users give them, to meshes, photos, cameras and masks."""
 
+import hashlib
 import logging
 import os
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from studio.formats.camera import read_camera
+from studio.formats.failures import reading
 from studio.formats.mask import read_mask
 from studio.formats.mesh_source import MeshSource
 from studio.formats.photo import Photo, read_photo
@@ -19,6 +21,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
+from studio.runtime.files import file_version as file_version
 
 PathLike: TypeAlias = str | os.PathLike[str]
 PhotoLike: TypeAlias = PathLike | Photo | NDArray[np.uint8]
@@ -94,6 +97,17 @@ def choose_camera(
     return Camera(fx, fy, cx, cy, width, height), "given matrix"
 
 
+def camera_for(photo: Photo, camera: CameraLike | None) -> tuple[Camera, str]:
+    """`choose_camera` for a photo that is loaded."""
+    height, width = photo.pixels.shape[:2]
+    return choose_camera(width, height, photo.focal_px, camera, photo.orientation)
+
+
+def file_digest(path: Path) -> str:
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def as_pose(pose: PoseLike) -> Pose:
     """From a `Pose`, or a 4×4 matrix in metres."""
     if isinstance(pose, Pose):
@@ -108,14 +122,6 @@ def _path(value: object, rule: str) -> Path:
     if not isinstance(value, str | os.PathLike):
         raise StudioError(f"{rule}, not {type(value).__name__}.")
     return Path(value)
-
-
-def file_version(path: Path) -> tuple[object, ...]:
-    """Changes when the file does. A missing file is left for its reader to report."""
-    if not path.is_file():
-        return ()
-    status = path.stat()
-    return path.resolve(), status.st_mtime_ns, status.st_size
 
 
 @lru_cache(maxsize=8)

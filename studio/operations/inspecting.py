@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from studio.formats.failures import reading
 from studio.formats.kinds import kind_of
 from studio.formats.units import metres_per
 from studio.runtime.errors import StudioError
+from studio.runtime.files import temporary_folder
 from studio.runtime.progress import SILENT, Progress
 
 Facts = dict[str, Any]
@@ -99,10 +99,10 @@ def _map(path: Path) -> Facts:
 def _project(path: Path) -> Facts:
     from studio.project.project import read_document
 
-    with TemporaryDirectory(prefix="studio-") as scratch:
+    with temporary_folder() as scratch:
         # Opening a project brings it up to this version's format.
         with reading(path):
-            copy = Path(shutil.copyfile(path, Path(scratch, path.name))).resolve()
+            copy = shutil.copyfile(path, scratch / path.name).resolve()
         try:
             document = read_document(copy)
             return {table.name: len(list(getattr(document, table.name).values())) for table in fields(document)}

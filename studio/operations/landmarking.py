@@ -8,11 +8,11 @@ import numpy as np
 
 from studio.coverage.source import venue_from_file
 from studio.coverage.venue import Venue
-from studio.operations.annotating import named
 from studio.operations.coverage import preview_of, space_of
 from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike, load_mesh
 from studio.operations.landmarks import add_landmark, landmarks_of, map_at
+from studio.operations.naming import object_named
 from studio.operations.projects import source_in
 from studio.operations.sites import open_site
 from studio.operations.standing import WITHIN_REACH, level_below, mounted, stood
@@ -52,7 +52,7 @@ def stand_landmark(
         if isinstance(source, ScannedObject):
             bounds = np.array(source.box)
         elif not path.is_file() or (unit is None and any(each.path == path for each in meshes)):
-            source = named(meshes, str(mesh), "object")
+            source = object_named(opened.document, str(mesh))
             bounds = checked_mesh(source).bounds
         else:
             bounds = load_mesh(source_in(opened.document, path), unit).bounds

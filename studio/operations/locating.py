@@ -11,8 +11,9 @@ import numpy as np
 from studio.formats.photo import Photo, read_reduced_photo, reduced_pixels
 from studio.geometry.camera import Camera
 from studio.operations.coverage import sightlines_of
+from studio.operations.detector_files import detector_files
 from studio.operations.files import checked_mesh
-from studio.operations.find import detector_files, sought_of
+from studio.operations.find import sought_of
 from studio.operations.inputs import CameraLike, PathLike, PhotoLike, choose_camera, load_photo
 from studio.operations.landmarks import landmarks_of, markers_among
 from studio.operations.loaded import networks_folder

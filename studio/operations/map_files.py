@@ -1,13 +1,12 @@
 """The map files that a project's landmarks refer to."""
 
-import hashlib
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from studio.formats.failures import reading
+from studio.operations.inputs import file_digest
 from studio.operations.map_mesh import map_mesh, sized_map
 from studio.operations.standing import foot_of, stood
 from studio.positioning.scanned import ScannedObject, SoughtMap
@@ -19,22 +18,17 @@ from studio.runtime.errors import StudioError
 
 def scanned_object(path: Path) -> ScannedObject:
     """Of a map file as it is now."""
-    digest = map_digest(path)
+    digest = file_digest(path)
     return ScannedObject(
         path.resolve(), digest, tuple(map(tuple, _sought(path.resolve(), digest).mesh.bounds.tolist()))
     )
-
-
-def map_digest(path: Path) -> str:
-    with reading(path), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def checked_map(scanned: ScannedObject) -> SoughtMap:
     """The map and its mesh, unless the file is missing or no longer what was placed."""
     if not scanned.path.is_file():
         raise StudioError(f"The map {scanned.path} is missing. Relink it.")
-    if map_digest(scanned.path) != scanned.digest:
+    if file_digest(scanned.path) != scanned.digest:
         raise StudioError(
             f"The map {scanned.path} has changed since it was placed. "
             "Put the old file back, or adopt the new one and check how its landmark stands."

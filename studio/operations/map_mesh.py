@@ -5,9 +5,9 @@ from pathlib import Path
 
 from studio.geometry.mesh import Mesh
 from studio.operations.inputs import PathLike
-from studio.operations.scanning import load_map
+from studio.operations.maps import load_map
 from studio.runtime.errors import StudioError
-from studio.runtime.files import check_writable
+from studio.runtime.files import check_suffix, check_writable
 from studio.scanning.maps import ObjectMap
 
 SUFFIXES = ".glb", ".ply"
@@ -16,8 +16,7 @@ SUFFIXES = ".glb", ".ply"
 def map_mesh(map: ObjectMap | PathLike, out: PathLike | None = None) -> Mesh:
     """A coarse, closed and coloured mesh in the map's frame. `out` is a GLB or PLY file, which states its unit."""
     if out is not None:
-        if Path(out).suffix.lower() not in SUFFIXES:
-            raise StudioError(f"Cannot write {out}: the name must end in {' or '.join(SUFFIXES)}.")
+        check_suffix(Path(out), SUFFIXES)
         check_writable(Path(out), None if isinstance(map, ObjectMap) else map)
     mesh = _mesh(sized_map(map))
     if out is not None:

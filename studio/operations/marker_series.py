@@ -18,7 +18,7 @@ from studio.operations.inputs import CameraLike, PathLike
 from studio.operations.marker_overlay import marker_overlay
 from studio.operations.markers import DictionaryLike, check_pose_request, find_markers, load_dictionary, marker_json
 from studio.runtime.errors import StudioError
-from studio.runtime.files import check_writable
+from studio.runtime.files import check_suffix, check_writable
 from studio.runtime.progress import SILENT, Progress
 
 USUAL_RATE = 10.0
@@ -108,8 +108,8 @@ class _Outputs:
                 f"Cannot write {overlay}: the overlay of one photo is a picture such as overlay.png, and that of more "
                 "is a folder, or a video such as overlay.mp4."
             )
-        if table and table.suffix.lower() != ".csv":
-            raise StudioError(f"Cannot write {table}: the markers are written as CSV, so the name must end in .csv.")
+        if table:
+            check_suffix(table, [".csv"])
         whole = overlay if self.filmed or self._single else None
         for path in filter(None, (table, whole)):
             self._claim(path)

@@ -10,13 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from studio.formats.pdf import PAPERS, POINTS_PER_METRE, draw_cells, draw_ruler, draw_text, paper_size, writing_pdf
+from studio.formats.pdf import (
+    FOOT,
+    MARGIN,
+    PAPERS,
+    POINTS_PER_METRE,
+    draw_cells,
+    draw_foot,
+    paper_size,
+    writing_pdf,
+)
 from studio.geometry.arrays import Floats
 from studio.markers.dictionaries import Dictionary
-from studio.operations.boards import FOOT, MARGIN
 from studio.operations.inputs import PathLike
 from studio.operations.markers import DictionaryLike, check_side, load_dictionary
 from studio.runtime.errors import StudioError
+from studio.runtime.files import check_suffix
 
 SMALLEST_PRINTED = 0.005
 MOST_PRINTED = 5000
@@ -56,8 +65,7 @@ def print_markers(
 ) -> Path:
     """Write a PDF of these markers at true size, on as many pages as it takes. `side` is the black square's."""
     family, path, wanted = load_dictionary(dictionary), Path(out), list(islice(ids, MOST_PRINTED + 1))
-    if path.suffix.lower() != ".pdf":
-        raise StudioError(f"Cannot write {path}: markers are written as a PDF, so the name must end in .pdf.")
+    check_suffix(path, [".pdf"])
     if not wanted or not all(isinstance(each, Integral) for each in wanted):
         raise StudioError("Give the ids of the markers to print, as whole numbers.")
     patterns = [family.pattern(marker_id) for marker_id in wanted]
@@ -78,9 +86,7 @@ def print_markers(
     ramp = np.linspace(-side / 2, side / 2, family.cells + 1)
     with writing_pdf(path, layout.page, f"Markers, {side * 1000:g} mm") as page:
         for start in range(0, len(wanted), layout.places):
-            draw_text(page, MARGIN, 0.0175, f"--side {side * 1000:g}mm", "Courier-Bold", 9)
-            draw_text(page, MARGIN, 0.0135, "Print at 100%, check the ruler, and cut along the grey lines, not inside.")
-            draw_ruler(page, MARGIN, 0.009)
+            draw_foot(page, f"--side {side * 1000:g}mm", "cut along the grey lines, not inside")
             for place, pattern in enumerate(patterns[start : start + layout.places]):
                 (x, y), (width, height) = layout.corner(place), layout.tile
                 draw_cells(page, x + width / 2 + ramp, y + (height + LABEL_HEIGHT) / 2 - ramp, ~pattern)

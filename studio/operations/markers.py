@@ -12,8 +12,9 @@ from studio.formats.marker_dictionary import read_dictionary
 from studio.formats.suffixes import DICTIONARY_SUFFIXES
 from studio.markers.dictionaries import Dictionary, standard_dictionary
 from studio.markers.result import Marker
-from studio.operations.inputs import CameraLike, PathLike, PhotoLike, choose_camera, file_version, load_photo
+from studio.operations.inputs import CameraLike, PathLike, PhotoLike, camera_for, load_photo
 from studio.runtime.errors import StudioError
+from studio.runtime.files import file_version
 
 DictionaryLike: TypeAlias = PathLike | Dictionary
 SMALLEST_SIDE, LARGEST_SIDE = 0.001, 2.0
@@ -50,15 +51,10 @@ def find_markers(
     """
     check_pose_request(camera, side)
     family, picture = load_dictionary(dictionary), load_photo(photo)
-    pixels = picture.pixels
-    lens = (
-        None
-        if camera is None
-        else choose_camera(pixels.shape[1], pixels.shape[0], None, camera, picture.orientation)[0]
-    )
+    lens = None if camera is None else camera_for(picture, camera)[0]
     from studio.markers.finding import read_markers
 
-    return read_markers(pixels, family, lens, side, refine=refine)
+    return read_markers(picture.pixels, family, lens, side, refine=refine)
 
 
 def check_pose_request(camera: CameraLike | None, side: float | None) -> None:

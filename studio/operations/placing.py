@@ -23,7 +23,7 @@ from studio.operations.inputs import (
     PhotoLike,
     PoseLike,
     as_pose,
-    choose_camera,
+    camera_for,
     load_mesh,
     load_photo,
 )
@@ -79,7 +79,7 @@ def place_by_pairs(
         calibration = calibrate(photo, pairs=pairs, world_from_object=np.eye(4), progress=progress)
         found = place_by_calibration(calibration, name=name)
     else:
-        lens, source = choose_camera(width, height, None, camera, load_photo(photo).orientation)
+        lens, source = camera_for(load_photo(photo), camera)
         camera_from_venue, sigma = _fitted(lens, pose_from_pairs(pairs, lens), pair_sight(pairs, lens).observations)
         source = f"placed by {len(pairs)} point pairs in {_title(photo)}; lens: {source}"
         found = Placement(PlacedCamera(name, lens, camera_from_venue.inverse(), fixed=True, source=source), None, sigma)

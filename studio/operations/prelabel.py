@@ -7,12 +7,13 @@ from pathlib import Path
 
 from studio.geometry.box import Box
 from studio.operations import projects
-from studio.operations.annotating import named
+from studio.operations.detector_files import with_detector as with_detector
 from studio.operations.files import checked_mesh
-from studio.operations.find import detector_files, find_objects
+from studio.operations.find import find_objects
 from studio.operations.inputs import PathLike
 from studio.operations.instances import Bulk
 from studio.operations.loaded import segmenter_from
+from studio.operations.naming import photo_named
 from studio.project.masks import PackedMask
 from studio.project.project import Edit, Project
 from studio.project.records import CameraRecord, Label, MeshRecord, PhotoRecord
@@ -50,11 +51,6 @@ class PrelabelReport:
         self.photos += 1
         self.found += len(searched.labels)
         self.proposed += stored
-
-
-def with_detector(meshes: Sequence[MeshRecord], networks: PathLike | None = None) -> list[MeshRecord]:
-    files = detector_files([mesh.digest for mesh in meshes], networks)
-    return [mesh for mesh in meshes if mesh.digest in files]
 
 
 def search_photo(
@@ -128,7 +124,7 @@ def prelabel(
                 f"No object of {project} has a detector. Make one with 'studio train {project} --kind detector'."
             )
         listed = sorted(document.photos.values(), key=lambda photo: photo.order)
-        wanted = [named(listed, name, "photo") for name in photos] or listed
+        wanted = [photo_named(document, name) for name in photos] or listed
         if not (wanted := [photo for photo in wanted if photo.status == "open"]):
             raise StudioError(f"{project} has no {'such ' * bool(photos)}open photo. Only open photos take proposals.")
         if segmenter:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from studio.geometry.arrays import Pixels
 from studio.geometry.symmetry import Symmetries
-from studio.operations.annotating import named
 from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike, load_photo
 from studio.operations.loaded import estimator_for, symmetries_of
 from studio.operations.markers import DictionaryLike, check_side, load_dictionary
+from studio.operations.naming import object_named, photo_named
 from studio.operations.projects import read_document
 from studio.pose.result import TRUSTED
 from studio.project.document import Document
@@ -101,10 +101,7 @@ def follow(project: PathLike, label_id: str, *, progress: Progress = SILENT) -> 
 def find_label(project: PathLike, photo: str, mesh: str) -> Label:
     """The one label with a pose of the object named `mesh`, in the photo whose path ends in `photo`."""
     document = read_document(project)
-    photo_id, mesh_id = (
-        named(document.photos.values(), photo, "photo").id,
-        named(document.meshes.values(), mesh, "object").id,
-    )
+    photo_id, mesh_id = photo_named(document, photo).id, object_named(document, mesh).id
     posed = [label for label in document.labels.owned_by(photo_id) if label.camera_from_object]
     labels = [label for label in posed if label.mesh_id == mesh_id]
     if len(labels) > 1:

@@ -1,30 +1,27 @@
-"""Scanning an object that has no mesh, and its map's file."""
+"""Scanning an object that has no mesh."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
-from studio.formats.photo import write_picture
 from studio.formats.webcam import Webcam
 from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
-from studio.operations.footage import FootageLike, files_of, no_frames, open_footage, read_ahead, recorded
-from studio.operations.frames import Frame
+from studio.operations.footage import FootageLike, camera_of, files_of, no_frames, open_footage, read_ahead, recorded
 from studio.operations.inputs import CameraLike, PathLike, PhotoLike, load_photo
 from studio.operations.loaded import follower_from, segmenter_from
-from studio.operations.track_overlay import keyframe_overlay
+from studio.operations.maps import load_map as load_map
+from studio.operations.maps import save_map
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable
 from studio.runtime.progress import SILENT, Progress
-from studio.scanning.files import read_map, write_map
 from studio.scanning.frame import check_length, sized_by_side, squared, with_origin
-from studio.scanning.maps import ObjectMap
 from studio.scanning.scan import Scan, scan
 
 if TYPE_CHECKING:
@@ -136,35 +133,6 @@ def propose_objects(photo: PhotoLike, *, weights: PathLike | None = None, progre
     from studio.segmentation.proposals import propose
 
     return propose(segmenter, pixels)
-
-
-def load_map(mapped: PathLike | ObjectMap) -> ObjectMap:
-    return mapped if isinstance(mapped, ObjectMap) else read_map(Path(mapped))
-
-
-def save_map(path: PathLike, mapped: ObjectMap) -> None:
-    write_map(Path(path), mapped)
-
-
-def save_keyframes(folder: Path, mapped: ObjectMap, *in_use: Path) -> list[Path]:
-    """Their pictures with the map's points marked, as keyframe-0.png and so on."""
-    paths = [folder / f"keyframe-{index}.png" for index in range(len(mapped.keyframes))]
-    for path, keyframe in zip(paths, mapped.keyframes, strict=True):
-        check_writable(path, *in_use)
-        write_picture(path, keyframe_overlay(keyframe))
-    return paths
-
-
-def map_json(mapped: ObjectMap) -> dict[str, Any]:
-    counts = {"points": len(mapped.points), "keyframes": len(mapped.keyframes)}
-    sides = np.ptp(mapped.bounds, axis=0).tolist()
-    return counts | {"scaled": mapped.scaled, "bounds": mapped.bounds.tolist(), "sides": sides}
-
-
-def camera_of(frame: Frame) -> Camera:
-    if frame.camera is None:
-        raise StudioError("Give the footage's camera. 'studio calibrate' makes a camera file.")
-    return frame.camera
 
 
 def _checked(box: Sequence[float], pixels: Pixels) -> Box:

@@ -12,11 +12,11 @@ from studio.formats.mesh_source import MeshSource
 from studio.formats.pairs import read_lines, read_pairs
 from studio.formats.shots import ObjectEntry, PhotoEntry, placement, read_photo_entries, rigid
 from studio.geometry.box import Box
-from studio.operations.annotating import named
 from studio.operations.calibrate import calibrate_shots
 from studio.operations.calibrating import Marks, marks_in, shots_of, store_calibration
 from studio.operations.files import checked_mesh
 from studio.operations.inputs import PathLike, as_pose, load_mask
+from studio.operations.naming import photo_named
 from studio.operations.projects import add_mesh, add_photos, opened
 from studio.operations.targets import Shot, Target
 from studio.project.document import Document
@@ -59,7 +59,7 @@ def files_of(entry: PhotoEntry) -> Iterator[Path]:
 def marked_photos(document: Document, names: Sequence[str] = ()) -> list[str]:
     """The ids of the photos with these names, or else of all that hold something to calibrate from."""
     if names:
-        return list(dict.fromkeys(named(document.photos.values(), name, "photo").id for name in names))
+        return list(dict.fromkeys(photo_named(document, name).id for name in names))
     marked = {record.photo_id for table in (document.targets, document.lines) for record in table.values()}
     return sorted(marked, key=lambda photo_id: document.photos[photo_id].order)
 

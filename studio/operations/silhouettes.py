@@ -1,6 +1,7 @@
 """The masks of a photo's labelled objects, which hide one another."""
 
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from studio.formats.dataset import Frame, Patch, Silhouette
 from studio.geometry.arrays import Floats
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
-from studio.rendering.model import Model, Surfaces
+
+if TYPE_CHECKING:
+    from studio.rendering.model import Model
 
 TILE = 1024
 """A larger object is drawn in pieces, to bound the memory that it takes."""
@@ -17,12 +20,14 @@ DETAIL = 0.25
 
 
 class Silhouettes:
-    """Keeps the meshes on the graphics device from one frame to the next."""
+    """Keeps the meshes on the graphics device from one frame to the next. Formats with no masks load no OpenGL."""
 
     def __init__(self) -> None:
         self._models: dict[int, Model] = {}
 
     def __call__(self, frame: Frame) -> list[Silhouette]:
+        from studio.rendering.model import Model
+
         camera, drawn = frame.pinhole, []
         nearest = np.full((camera.height, camera.width), np.inf, np.float32)
         for shape, pose, _ in frame.instances:
@@ -41,11 +46,13 @@ class Silhouettes:
         ]
 
 
-def _depths(model: Model, camera: Camera, camera_from_object: Pose) -> tuple[int, int, Floats]:
+def _depths(model: "Model", camera: Camera, camera_from_object: Pose) -> tuple[int, int, Floats]:
     """The left and top of a rectangle around the mesh, and its depths in metres, zero off the mesh.
 
     As in BOP, the rectangle reaches up to one photo's size beyond each edge.
     """
+    from studio.rendering.model import Surfaces
+
     points, size = camera_from_object.apply(model.mesh.vertices), np.array([camera.width, camera.height])
     low, high = -size, 2 * size
     if points[:, 2].min() > 0:

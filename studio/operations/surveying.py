@@ -14,8 +14,9 @@ from studio.formats.plan import Drawing, read_drawing
 from studio.formats.suffixes import CLOUD_SUFFIXES, MESH_SUFFIXES, PLAN_SUFFIXES
 from studio.formats.units import ALL_UNITS
 from studio.geometry.mesh import Mesh
-from studio.operations.inputs import PathLike, file_version
+from studio.operations.inputs import PathLike
 from studio.runtime.errors import StudioError
+from studio.runtime.files import file_version
 from studio.runtime.progress import SILENT, Progress
 
 if TYPE_CHECKING:

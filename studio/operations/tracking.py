@@ -13,13 +13,22 @@ from studio.formats.video import CODECS, write_video
 from studio.formats.webcam import Webcam
 from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.camera import Camera
-from studio.operations.footage import USUAL_RATE, FootageLike, files_of, no_frames, open_footage, read_ahead, timed
+from studio.operations.footage import (
+    USUAL_RATE,
+    FootageLike,
+    camera_of,
+    files_of,
+    no_frames,
+    open_footage,
+    read_ahead,
+    timed,
+)
 from studio.operations.frames import Frames
 from studio.operations.inputs import CameraLike, PathLike
-from studio.operations.scanning import camera_of, load_map
+from studio.operations.maps import load_map
 from studio.operations.track_overlay import GEM, Model, track_overlay
 from studio.runtime.errors import StudioError
-from studio.runtime.files import check_writable
+from studio.runtime.files import check_suffix, check_writable
 from studio.runtime.progress import SILENT, Progress
 from studio.scanning.files import SUFFIX, is_map
 from studio.scanning.maps import ObjectMap, Tracked
@@ -203,8 +212,7 @@ def _trajectory_files(out: Path, names: list[str]) -> dict[Path, list[str]]:
 
 
 def _check_overlay(out: Path, footage: Frames | None, inputs: Sequence[Path]) -> None:
-    if out.suffix.lower() not in CODECS:
-        raise StudioError(f"Cannot write {out}: the overlay is a video, whose name ends in one of {', '.join(CODECS)}.")
+    check_suffix(out, CODECS)
     if footage and len({shape[:2] for shape in footage.cameras}) > 1:
         raise StudioError(f"Cannot write {out}: a video has one size, and the photos have several.")
     check_writable(out, *inputs)

@@ -1,16 +1,11 @@
 """Photos for which one camera was held different ways up."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags
 
 from studio.calibration.result import Calibration, PhotoFit
-from studio.formats.failures import reading
 from studio.formats.photo import Photo
-from studio.formats.picture import header_exif, open_picture
-from studio.operations.inputs import PhotoLike
 from studio.operations.targets import Shot
 from studio.runtime.errors import StudioError
 
@@ -18,11 +13,8 @@ QUARTER_TURNS = {8: 1, 3: 2, 6: 3}
 """Anticlockwise, from the sensor's picture to the upright one, by EXIF orientation."""
 
 
-def quarter_turns(photo: PhotoLike) -> int:
-    if isinstance(photo, Photo | np.ndarray):
-        return 0
-    with reading(Path(photo)), open_picture(Path(photo)) as image:
-        return QUARTER_TURNS.get(header_exif(image).get(ExifTags.Base.Orientation, 1), 0)
+def quarter_turns(photo: Photo) -> int:
+    return QUARTER_TURNS.get(photo.orientation, 0)
 
 
 def turned(name: str, photo: Photo, shot: Shot, quarters: int) -> Photo:

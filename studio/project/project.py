@@ -89,10 +89,6 @@ class Project:
                 target, lambda table, body: encode(decode(table, body, self.path.parent), target.parent)
             )
 
-    def lineages(self) -> dict[str, list[str]]:
-        """By id, the revisions that led to each record or to its removal, oldest first."""
-        return self._store.lineages()
-
     def close(self) -> None:
         self._held.close()
 
@@ -126,7 +122,7 @@ def read_document(path: str | os.PathLike[str]) -> Document:
 
 
 def read_revisions(path: Path) -> tuple[Document, dict[str, list[str]]]:
-    """A snapshot, and `Project.lineages` at the same moment."""
+    """A snapshot, and `Store.lineages` at the same moment."""
     with closing(Store(path.resolve())) as store:
         store.freeze()
         return _document_in(store), store.lineages()

@@ -1,11 +1,11 @@
-"""Writing files and folders whole or not at all."""
+"""Writing files and folders whole or not at all, and noticing that a file has changed."""
 
 import errno
 import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import takewhile
@@ -118,6 +118,21 @@ def check_writable(path: Path, *in_use: str | os.PathLike[str] | None) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise StudioError(f"Cannot write {path}: {folder} is not a folder that can be written to.")
+
+
+def check_suffix(path: Path, suffixes: Collection[str]) -> None:
+    """Of a file that is to be written. The `suffixes` are in lower case."""
+    if path.suffix.lower() not in suffixes:
+        choice = "one of " * (len(suffixes) > 1) + ", ".join(suffixes)
+        raise StudioError(f"Cannot write {path}: the name must end in {choice}.")
+
+
+def file_version(path: Path) -> tuple[object, ...]:
+    """Changes when the file does. A missing file is left for its reader to report."""
+    if not path.is_file():
+        return ()
+    status = path.stat()
+    return path.resolve(), status.st_mtime_ns, status.st_size
 
 
 def write_text(path: Path, text: str) -> None:

@@ -73,7 +73,7 @@ def floor_json(space: Space) -> dict[str, Any]:
     colours[floored] = FLOOR
     for height, colour in ((max(KNEE, 1.5 * space.size), FURNITURE), (EYE, WALL)):
         level = ((floor + height - space.origin[2]) // space.size).astype(int).clip(0, space.cells.shape[2] - 1)
-        colours[np.take_along_axis(space.cells, level[..., None], 2)[..., 0] == Cell.OCCUPIED] = colour
+        colours[space.cut(level) == Cell.OCCUPIED] = colour
     drawn = np.argwhere(colours[..., 3]) if colours.any() else np.argwhere(np.ones_like(floored))
     low, high = drawn.min(0), drawn.max(0) + 1
     Image.fromarray(np.rot90(colours[low[0] : high[0], low[1] : high[1]])).save(file := io.BytesIO(), "PNG")

@@ -5,11 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
-from typer.main import get_command
 
 import studio
 from studio.cli.evidence import Evidence
-from studio.cli.main import app
 from studio.formats.pairs import write_pairs
 from studio.formats.shots import placement
 from studio.geometry.arrays import normalised
@@ -45,17 +43,9 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture
-def run(files, tmp_path, monkeypatch, capsys):
-    """Runs a command line in a copy of the files, and returns its JSON, or else its text."""
+def run(files, tmp_path, command):
     shutil.copytree(files, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        get_command(app).main(line.split(), standalone_mode=False)
-        out, run.errors = capsys.readouterr()
-        return json.loads(out) if "--json" in line else out
-
-    return run
+    return command
 
 
 def test_a_folder_gives_a_camera_in_the_world_with_its_files(run):
@@ -163,7 +153,7 @@ def test_photos_held_different_ways_up_measure_one_camera(run, orientations):
     # The same sensor pictures, both marked as held like the first.
     exif[ExifTags.Base.Orientation] = orientations[0]
     Image.open("photos/b.png").save("alike.jpg", exif=exif, quality=97)
-    alike = studio.calibrate(["a.jpg", "alike.jpg"], board=BOARD)
+    alike = studio.calibrate([studio.load_photo("a.jpg"), "alike.jpg"], board=BOARD)
     assert found["well_determined"] and found["K"] == pytest.approx(alike.camera.matrix, abs=1e-6)
     assert found["camera_from_object"][1] is None and "b.jpg" in found["warnings"][-1]
     assert Path("fit-1.png").exists() and not Path("fit-2.png").exists()

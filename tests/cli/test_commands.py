@@ -9,10 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-from typer.main import get_command
 
 import studio
-from studio.cli.main import app
 from studio.formats import bop
 from studio.operations.projects import open_project
 
@@ -34,17 +32,6 @@ def result_of(*arguments, **environment):
 
 
 @pytest.fixture
-def result_here(capsys):
-    """Like `result_of`, but in this process, which has imported torch already."""
-
-    def result_here(*arguments):
-        get_command(app).main([*map(str, arguments), "--json"], standalone_mode=False)
-        return json.loads(capsys.readouterr().out)
-
-    return result_here
-
-
-@pytest.fixture
 def dataset(sample, engine, tmp_path):
     """A BOP dataset with no ground truth: one photo, with a box on the engine and a box off the photo."""
     scene = tmp_path / "set/test/000003"
@@ -61,9 +48,9 @@ def dataset(sample, engine, tmp_path):
     return tmp_path / "set"
 
 
-def test_estimate_from_a_mask(result_here, sample, tmp_path, errors):
+def test_estimate_from_a_mask(command, sample, tmp_path, errors):
     files = ["--mesh", sample.mesh, "--camera", sample.camera, "--mask", sample.mask, "--overlay", tmp_path / "o.png"]
-    result = result_here("estimate", sample.photo, *files)
+    result = command("estimate --json", sample.photo, *files)
     assert errors(studio.Pose.from_matrix(result["camera_from_object"]), sample.camera_from_object) < (0.2, 1)
     assert result["confidence"] > 0.9 and result["dice"] > 0.97 and result["colour_mse"] < 0.002
     assert result["alternatives"] and "camera.json" in result["camera_source"]
@@ -71,9 +58,9 @@ def test_estimate_from_a_mask(result_here, sample, tmp_path, errors):
     assert studio.Box.around(changed) == pytest.approx(sample.box, abs=36)
 
 
-def test_estimate_from_a_box_and_a_typed_focal_length(result_here, sample, segmenter_weights, errors):
+def test_estimate_from_a_box_and_a_typed_focal_length(command, sample, segmenter_weights, errors):
     options = ["--focal", 1150, "--box", ",".join(map(str, sample.box)), "--weights", segmenter_weights]
-    result = result_here("estimate", sample.photo, "--mesh", sample.mesh, *options)
+    result = command("estimate --json", sample.photo, "--mesh", sample.mesh, *options)
     degrees, millimetres = errors(studio.Pose.from_matrix(result["camera_from_object"]), sample.camera_from_object)
     assert degrees < 0.3 and millimetres < 1
 
@@ -92,25 +79,26 @@ def test_batch_finds_refines_and_reports_failures(dataset, sample, segmenter_wei
         assert np.less(errors(row.camera_from_object, truth), (1, 3)).all(), name
 
 
-def test_train_writes_a_network_that_estimate_finds(result_here, sample, tmp_path):
-    result = result_here("train", sample.mesh, "--kind", "pose", "--out", tmp_path, "--steps", 2)
+def test_train_writes_a_network_that_estimate_finds(command, sample, tmp_path):
+    result = command("train --json", sample.mesh, "--kind", "pose", "--out", tmp_path, "--steps", 2)
     assert Path(result["networks"][str(sample.mesh)]).is_file()
     found = studio.estimate(sample.photo, sample.mesh, camera=sample.camera, mask=sample.mask, networks=tmp_path)
     assert "CNN" in found.started_from and found.confidence > 0.9
 
 
-def test_problems_get_a_message_and_no_traceback(result_here, sample, dataset, tmp_path):
+def test_problems_get_a_message_and_no_traceback(command, sample, dataset, tmp_path):
     (tmp_path / "notes.jpg").write_text("not a photo")
     marked = ["--camera", sample.camera, "--mask", sample.mask]
     for arguments, cause in (
         (["estimate", sample.photo, "--mesh", dataset / "models/obj_000002.ply", *marked], "what unit"),
         (["estimate", sample.photo, "--mesh", sample.mesh, "--box", "1,2,3"], "X,Y,W,H"),
         (["estimate", sample.photo, "--mesh", sample.mesh, *marked, "--overlay", sample.photo], "also uses that file"),
+        (["estimate", sample.photo, "--mesh", sample.mesh, "--save-mask", "a.svg"], "a.svg: the name must end"),
         (["batch", dataset, "--out", tmp_path / "out.csv"], "detections"),
         (["batch", dataset, "--detections", dataset / "boxes.json", "--out", dataset / "boxes.json"], "also uses"),
     ):
         with pytest.raises(studio.StudioError, match=cause):
-            result_here(*arguments)
+            command(*arguments)
     for arguments, cause in (
         (["estimate", tmp_path / "notes.jpg", "--mesh", sample.mesh, *marked], "notes.jpg"),
         (["estimat", sample.photo], "neither a project file nor a command"),
@@ -152,9 +140,3 @@ def test_the_demo_runs_offline_from_a_wheel_and_spares_an_earlier_project(tmp_pa
         assert label.camera_from_object.matrix == pytest.approx(np.array(result["camera_from_object"]), abs=1e-4)
     location = studio.locate(result["project"], result["visitor"])
     assert list(location.position.voxel) == result["visitor_voxel"]
-
-
-def test_help_and_import_load_nothing_heavy():
-    code = "import sys, studio.cli.main; print({'numpy', 'torch', 'cv2', 'PySide6'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
-    assert all(callable(getattr(studio, name)) for name in studio.__all__)

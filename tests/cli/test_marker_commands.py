@@ -1,17 +1,11 @@
 import csv
-import json
-import shlex
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.main import get_command
 
 import studio
-from studio.cli.main import app
 from studio.formats.camera import write_camera
 from studio.formats.photo import write_picture
 from studio.formats.video import frame_rate, read_frames, write_video
@@ -33,23 +27,16 @@ def photo_of(marker_id):
 
 
 @pytest.fixture
-def studio_command(tmp_path, monkeypatch, capsys):
-    """Runs a command line among a few files, and returns its standard output and error."""
-    monkeypatch.chdir(tmp_path)
+def run(command):
     for name, marker_id in (("left/a.png", 3), ("right/a.png", 41), ("=b.png", 7)):
         write_picture(Path(name), photo_of(marker_id))
     write_camera(Path("camera.json"), CAMERA)
-
-    def studio_command(line):
-        get_command(app).main(shlex.split(line), standalone_mode=False)
-        return capsys.readouterr()
-
-    return studio_command
+    return command
 
 
-def test_photos_give_poses_pictures_and_a_table(studio_command):
+def test_photos_give_poses_pictures_and_a_table(run):
     line = f"{READ} left right/a.png =b.png {POSED} --overlay drawn --flattened flat --out found.csv --json"
-    photos = json.loads(studio_command(line).out)["photos"]
+    photos = run(line)["photos"]
     assert {name: [each["id"] for each in found] for name, found in photos.items()} == {
         "left/a.png": [3], "right/a.png": [41], "=b.png": [7]
     }  # fmt: skip
@@ -71,21 +58,20 @@ def test_photos_give_poses_pictures_and_a_table(studio_command):
         assert (studio.load_photo(f"drawn/{name}/a.png").pixels == marker_colour(marker_id)).all(-1).sum() > 50
 
 
-def test_a_video_gives_frames_and_a_video(studio_command):
+def test_a_video_gives_frames_and_a_video(run):
     write_video(Path("clip.avi"), [photo_of(3), np.zeros((240, 320, 3), np.uint8), photo_of(41)], 25)
-    result = json.loads(studio_command(f"{READ} clip.avi --no-refine --overlay drawn.mp4 --json").out)
+    result = run(f"{READ} clip.avi --no-refine --overlay drawn.mp4 --json")
     assert [[each["id"] for each in found] for found in result["frames"]] == [[3], [], [41]]
     assert "camera_from_marker" not in result["frames"][0][0]
     assert result["frame_rate"] == frame_rate(Path("drawn.mp4")) == 25
     assert [np.ptp(frame, axis=2).max() > 60 for frame in read_frames(Path("drawn.mp4"))] == [True, False, True]
 
 
-def test_the_text_tells_what_was_found_or_what_to_check(studio_command):
-    assert "id 7 at 1" in studio_command(f"{READ} =b.png {POSED}").out
+def test_the_text_tells_what_was_found_or_what_to_check(run):
+    assert "id 7 at 1" in run(f"{READ} =b.png {POSED}")
     write_picture(Path("blank.png"), np.full((240, 320, 3), 128, np.uint8))
-    out, errors = studio_command(f"{READ} blank.png")
-    assert out == "blank.png: 0 markers\n"
-    assert "Check --dictionary" in errors
+    assert run(f"{READ} blank.png") == "blank.png: 0 markers\n"
+    assert "Check --dictionary" in run.errors
 
 
 def test_the_json_has_the_second_pose_and_the_doubt():
@@ -119,25 +105,18 @@ def test_the_json_has_the_second_pose_and_the_doubt():
         ("train --out networks", "Give the meshes"),
     ],
 )
-def test_a_mistake_is_named_and_changes_no_file(studio_command, line, message):
+def test_a_mistake_is_named_and_changes_no_file(run, line, message):
     write_picture(Path("tall.png"), np.rot90(photo_of(0)).copy())
     before = {path: path.read_bytes() for path in Path().rglob("*.*")}
     with pytest.raises(studio.StudioError, match=message):
-        studio_command(line)
+        run(line)
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
 
 
-def test_a_sheet_takes_ranges_of_ids(studio_command):
-    out, _ = studio_command("marker-sheet --dictionary 4X4_50 --ids '0-2, 9' --side 4cm --out a.pdf --json")
-    assert json.loads(out) == {"out": "a.pdf", "ids": [0, 1, 2, 9], "side": 0.04}
+def test_a_sheet_takes_ranges_of_ids(run):
+    result = run("marker-sheet --dictionary 4X4_50 --ids '0-2, 9' --side 4cm --out a.pdf --json")
+    assert result == {"out": "a.pdf", "ids": [0, 1, 2, 9], "side": 0.04}
 
 
 def test_the_readers_training_has_a_summary():
     assert "2.5%" in TrainingReport(1, 2, 0.3, {"warp_error": 0.025, "pattern": 0.1, "orientation": 0.2}).summary
-
-
-def test_the_verbs_load_without_torch():
-    verbs = "studio.find_markers_in, studio.print_markers, studio.make_marker_sample"
-    subprocess.run(
-        [sys.executable, "-c", f"import sys, studio; {verbs}; assert 'torch' not in sys.modules"], check=True
-    )

@@ -1,13 +1,10 @@
-import json
 import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
 import studio
-from studio.cli.main import app
 from studio.operations.sample import make_visitor_photo
 
 
@@ -24,16 +21,9 @@ def made(tmp_path_factory, sample):
 
 
 @pytest.fixture
-def run(made, tmp_path, monkeypatch):
+def run(made, tmp_path, command):
     shutil.copytree(made, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, as_json=True):
-        result = CliRunner().invoke(app, [*line.split(), *["--json"] * as_json], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return json.loads(result.stdout) if as_json else result.stdout
-
-    return run
+    return lambda line, as_json=True: command(line + " --json" * as_json)
 
 
 def test_a_landmark_is_stood_signed_judged_and_removed(run):

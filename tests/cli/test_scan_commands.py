@@ -1,6 +1,4 @@
 import csv
-import json
-import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from typer.main import get_command
 
 import studio
-from studio.cli.main import app
 from studio.formats.photo import write_phone_photo, write_picture
 from studio.formats.video import read_frames
 from studio.geometry.pose import Pose
@@ -23,18 +19,11 @@ TRACK, SCAN = "track track.mp4 --camera camera.json", "scan scan.mp4 --camera ca
 
 
 @pytest.fixture
-def run(scan_sample, carton_scan, tmp_path, monkeypatch, capsys):
-    """Runs a command line beside the sample and its map, and returns its standard output."""
-    monkeypatch.chdir(tmp_path)
+def run(scan_sample, carton_scan, command):
     for source, name in ((scan_sample.scan, "scan.mp4"), (scan_sample.track, "track.mp4"), (scan_sample.camera, ".")):
         shutil.copy(source, name)
     studio.save_map("=tea.map", carton_scan.map)
-
-    def run(line):
-        get_command(app).main(shlex.split(line), standalone_mode=False)
-        return capsys.readouterr().out
-
-    return run
+    return command
 
 
 def test_track_gives_true_poses_and_writes_them(run, scan_sample, carton_scan, errors):
@@ -42,7 +31,7 @@ def test_track_gives_true_poses_and_writes_them(run, scan_sample, carton_scan, e
     others = [replace(each, descriptors=noise(each.descriptors, axis=1)) for each in carton_scan.map.keyframes]
     studio.save_map("library/other", replace(carton_scan.map, keyframes=tuple(others), scaled=False))
     Path("library/notes.txt").write_text("Not a map")
-    result = json.loads(run(f"{TRACK} --maps library =tea.map --out a.csv --out a.txt --overlay a.mp4 --json"))
+    result = run(f"{TRACK} --maps library =tea.map --out a.csv --out a.txt --overlay a.mp4 --json")
     found = {index: frame[0] for index, frame in enumerate(result["frames"]) if frame}
     assert len(found) >= 10 and {each["name"] for each in found.values()} == {"=tea"} and result["fps"] > 0
     poses = Pose.from_matrix([each["camera_from_object"] for each in found.values()])
@@ -85,7 +74,7 @@ def test_a_part_of_photos_with_exif_needs_no_camera_and_shows_the_model(run, sca
 
 
 def test_a_part_of_a_video_keeps_its_numbers_and_times(run):
-    result = json.loads(run(f"{TRACK} --maps =tea.map --frames 12- --json"))
+    result = run(f"{TRACK} --maps =tea.map --frames 12- --json")
     assert result["frame_names"] == ["track_000012.jpg", "track_000013.jpg"]
     assert result["times"] == pytest.approx([12 / 15, 13 / 15], abs=1e-3)
 
@@ -99,7 +88,7 @@ def test_names_in_other_scripts_are_not_boxes(letters):
 def test_map_describes_and_changes(run, carton_scan):
     assert "mm along x, y and z" in run("map =tea.map --keyframes views")
     assert len(list(Path("views").iterdir())) == len(carton_scan.map.keyframes)
-    result = json.loads(run("map =tea.map --turn x --length 24cm --along x --origin bottom --out big.map --json"))
+    result = run("map =tea.map --turn x --length 24cm --along x --origin bottom --out big.map --json")
     assert np.allclose(np.ptp(result["bounds"], axis=0), 2 * np.ptp(carton_scan.map.bounds, axis=0)[[0, 2, 1]])
     assert result["bounds"][0][2] == pytest.approx(0)
     run("map big.map --origin 0:{:.2f},{:.2f} --in-place".format(*carton_scan.map.keyframes[0].pixels[0]))
@@ -142,5 +131,5 @@ def test_a_scan_that_lost_much_gets_advice(carton_scan):
 
 
 def test_the_carton_is_the_first_candidate(run, scan_sample, segmenter_weights):
-    result = json.loads(run("scan scan.mp4 --candidates first.png --json"))
+    result = run("scan scan.mp4 --candidates first.png --json")
     assert np.allclose(result["candidates"][0], scan_sample.box, atol=15) and Path("first.png").exists()

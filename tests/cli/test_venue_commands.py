@@ -5,10 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
 import studio
-from studio.cli.main import app
 from studio.formats.cloud import write_cloud
 from studio.formats.mesh import write_mesh
 from studio.formats.pairs import write_pairs
@@ -32,15 +30,12 @@ def made(tmp_path_factory):
 
 
 @pytest.fixture
-def run(made, tmp_path, monkeypatch):
+def run(made, tmp_path, command):
     shutil.copytree(made, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
 
     def run(line, settings=None, as_json=True):
         (tmp_path / "settings.json").write_text(json.dumps(settings))
-        words = line.split() + ["--json"] * as_json + ["--settings", "settings.json"] * (settings is not None)
-        printed = CliRunner().invoke(app, words, catch_exceptions=False).stdout
-        return json.loads(printed) if as_json else printed
+        return command(line + " --json" * as_json + " --settings settings.json" * (settings is not None))
 
     return run
 
@@ -113,7 +108,7 @@ def test_an_unlikely_unit_or_up_axis_stops_it(run, tmp_path):
 @pytest.mark.parametrize(
     ("line", "settings", "cause"),
     [
-        ("site.studio --out a.txt", None, "must end in .npz"),
+        ("site.studio --out a.txt", None, "must end in one of .csv"),
         ("site.studio --out museum.glb", None, "also uses that file"),
         ("site.studio --view Nobody=a.png", None, "no camera 'Nobody'"),
         ("site.studio --layout Other", None, "no layout 'Other'"),

@@ -8,14 +8,15 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from studio.coverage.aiming import aimed_at
-from studio.coverage.block import Block
-from studio.coverage.building import MOST_VOXELS, build_space, check_grid, load_source, preview
+from studio.coverage.block import MOST_VOXELS, Block, check_grid
+from studio.coverage.building import build_space
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.paint import PLAIN
+from studio.coverage.preview import preview
 from studio.coverage.raster import touched
 from studio.coverage.rays import Surface
 from studio.coverage.sightlines import Sightlines
-from studio.coverage.source import venue_from_file
+from studio.coverage.source import load_source, venue_from_file
 from studio.coverage.space import Cell
 from studio.coverage.survey import survey
 from studio.coverage.venue import Shape, Venue

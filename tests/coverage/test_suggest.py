@@ -114,6 +114,19 @@ def test_the_search_finds_the_best_of_all_pairs(rooms, cameras):
     assert tally.met().sum() >= 0.98 * best
 
 
+@pytest.mark.parametrize("needed", [Requirement(2, 200), Requirement(1, 50, angle=1.0), Requirement(1, 0, error=0.007)])
+def test_the_tally_judges_as_a_coverage_does_after_a_camera_has_come_and_gone(rooms, needed):
+    places = (0.5, 0.5, 2.7), (5.5, 0.5, 2.7), (0.5, 5.5, 2.7), (5.5, 5.5, 2.7)
+    cameras = [PlacedCamera("", LENS, aimed_at(place, (3, 3, 1))) for place in places]
+    (floor,) = zone_floors(rooms.space, Goals())
+    tally = Tally(Samples.drawn(rooms.space, [floor.indices], [needed], 1, 10**6))
+    for placed in cameras:
+        tally.add(tally.view(placed, rooms.of(placed).verified.holds(rooms.space.flat(tally.samples.indices))))
+    tally.remove(tally.views[0])
+    expected = cover(rooms, cameras[1:], Goals()).meets(floor.indices, needed)
+    assert 0.05 < expected.mean() < 0.6 and np.array_equal(tally.met()[tally.samples.real], expected)
+
+
 def test_it_can_be_cancelled_while_it_searches(rooms):
     class Impatient(Progress):
         def report(self, stage, fraction=None):

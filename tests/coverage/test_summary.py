@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -12,7 +12,7 @@ from studio.coverage.layout import PlacedCamera
 from studio.coverage.lenses import PRESETS
 from studio.coverage.sightlines import Sightlines
 from studio.coverage.space import Cell
-from studio.coverage.summary import floor_map, losses, summarise, summary_json
+from studio.coverage.summary import floor_map, losses, summarise
 from studio.coverage.venue import Venue
 from studio.geometry.mesh import Mesh
 from studio.synthesis.furniture import WHITE, block, shell
@@ -36,7 +36,7 @@ def test_the_headline_is_floor_area_whatever_air_is_above():
     assert high.covered_fraction < low.covered_fraction / 2
     assert low.zones[0].occupied_area + low.area <= 60
     assert "1.5 m above the floor is seen by a camera at 25 px/m" in low.definition
-    assert json.loads(json.dumps(summary_json(low), allow_nan=False))["share"] == low.share
+    assert json.loads(json.dumps(asdict(low), allow_nan=False))["share"] == low.share
 
 
 def test_overlapping_zones_are_each_judged_on_all_their_area():

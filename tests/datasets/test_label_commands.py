@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from studio.cli.labels import commands
+from studio.cli.main import app
 from studio.formats.bop import Result, write_results
 from studio.formats.video import read_frames
 from studio.operations.projects import read_document
@@ -16,7 +16,7 @@ from studio.runtime.errors import StudioError
 
 
 def text_of(*arguments):
-    done = CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done.stdout
 

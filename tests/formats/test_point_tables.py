@@ -1,6 +1,7 @@
 import pytest
 
 from studio.formats.pairs import read_lines, read_pairs, write_pairs
+from studio.formats.sheet import write_table
 from studio.geometry.pairs import PointPair
 from studio.runtime.errors import StudioError
 
@@ -64,3 +65,8 @@ def test_lines_are_grouped_by_name(tmp_path):
     assert read_lines(saved(tmp_path, text)) == [[(u, v) for u in range(3)] for v in range(2)]
     with pytest.raises(StudioError, match="'roof' at line 8"):
         read_lines(saved(tmp_path, text + "roof,1,1"))
+
+
+def test_a_table_takes_a_file_name_that_is_not_unicode(tmp_path):
+    write_table(tmp_path / "a.csv", ["photo", "score"], [["caf\udce9.jpg", None]])
+    assert (tmp_path / "a.csv").read_bytes() == b"\xef\xbb\xbfphoto,score\r\ncaf?.jpg,\r\n"

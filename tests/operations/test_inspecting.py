@@ -2,8 +2,6 @@
 
 import json
 import struct
-import subprocess
-import sys
 import zlib
 from contextlib import suppress
 
@@ -77,13 +75,6 @@ def test_each_kind_is_told_by_its_content(folder, name, expected):
     facts = json.loads(json.dumps(studio.inspect_file(folder / name), allow_nan=False))
     assert {key: facts[key] for key in expected} == expected
     assert len(inspection_text(folder / name, facts).splitlines()) > 1
-
-
-def test_the_command_imports_little(folder):
-    command = [sys.executable, "-X", "importtime", "-m", "studio", "inspect", folder / "lens.JSON", "--json"]
-    run = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert json.loads(run.stdout)["K"] == LENS.matrix.tolist()
-    assert not {"torch", "trimesh", "laspy", "moderngl"} & set(run.stderr.split())
 
 
 @pytest.mark.parametrize("name", WHOLE | LINES)
