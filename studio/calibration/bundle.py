@@ -74,6 +74,15 @@ class ViewCue:
     """How many views, this one included, show the same."""
     tails: float = TAILS
 
+    @staticmethod
+    def of(observations: Observations, index: int = 0) -> "ViewCue":
+        """About the middle of its points, with the noise that they expect."""
+        return ViewCue(observations, index, observations.points.mean(0), observations.sigma)
+
+    def uncentred(self, pose: Pose) -> Pose:
+        """`camera_from_object`, for this view's pose in a bundle."""
+        return pose @ Pose(np.eye(3), -self.middle)
+
     @property
     def mode_count(self) -> int:
         return sum(

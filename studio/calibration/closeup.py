@@ -11,6 +11,7 @@ from studio.geometry.arrays import Floats, Indices, Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
+from studio.geometry.pyramid import rescaled
 from studio.rendering.context import opengl
 from studio.rendering.model import Model, Surfaces
 
@@ -103,7 +104,7 @@ class Closeup:
 
     def depths_at(self, places: Floats) -> Floats:
         """At the samples that are nearest to places (rows, columns, 2) in the view."""
-        return sampled(self.depths, (places + 0.5) * self.fineness - 0.5, cv2.INTER_NEAREST)
+        return sampled(self.depths, rescaled(places, self.fineness), cv2.INTER_NEAREST)
 
     def in_photo(self, places: Floats) -> Floats:
         """The photo's pixels (..., 2) for places (..., 2) in the view."""

@@ -13,7 +13,7 @@ from studio.calibration.flat import has_twin
 from studio.calibration.freeing import final_fit
 from studio.calibration.intrinsics import camera_of
 from studio.calibration.observations import Sight
-from studio.calibration.posterior import TAIL_SHARES, Posterior
+from studio.calibration.posterior import QUANTILES, Posterior
 from studio.calibration.prior import FocalPrior
 from studio.calibration.profile import scan
 from studio.calibration.result import Calibration, Interval, Parameter, PhotoFit, Residuals, Rows, Stance, TargetFit
@@ -99,9 +99,9 @@ def _parameters(camera: Camera, vectors: Floats, posterior: Posterior, measured:
 
     # Each value rises with its own unknown, and fy with the sum of two.
     summed = np.column_stack([vectors[:, 0], vectors[:, :2].sum(1), vectors[:, 2:]])
-    levels = np.quantile(summed, [TAIL_SHARES[0], 0.5, TAIL_SHARES[1]], axis=0)
+    levels = np.quantile(summed, QUANTILES, axis=0)
     levels[:, 1] -= levels[:, 0]
-    levels[:, 0] = np.log(posterior.focal_at(TAIL_SHARES[0], 0.5, TAIL_SHARES[1]))
+    levels[:, 0] = np.log(posterior.focal_at(*QUANTILES))
     spans = np.transpose([values(camera_of(level, camera)) for level in levels])
     names, flags = ("fx", "fy", "cx", "cy", *camera.term_names), [True, True, *measured[1:]]
     return [
@@ -137,7 +137,7 @@ def _target(
 
 def _stance(camera_from_frame: Pose, positions: Floats) -> Stance:
     position = camera_centre(camera_from_frame).tolist()
-    spans = np.quantile(positions, [TAIL_SHARES[0], 0.5, TAIL_SHARES[1]], axis=0).T
+    spans = np.quantile(positions, QUANTILES, axis=0).T
     changes = positions - position
     intervals = tuple(map(_interval, position, spans))
     return Stance(camera_from_frame, tuple(position), intervals, _rows(changes.T @ changes / len(changes)))

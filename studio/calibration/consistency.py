@@ -8,7 +8,7 @@ import numpy as np
 from studio.calibration.bundle import Bundle, LensPrior, Problem
 from studio.calibration.fitting import USUAL_DOUBT, fit, lens_prior, settle
 from studio.calibration.intrinsics import ASPECT, CENTRE, FOCAL
-from studio.calibration.result import Interval
+from studio.calibration.result import SIGMAS_ACROSS, Interval
 from studio.calibration.verdict import WIDEST
 
 CONTRADICTED = 8.0
@@ -54,7 +54,7 @@ def _edited(problem: Problem, best: Bundle, interval: Interval, cropped: bool) -
     if cropped:
         freed, left = fit(problem, best, LensPrior(usual.mean, precision))
         doubt = np.sqrt(np.linalg.solve(left.hessian[0], np.eye(freed.starts[-1])[FOCAL])[FOCAL])
-        if 3.92 * doubt > np.log(WIDEST) or not interval[0] < freed.camera.fx < interval[1]:
+        if SIGMAS_ACROSS * doubt > np.log(WIDEST) or not interval[0] < freed.camera.fx < interval[1]:
             return (
                 "By its EXIF the photo was cropped, and too little in it shows where the middle of the lens is. "
                 "Use the photo as the camera saved it, or add photos from other angles with the same crop."

@@ -12,6 +12,7 @@ from studio.calibration.chessboard import Grid, find_grids
 from studio.calibration.sampling import halvings
 from studio.calibration.subpixel import refine_corners
 from studio.geometry.arrays import Floats, Indices, Pixels
+from studio.geometry.pyramid import rescaled
 from studio.markers.dictionaries import standard_dictionary
 from studio.runtime.errors import StudioError
 
@@ -42,7 +43,7 @@ def _chessboard(grey: Pixels, levels: dict[int, Pixels], board: Board) -> tuple[
     others: list[tuple[Grid, bool]] = []
     for factor, level in levels.items():
         for grid, whole in sorted(find_grids(level), key=lambda found: -len(found[0].places)):
-            grid = replace(grid, pixels=(grid.pixels + 0.5) * factor - 0.5)
+            grid = replace(grid, pixels=rescaled(grid.pixels, factor))
             if sorted(grid.size) != sorted((board.columns, board.rows)) or not whole:
                 others.append((grid, whole))
                 continue
@@ -93,7 +94,7 @@ def _charuco(grey: Pixels, levels: dict[int, Pixels], board: Board, dictionary: 
     views: list[Markers] = []
     for factor, level in levels.items():
         markers = find_markers(level, dictionary)
-        views.append(replace(markers, outlines=(markers.outlines + 0.5) * factor - 0.5))
+        views.append(replace(markers, outlines=rescaled(markers.outlines, factor)))
         if len(np.unique(markers.pairs)) >= 0.8 * len(board.marker_squares()):
             break
     markers = max(views, key=lambda view: len(view.pairs))

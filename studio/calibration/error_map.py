@@ -6,6 +6,7 @@ from studio.calibration.bundle import Bundle, Problem
 from studio.calibration.intrinsics import parameters_by_vector
 from studio.geometry.arrays import Floats
 from studio.geometry.camera import Camera
+from studio.geometry.pose import step_at
 
 CELLS = 24
 """Along the photo's longer side."""
@@ -25,7 +26,8 @@ def error_map(problem: Problem, bundle: Bundle, vectors: Floats) -> Floats:
         max(round(CELLS * side / max(camera.width, camera.height)), 1) for side in (camera.height, camera.width)
     )
     grid = camera.resized(columns, rows)
-    points = grid.directions(grid.pixel_grid().reshape(-1, 2)) * np.median(np.linalg.norm(seen, axis=1))
+    cells = grid.pixel_grid().reshape(-1, 2)
+    points = grid.directions(cells) * np.median(np.linalg.norm(seen, axis=1))
     by_lens, by_pose = (slopes.reshape(2 * len(seen), -1) for slopes in _slopes(camera, seen))
     refit = np.linalg.pinv(by_pose)
     across_lens, across_pose = _slopes(camera, points)
@@ -34,10 +36,7 @@ def error_map(problem: Problem, bundle: Bundle, vectors: Floats) -> Floats:
     variances = (left @ (changes.T @ changes / len(changes)) * left).sum((1, 2))
     variances += noise * (across_pose @ (refit @ refit.T) * across_pose).sum((1, 2))
     # Where the lens model has folded back, no ray reaches the cell at all.
-    shortfall = (grid.project(points) - grid.pixel_grid().reshape(-1, 2)) * [
-        camera.width / columns,
-        camera.height / rows,
-    ]
+    shortfall = (grid.project(points) - cells) * [camera.width / columns, camera.height / rows]
     variances += (shortfall**2).sum(1)
     return np.sqrt(variances).reshape(rows, columns)
 
@@ -45,5 +44,4 @@ def error_map(problem: Problem, bundle: Bundle, vectors: Floats) -> Floats:
 def _slopes(camera: Camera, points_in_camera: Floats) -> tuple[Floats, Floats]:
     """Of the pixels, by the camera's vector (n, 2, p) and by a motion of the camera (n, 2, 6)."""
     _, by_point, by_parameters = camera.linearised(points_in_camera)
-    by_motion = np.concatenate([np.cross(points_in_camera[:, None], by_point), by_point], axis=2)
-    return by_parameters @ parameters_by_vector(camera), by_motion
+    return by_parameters @ parameters_by_vector(camera), by_point @ step_at(points_in_camera)[:, 3:]

@@ -31,16 +31,15 @@ def bundled(
     camera: Camera, poses: Sequence[Pose], observations: Sequence[Observations], lines: Sequence[LineCue] = ()
 ) -> tuple[Problem, Bundle]:
     """The problem of one set of observations for each `camera_from_object`, and its start."""
-    views = [ViewCue(seen, index, seen.points.mean(0), seen.sigma) for index, seen in enumerate(observations)]
+    views = [ViewCue.of(seen, index) for index, seen in enumerate(observations)]
     centred = [Pose(pose.rotation, pose.apply(view.middle)) for pose, view in zip(poses, views, strict=True)]
-    return Problem(views, lines), Bundle(
-        camera, Pose.stack(centred), tuple(np.zeros(view.mode_count) for view in views)
-    )
+    modes = tuple(np.zeros(view.mode_count) for view in views)
+    return Problem(views, lines), Bundle(camera, Pose.stack(centred), modes)
 
 
 def poses_of(problem: Problem, bundle: Bundle) -> list[Pose]:
     """Each view's `camera_from_object`."""
-    return [bundle.poses[view.index] @ Pose(np.eye(3), -view.middle) for view in problem.views]
+    return [view.uncentred(bundle.poses[view.index]) for view in problem.views]
 
 
 def usual_focal(camera: Camera) -> tuple[float, float]:
@@ -60,10 +59,8 @@ def lens_prior(
 ) -> LensPrior:
     """`focal` is as from `usual_focal`, and a deviation of zero holds it. The `held` unknowns stay at zero."""
     (middle, doubt), kind, held = focal or usual_focal(camera), kind or any_lens(camera), list(held)
-    mean, precision = (
-        np.append(middle, kind.mean),
-        block_diag(doubt**-2 if doubt else HELD, np.linalg.inv(kind.covariance)),
-    )
+    mean = np.append(middle, kind.mean)
+    precision = block_diag(doubt**-2 if doubt else HELD, np.linalg.inv(kind.covariance))
     mean[held], precision[held, held] = 0, HELD
     return LensPrior(mean, precision)
 

@@ -9,7 +9,7 @@ from studio.calibration.bundle import Bundle, Problem
 from studio.calibration.fitting import fit, lens_prior
 from studio.calibration.intrinsics import FOCAL, camera_of
 from studio.calibration.lenses import LensKind, any_lens
-from studio.calibration.posterior import Posterior
+from studio.calibration.posterior import QUANTILES, Posterior
 from studio.calibration.profile import Slice, sliced
 from studio.geometry.arrays import Mask
 
@@ -29,12 +29,13 @@ def final_fit(problem: Problem, posterior: Posterior) -> tuple[Problem, Bundle, 
 
     Assumed values are zero, but for radial terms that follow from a measured one.
     """
-    focal = float(np.log(posterior.focal_at(0.5)[0]))
+    low, median, high = posterior.focal_at(*QUANTILES)
+    focal = float(np.log(median))
     middle, kind, doubt = posterior.nearest(focal), posterior.likeliest_kind, 0.0
     measured, bundle = _measured(middle, any_lens(middle.bundle.camera)), middle.bundle
     if sum(view.observations.verified / view.repeats for view in problem.views) > MANY_VIEWS - 0.5:
         problem, bundle = _as_modelled(problem, bundle)
-        kind, doubt = any_lens(bundle.camera), float(np.log(np.divide(*posterior.focal_at(0.975, 0.025))))
+        kind, doubt = any_lens(bundle.camera), float(np.log(high / low))
         kind = replace(kind, factor=kind.factor * LOOSER)
         bundle = fit(problem, bundle, lens_prior(bundle.camera, (focal, doubt), kind=kind))[0]
         measured |= _measured(sliced(problem, bundle, problem.evaluate(bundle), 0), kind)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from studio.calibration.arrows import round_below
 from studio.calibration.result import Calibration
 from studio.geometry.arrays import Floats
 from studio.geometry.camera import Camera
@@ -31,7 +32,7 @@ def ground_grid(calibration: Calibration, photo_index: int) -> list[Floats]:
         level = bounds[int(pose.rotation[1, up] > 0), up]
     middle[up] = level
     reach = max(float(sides.max()), float(np.linalg.norm(camera_centre(pose) - middle)) / 3) / 4
-    step = max(size for size in np.multiply([1, 2, 5], 10 ** np.floor(np.log10(reach))) if size <= reach * 1.001)
+    step = round_below(reach)
     middle = np.where(np.arange(3) == up, middle, np.round(middle / step) * step)
     first, second = np.delete(np.eye(3), up, axis=0) * step
     lines = []

@@ -19,10 +19,11 @@ from studio.calibration.observations import Observations
 from studio.calibration.outline import edge_matches
 from studio.calibration.pattern import pattern_matches
 from studio.calibration.weighing import followed, observations_of, support
-from studio.geometry.arrays import Mask, Pixels
+from studio.geometry.arrays import Mask, Pixels, normalised
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, looking_along, seen_towards
+from studio.geometry.pyramid import rescaled
 from studio.pose.estimator import Estimator
 from studio.pose.pnp import FEWEST_PAIRS, pose_from_pairs
 from studio.pose.search import Hints, Search
@@ -53,6 +54,8 @@ SURE = 0.8
 """With less confidence, the search is repeated through other lenses."""
 HALF_FOLLOWED = 0.3
 """Finding only this share of the outline halves the confidence."""
+BY_OUTLINE = 12.0
+"""How the logarithm of a pose's odds grows with the share of its outline that lies on the photo's edges."""
 CONTENDERS, CLOSE = 3, 4.0
 """So many trials are followed up, if the search's score for them is at most this far behind."""
 AS_GOOD = 1.0
@@ -157,7 +160,7 @@ class MeshSight:
 
     def _search(self, camera: Camera) -> Search:
         scale = np.divide(self._small[1].shape, self._mask.shape)[::-1]
-        pairs = tuple(pair._replace(pixel=tuple(np.add(pair.pixel, 0.5) * scale - 0.5)) for pair in self._hints.pairs)
+        pairs = tuple(pair._replace(pixel=tuple(rescaled(np.array(pair.pixel), scale))) for pair in self._hints.pairs)
         progress = Share(self._progress, "Finding the pose", 0, 1)
         return self._estimator.search(self._sighting(camera), progress, replace(self._hints, pairs=pairs))
 
@@ -198,7 +201,7 @@ class MeshSight:
 
     def _judged(self, trial: _Trial) -> float:
         confidence = self._search(trial.camera).from_pose(trial.pose, refine=False)[0].confidence
-        return confidence / (1 + float(np.exp(12 * (HALF_FOLLOWED - self._followed(trial.camera, trial.pose)))))
+        return confidence / (1 + float(np.exp(BY_OUTLINE * (HALF_FOLLOWED - self._followed(trial.camera, trial.pose)))))
 
     def _followed(self, camera: Camera, pose: Pose) -> float:
         closeup, kinds = self._matched(camera, pose, CHECK)
@@ -207,13 +210,13 @@ class MeshSight:
     def _carried(self, poses: Pose, before: Camera, after: Camera) -> Pose:
         """A stack of poses that look through one camera as these do through another."""
         mesh, carried = self._mesh, []
+        # Points near the middle stay in front of the camera, and within the reach of its lens model.
+        points = mesh.centre + 0.5 * (mesh.hull - mesh.centre)
         for index in range(len(poses)):
             pose = poses[index]
-            # Points near the middle stay in front of the camera, and within the reach of its lens model.
-            points = mesh.centre + 0.5 * (mesh.hull - mesh.centre)
             own = pose.apply(np.vstack([mesh.centre, points]))
             rays = after.directions(before.project(own))
-            spreads = np.linalg.norm(own / np.linalg.norm(own, axis=1, keepdims=True) - own[0] / np.linalg.norm(own[0]))
+            spreads = np.linalg.norm(normalised(own) - normalised(own[0]))
             distance = np.linalg.norm(own[0]) * spreads / np.linalg.norm(rays - rays[0])
             moved = seen_towards(looking_along(own[0]) @ pose.rotation, rays[0] * distance, mesh.centre)
             cue = PairCue(points, rays[1:], 3 / after.fx)

@@ -8,8 +8,10 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from studio.calibration.closeup import Closeup, Cutout, Matches
+from studio.calibration.sampling import row_peaks
 from studio.geometry.arrays import Floats, Indices, Mask, normalised
 from studio.geometry.mesh import Mesh
+from studio.geometry.pose import camera_centre
 from studio.geometry.simplify import row_groups, simplified
 
 SHARP = np.radians(40)
@@ -88,7 +90,7 @@ def _peaks(strength: Floats, offsets: Floats, favour: Floats, reach: float) -> t
     `favour` only chooses among the peaks. It moves none of them.
     """
     rows = np.arange(len(strength))
-    is_peak = (strength >= np.roll(strength, 1, 1)) & (strength > np.roll(strength, -1, 1)) & (np.abs(offsets) <= reach)
+    is_peak = row_peaks(strength) & (np.abs(offsets) <= reach)
     rated = strength * favour * is_peak
     best = rated.argmax(1).clip(FLANK, len(offsets) - FLANK - 1)
     before, here, after = (np.log(strength[rows, best + side] + 1e-9) for side in (-1, 0, 1))
@@ -108,7 +110,7 @@ def _peaks(strength: Floats, offsets: Floats, favour: Floats, reach: float) -> t
 def _visible(closeup: Closeup) -> tuple[Floats, Floats, Floats, Mask, Indices]:
     """Visible points (n, 3) on edges, their places and normals in the view, which are on contours, and their edges."""
     edges, view, pose = _edges_of(closeup.model.mesh), closeup.view, closeup.view_from_object
-    facing = np.einsum("nij,nj->ni", edges.normals, edges.ends[:, 0] - pose.inverse().translation)
+    facing = np.einsum("nij,nj->ni", edges.normals, edges.ends[:, 0] - camera_centre(pose))
     contour = facing[:, 0] * facing[:, 1] <= 0
     chosen = np.flatnonzero(contour | edges.sharp)
     corners = pose.apply(np.concatenate([edges.ends[chosen], edges.wings[chosen, None]], axis=1))

@@ -16,7 +16,8 @@ from studio.geometry.arrays import Floats
 
 SAMPLES = 4001
 DRAWS = 2000
-TAIL_SHARES = 0.025, 0.975
+QUANTILES = 0.025, 0.5, 0.975
+"""An interval's lower end, the median, and its upper end."""
 BEST_FIT_ODDS = 1 / 3
 """Integrating rewards a focal length under which flaws would not show, so a flawless board speaks for a long lens.
 

@@ -10,6 +10,8 @@ from studio.geometry.pose import Pose
 
 RIGHT_DISTANCE = 0.1
 """The share by which a pose's distance may be off and still count as right."""
+SIGMAS_ACROSS = 3.92
+"""The width of an interval, in standard deviations."""
 Interval: TypeAlias = tuple[float, float]
 """Holds the true value with a chance of 95%."""
 Rows: TypeAlias = tuple[tuple[float, ...], ...]
@@ -112,7 +114,7 @@ class Calibration:
     def chance_within(self, share: float = RIGHT_DISTANCE) -> float:
         """That the focal length, and with it every distance, is off by less than this share."""
         low, high = self.focal_interval_px
-        return math.erf(share / (math.log(high / low) / 3.92) / math.sqrt(2))
+        return math.erf(share / (math.log(high / low) / SIGMAS_ACROSS) / math.sqrt(2))
 
     def overruled(self, reason: str) -> "Calibration":
         """With a focal length that is not determined, for a reason that also says what to do."""

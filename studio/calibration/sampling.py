@@ -1,9 +1,9 @@
-"""Grey values between pixels, and reduced copies of a photo."""
+"""Grey values between pixels and their peaks, and reduced copies of a photo."""
 
 import cv2
 import numpy as np
 
-from studio.geometry.arrays import Floats, Pixels
+from studio.geometry.arrays import Floats, Mask, Pixels
 
 _ROW = 4096
 """OpenCV's maps have fewer than 32768 rows and columns."""
@@ -16,6 +16,11 @@ def sample(image: Floats, points: Floats) -> Floats:
     padded.reshape(-1, 2)[:count] = points.reshape(-1, 2)
     values = cv2.remap(image, padded, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_CONSTANT, borderValue=np.nan)
     return values.ravel()[:count].reshape(points.shape[:-1])
+
+
+def row_peaks(values: Floats) -> Mask:
+    """The local maxima along each row of (n, m)."""
+    return (values >= np.roll(values, 1, axis=1)) & (values > np.roll(values, -1, axis=1))
 
 
 def smoothed_around(grey: Pixels, points: Floats, reach: float, blur: float) -> tuple[Floats, Floats]:

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike
 
-from studio.calibration.sampling import halvings, sample, smoothed_around
+from studio.calibration.sampling import halvings, row_peaks, sample, smoothed_around
 from studio.geometry.arrays import Floats, Indices, Mask, Pixels, normalised
+from studio.geometry.pyramid import rescaled
 from studio.runtime.errors import StudioError
 
 POINTS = 60
@@ -63,8 +64,8 @@ def trace_edge(pixels: Pixels, clicks: ArrayLike) -> Floats:
     chord = _Chord((first + last) / 2, (last - first) / 2)
     if chord.length < SHORTEST_EDGE * unit:
         raise StudioError(f"Mark a longer stretch of the edge: at least {SHORTEST_EDGE * unit} pixels.")
-    coarse = _Chord((chord.middle + 0.5) / unit - 0.5, chord.half / unit)
-    arc, sign = _best_arc(reduced, coarse, (points + 0.5) / unit - 0.5)
+    coarse = _Chord(rescaled(chord.middle, 1 / unit), chord.half / unit)
+    arc, sign = _best_arc(reduced, coarse, rescaled(points, 1 / unit))
     return _measure(grey, chord, arc * unit, sign, unit)
 
 
@@ -78,7 +79,7 @@ def _best_arc(grey: Pixels, chord: _Chord, clicks: Floats) -> tuple[Polynomial, 
     slopes = np.nan_to_num(np.gradient(strip, axis=1))
     # In foliage or gravel, every arc meets slopes. An edge stands out from those around it.
     clutter = cv2.medianBlur(cv2.convertScaleAbs(slopes, alpha=4), 21) / 4
-    peaks = _peaks(np.abs(slopes)) & (np.abs(slopes) > np.maximum(FAINTEST_SLOPE, 2.5 * clutter))
+    peaks = row_peaks(np.abs(slopes)) & (np.abs(slopes) > np.maximum(FAINTEST_SLOPE, 2.5 * clutter))
     kinds = np.stack([peaks & (slopes > 0), peaks & (slopes < 0), peaks]).reshape(-1, peaks.shape[1])
     nearness = cv2.filter2D(kinds.astype(np.float32), -1, np.array([[0.25, 0.8, 1, 0.8, 0.25]])).clip(0, 1)
 
@@ -157,12 +158,8 @@ def _highest_peaks(values: Floats, places: Floats, slack: float) -> tuple[Floats
 
     The height is 0 if there is none.
     """
-    candidates = np.where(_peaks(values) & (np.abs(places) <= slack), values, 0).clip(0)
+    candidates = np.where(row_peaks(values) & (np.abs(places) <= slack), values, 0).clip(0)
     cells, rows = candidates.argmax(1).clip(2, len(places) - 3), np.arange(len(values))
     left, top, right = (values[rows, cells + shift] for shift in (-2, 0, 2))
     between = ((right - left) / np.maximum(2 * top - left - right, 1e-6)).clip(-1, 1)
     return places[cells] + between * (places[1] - places[0]), candidates.max(1), cells
-
-
-def _peaks(values: Floats) -> Mask:
-    return (values >= np.roll(values, 1, axis=1)) & (values > np.roll(values, -1, axis=1))

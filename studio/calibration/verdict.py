@@ -5,7 +5,7 @@ import numpy as np
 from studio.calibration.bundle import Bundle, Problem
 from studio.calibration.flat import plane_normal
 from studio.calibration.intrinsics import half_diagonal
-from studio.calibration.posterior import TAIL_SHARES, Posterior
+from studio.calibration.posterior import QUANTILES, Posterior
 from studio.calibration.result import Interval
 
 WIDEST = 1.115
@@ -28,7 +28,7 @@ def objection(problem: Problem, bundle: Bundle, posterior: Posterior, interval: 
         return f"The best fit is still about {noise:.0f} px off. Check the points, the sizes and the lens model."
     if sum(len(np.unique(view.observations.points, axis=0)) for view in problem.views) < FEWEST_POINTS:
         return "Four points fit some camera even if one of them is wrong. Add more, to have eight or so."
-    own_low, own_high = Posterior(posterior.slices).focal_at(*TAIL_SHARES)
+    own_low, _, own_high = Posterior(posterior.slices).focal_at(*QUANTILES)
     if max(own_high / own_low, high / low) <= WIDEST:
         return None
     found = f"Anything from {own_low:.0f} to {own_high:.0f} px fits about as well."

@@ -8,19 +8,17 @@ import torch
 from torch.nn import functional
 
 from studio.alignment.view import Sighting
-from studio.detection.network import MASK_SIDE, DetectorNetwork
+from studio.detection.network import BLANK, MASK_SIDE, DetectorNetwork
 from studio.detection.points import control_points
 from studio.detection.spotting import Spot, spot_at
 from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
-from studio.geometry.pairs import PointPair
+from studio.geometry.pnp import best_pose
 from studio.geometry.pose import Pose, about_centre, looking_along, nearest_rotation
 from studio.learning.trunk import STRIDE
-from studio.pose.pnp import pose_from_pairs
 from studio.pose.ranking import agreeing
-from studio.runtime.errors import StudioError
 
 SIDE, RADIUS = 96, 37.0
 """Of the close-up, and of the object in it, in pixels."""
@@ -42,12 +40,8 @@ class Detection:
 
 def pose_of(spot: Spot, mesh: Mesh, camera: Camera) -> Pose:
     """PnP on the control points gives the rotation. The network's own centre and size are surer than their spread."""
-    pairs = [PointPair(*pair) for pair in zip(control_points(mesh.bounds), spot.points, strict=True)]
-    direction, angle = _cone(spot, camera)
-    try:
-        rotation = pose_from_pairs(pairs, camera).rotation
-    except StudioError:
-        rotation = np.eye(3)
+    solved, (direction, angle) = best_pose(control_points(mesh.bounds), spot.points, camera), _cone(spot, camera)
+    rotation = solved.rotation if solved else np.eye(3)
     return about_centre(rotation, direction * mesh.radius / np.sin(angle), mesh.centre)
 
 
@@ -55,7 +49,7 @@ def look_closer(network: DetectorNetwork, pixels: Pixels, camera: Camera, spot: 
     direction, angle = _cone(spot, camera)
     near, nothing = Camera.centred(RADIUS / np.tan(angle), SIDE, SIDE), np.broadcast_to(False, pixels.shape[:2])
     view = Sighting(pixels, camera, nothing).seen_by(near, Pose.from_rotation(looking_along(direction)))
-    picture = torch.from_numpy(np.where(view.in_frame[..., None] > 0, view.colours * 255 + 0.5, 114).astype(np.uint8))
+    picture = torch.from_numpy(np.where(view.in_frame[..., None] > 0, view.colours * 255 + 0.5, BLANK).astype(np.uint8))
     cells = network(torch.stack([picture.rot90(turn) for turn in range(4)]))
     first = SIDE // STRIDE // 2 - NEAR_MIDDLE
     spots, poses, logits = [], [], torch.zeros(())
@@ -65,11 +59,8 @@ def look_closer(network: DetectorNetwork, pixels: Pixels, camera: Camera, spot: 
         spots.append(spot_at(cells, turn, first + row, first + column, spot.index))
         spin = np.linalg.matrix_power(np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]]), turn)
         poses.append(Pose.from_rotation(spin) @ pose_of(spots[-1], mesh, near))
-        logits = (
-            logits
-            + functional.pixel_shuffle(cells.mask[turn, :, :, spot.index].permute(2, 0, 1), MASK_SIDE)[0].rot90(-turn)
-            / 4
-        )
+        own = functional.pixel_shuffle(cells.mask[turn, :, :, spot.index].permute(2, 0, 1), MASK_SIDE)[0]
+        logits = logits + own.rot90(-turn) / 4
     starts = view.view_from_camera.inverse() @ _grouped(Pose.stack(poses), mesh)
     mask = _mask(logits.numpy(), near, view.view_from_camera, camera)
     return Detection(spot.index, float(np.mean([each.score for each in spots])), mask, starts)

@@ -8,11 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from studio.detection.files import FORMAT, digests_in
-from studio.geometry.arrays import Floats, Indices
 from studio.learning.centres import RARE, CellHead
 from studio.learning.devices import best_device, fast_half_precision
-from studio.learning.trunk import CHANNELS, STRIDE, Trunk
-from studio.learning.weights import read_weights, write_weights
+from studio.learning.trunk import CHANNELS, Trunk
+from studio.learning.weights import halved, read_weights, write_weights
 from studio.runtime.errors import StudioError
 
 RADII = 14.0, 42.0
@@ -20,6 +19,8 @@ RADII = 14.0, 42.0
 USUAL_RADIUS = 24.0
 MASK_SIDE = 4
 """Mask samples along a cell."""
+BLANK = 114
+"""The grey that the network is shown where there is no photo."""
 _PARTS = (1, MASK_SIDE**2, 2, 1, 18)
 
 
@@ -59,14 +60,9 @@ class DetectorNetwork(nn.Module):
         return Cells.of(self.head(self.trunk(pictures.to(self.device))).float().cpu())
 
 
-def cell_middles(indices: Indices) -> Floats:
-    """The pixel coordinates of rows or columns."""
-    return (indices + 0.5) * STRIDE - 0.5
-
-
 def write_detector(path: Path, network: DetectorNetwork, facts: dict[str, str]) -> None:
-    tensors = {name: value.half() if value.ndim > 1 else value for name, value in network.state_dict().items()}
-    write_weights(path, tensors, {"kind": "detector", "format": FORMAT, "meshes": " ".join(network.digests), **facts})
+    own = {"kind": "detector", "format": FORMAT, "meshes": " ".join(network.digests)}
+    write_weights(path, halved(network), own | facts)
 
 
 def read_detector(path: Path) -> DetectorNetwork:

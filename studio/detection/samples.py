@@ -9,6 +9,7 @@ import numpy as np
 
 from studio.detection.network import RADII, USUAL_RADIUS
 from studio.geometry.arrays import Floats, Indices, Pixels
+from studio.geometry.pyramid import rescaled
 from studio.learning.trunk import STRIDE
 from studio.synthesis.scenes import Collage, Pasted
 from studio.synthesis.views import RandomViews
@@ -110,7 +111,7 @@ def _seen_points(twins: Floats, views: RandomViews, index: int | np.integer) -> 
 
 def _answers(kind: int, placing: Floats, points: Floats, heat: Floats) -> Answers:
     """Also draws the centre into `heat`."""
-    radius, centre = float(np.sqrt(np.linalg.det(placing[:, :2]))), (placing[:, 2] + 0.5) / STRIDE - 0.5
+    radius, centre = float(np.sqrt(np.linalg.det(placing[:, :2]))), rescaled(placing[:, 2], 1 / STRIDE)
     across, down = centre[:, None] - np.arange(len(heat))
     nearness = np.exp(-0.5 * (across**2 + down[:, None] ** 2) / (0.45 + 0.12 * radius / STRIDE) ** 2)
     nearness /= nearness.max()

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import torch
 
-from studio.detection.network import RADII, USUAL_RADIUS, Cells, DetectorNetwork, cell_middles
+from studio.detection.network import BLANK, RADII, USUAL_RADIUS, Cells, DetectorNetwork
 from studio.geometry.arrays import Floats, Pixels
+from studio.geometry.pyramid import rescaled
 from studio.learning.centres import peaks
 from studio.learning.trunk import STRIDE
 
@@ -45,7 +46,7 @@ def spot_objects(network: DetectorNetwork, pixels: Pixels, zoom: float = 1.0) ->
             inside = (seen.centre - corner + 0.5) / size
             if ((inside >= 0) & (inside <= 1)).all():
                 scale = pixels.shape[1::-1] / size
-                centre, points = ((each - corner + 0.5) * scale - 0.5 for each in (seen.centre, seen.points))
+                centre, points = (rescaled(each - corner, scale) for each in (seen.centre, seen.points))
                 spot = Spot(seen.index, seen.score, centre, seen.radius * scale.mean(), points)
                 if not any(same_copy(spot, other) for other in spots):
                     spots.append(spot)
@@ -61,7 +62,7 @@ def spot_at(cells: Cells, picture: int, row: int, column: int, index: int) -> Sp
     logits, _, offsets, sizes, points = (part[picture, rows, columns, index].numpy() for part in cells)
     scores = 1 / (1 + np.exp(-logits))
     weights = scores**2 / (scores**2).sum()
-    middles = np.stack(np.meshgrid(*(cell_middles(np.r_[span]) for span in (columns, rows))), axis=-1)
+    middles = np.stack(np.meshgrid(*(rescaled(np.r_[span], STRIDE) for span in (columns, rows))), axis=-1)
     centre = np.tensordot(weights, middles + STRIDE * offsets, 2)
     radius = float(np.clip(USUAL_RADIUS * np.exp((weights * sizes).sum()), RADII[0] / 2, RADII[1] * 2))
     return Spot(index, float(scores.max()), centre, radius, centre + radius * np.tensordot(weights, points, 2))
@@ -91,7 +92,7 @@ def _pyramid(pixels: Pixels, scale: float) -> tuple[Pixels, list[tuple[Floats, F
     corners = np.zeros_like(sizes)
     corners[1:, 0], corners[1:, 1] = np.cumsum(sizes[1:, 0] + STRIDE) - sizes[1:, 0] - STRIDE, sizes[0, 1]
     width, height = -(-(corners + sizes).max(0) // step) * step
-    canvas = np.full((height, width, 3), 114, np.uint8)
+    canvas = np.full((height, width, 3), BLANK, np.uint8)
     for picture, (x, y) in zip(pictures, corners, strict=True):
         canvas[y : y + picture.shape[0], x : x + picture.shape[1]] = picture
     return canvas, list(zip(corners.astype(float), sizes.astype(float), strict=True))

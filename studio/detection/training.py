@@ -54,14 +54,13 @@ def train_detector(
     progress: Progress,
 ) -> None:
     """Train one network for all the objects, and write it to `path`. Real `backgrounds` fill half the scenes."""
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(schedule.seed)
+    with schedule.seeding():
         network = DetectorNetwork([lesson.mesh.digest for lesson in lessons])
     network.trunk.load_pretrained(backbone, progress)
     task = _DetectorTask(network, _scenes(lessons, backgrounds, schedule, progress))
     checkpoint = path.with_suffix(".checkpoint")
     fit(task, schedule, checkpoint, progress)
-    write_detector(path, network, facts | {"steps": str(schedule.steps), "seed": str(schedule.seed)})
+    write_detector(path, network, facts | schedule.facts)
     checkpoint.unlink(missing_ok=True)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from studio.geometry.arrays import Floats
-from studio.geometry.mesh import Mesh, Part
+from studio.geometry.mesh import Mesh, Part, triangles_of
 from studio.runtime.errors import StudioError
 
 _QUADS = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
@@ -22,4 +22,4 @@ def cuboid(sides: Sequence[float]) -> Mesh:
     if len(sides) != 3 or not all(0 < side < np.inf for side in sides):
         raise StudioError("A box needs three sides, each above zero.")
     corners = corners_between(np.array([[-0.5, -0.5, 0], [0.5, 0.5, 1]])) * sides
-    return Mesh((Part(corners, _QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)),))
+    return Mesh((Part(corners, triangles_of(_QUADS)),))

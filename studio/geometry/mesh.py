@@ -153,5 +153,10 @@ class Mesh:
         return hash(self.digest)
 
 
+def triangles_of(quadrilaterals: Indices) -> Indices:
+    """The faces (2n, 3) that cover quadrilaterals (n, 4), wound the same way."""
+    return quadrilaterals[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
 def chunks(count: int) -> Iterator[slice]:
     return (slice(start, start + CHUNK) for start in range(0, max(count, 1), CHUNK))

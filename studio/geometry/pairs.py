@@ -18,9 +18,8 @@ class PointPair(NamedTuple):
 
 def pair_arrays(pairs: Sequence[PointPair]) -> tuple[Floats, Floats]:
     """The points (n, 3) and the pixels (n, 2)."""
-    return np.array([pair[0] for pair in pairs], float).reshape(-1, 3), np.array(
-        [pair[1] for pair in pairs], float
-    ).reshape(-1, 2)
+    points, pixels = (np.array([pair[part] for pair in pairs], float) for part in (0, 1))
+    return points.reshape(-1, 3), pixels.reshape(-1, 2)
 
 
 def pair_residuals(pairs: Sequence[PointPair], camera: Camera, camera_from_object: Pose) -> Floats:

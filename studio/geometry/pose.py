@@ -53,6 +53,10 @@ class Pose:
         moved = points @ self.rotation.swapaxes(-1, -2)
         return moved + (self.translation if points.ndim == 1 else self.translation[..., None, :])
 
+    def scaled(self, factor: float) -> "Pose":
+        """With all lengths times `factor`."""
+        return Pose(self.rotation, self.translation * factor)
+
     def __matmul__(self, other: "Pose") -> "Pose":
         translation = (self.rotation @ other.translation[..., None])[..., 0] + self.translation
         return Pose(self.rotation @ other.rotation, translation)
@@ -110,20 +114,39 @@ def sphere_points(count: int) -> Floats:
     return np.stack([np.sqrt(1 - y**2) * np.cos(turn), y, np.sqrt(1 - y**2) * np.sin(turn)], axis=-1)
 
 
+def spread_out(directions: Floats, count: int) -> list[int]:
+    """Up to `count` of the unit vectors (n, 3): the first, and then each time the farthest from all those chosen."""
+    chosen = [0]
+    while len(chosen) < min(count, len(directions)):
+        nearness = (directions @ directions[chosen].T).max(1)
+        nearness[chosen] = np.inf
+        chosen.append(int(nearness.argmin()))
+    return chosen
+
+
 def about_centre(rotation: Floats, centre_in_camera: Floats, centre: Floats) -> Pose:
     """The pose with this rotation (..., 3, 3) that puts the object's point `centre` (3,) at `centre_in_camera`."""
     return Pose(rotation, centre_in_camera - rotation @ centre)
 
 
-def mirrored_tilt(camera_from_object: Pose, normal: ArrayLike = (0, 0, 1)) -> Pose:
-    """The pose in which a plane through the origin, with this unit normal, looks the same from afar."""
+def mirrored_tilt(camera_from_object: Pose, normal: ArrayLike = (0, 0, 1), through: ArrayLike = (0, 0, 0)) -> Pose:
+    """The pose in which a plane, with this unit normal and through this point, looks the same from afar."""
+    point = np.asarray(through, float)
+    in_camera = camera_from_object.apply(point)
     by_sight, by_plane = (
         np.eye(3) - 2 * axis[..., None] * axis[..., None, :]
-        for axis in (normalised(camera_from_object.translation), np.asarray(normal, float))
+        for axis in (normalised(in_camera), np.asarray(normal, float))
     )
-    return Pose(by_sight @ camera_from_object.rotation @ by_plane, camera_from_object.translation)
+    return about_centre(by_sight @ camera_from_object.rotation @ by_plane, in_camera, point)
 
 
 def seen_towards(rotation: Floats, centre_in_camera: Floats, centre: Floats) -> Pose:
     """Like `about_centre`, for a rotation as it appears to a camera that is turned straight at the object."""
     return about_centre(looking_along(centre_in_camera).swapaxes(-1, -2) @ rotation, centre_in_camera, centre)
+
+
+def step_at(levers: Floats) -> Floats:
+    """(..., 6, 6): from a small turn about a pivot and a shift, to those of points at `levers` (..., 3) from it."""
+    jacobian = np.tile(np.eye(6), (*levers.shape[:-1], 1, 1))
+    jacobian[..., 3:, :3] = np.cross(levers[..., None, :], np.eye(3))
+    return jacobian

@@ -1,9 +1,9 @@
-"""Drawing from a photo at any scale, without aliasing."""
+"""Photos and their pixel coordinates at other scales, without aliasing."""
 
 import cv2
 import numpy as np
 
-from studio.geometry.arrays import Floats, Pixels
+from studio.geometry.arrays import Floats, Indices, Pixels
 
 
 class Pyramid:
@@ -22,8 +22,8 @@ class Pyramid:
 
     def drawn(self, pixels: Floats, spacing: float) -> Pixels:
         """The photo at its pixels (rows, columns, 2), without detail finer than `spacing`."""
-        level = _level(spacing)
-        places = np.asarray((pixels + 0.5) / 2**level - 0.5 if level else pixels, np.float32)
+        level = level_for(spacing)
+        places = np.asarray(rescaled(pixels, 0.5**level) if level else pixels, np.float32)
         return cv2.remap(self[level], places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def at(self, pixels: Floats, spacing: float) -> Floats:
@@ -32,12 +32,24 @@ class Pyramid:
 
     def view(self, pixels_from_view: Floats, side: int, spacing: float) -> Floats:
         """Likewise for a square picture whose pixels the matrix (2, 3) takes to the photo's."""
-        level = _level(spacing)
+        level = level_for(spacing)
         to_edge = np.array([0, 0, 0.5])
         matrix = (pixels_from_view + to_edge) / 2**level - to_edge
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(self[level], matrix, (side, side), None, flags, cv2.BORDER_REPLICATE) / np.float32(255)
 
 
-def _level(spacing: float) -> int:
+def level_for(spacing: float) -> int:
+    """The smallest halving whose pixels span at most `spacing` of the photo's, or else the photo itself."""
     return int(max(spacing, 1)).bit_length() - 1
+
+
+def rescaled(pixels: Floats | Indices, scale: Floats | float) -> Floats:
+    """Where pixel coordinates go when their picture is scaled. A halving has the scale 0.5 ** level."""
+    return (pixels + 0.5) * scale - 0.5
+
+
+def at_most(picture: Pixels, side: int) -> tuple[Pixels, float]:
+    """The picture reduced to `side` pixels along its longer side if it is larger, and the scale of that."""
+    scale = min(side / max(picture.shape[:2]), 1)
+    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), scale

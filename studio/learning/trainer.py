@@ -1,7 +1,8 @@
 """The one trainer: seeded, cancellable and resumable. A network supplies its samples, losses and metrics."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -44,6 +45,18 @@ class Schedule:
     seed: int
     material: str = field(default="", repr=False)
     """Identifies what the samples are made from, where that can change between two runs."""
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """What a network's file says of it."""
+        return {"steps": str(self.steps), "seed": str(self.seed)}
+
+    @contextmanager
+    def seeding(self) -> Iterator[None]:
+        """A network that is made in this block gets its first weights from the seed."""
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(self.seed)
+            yield
 
 
 def fit(task: Task, schedule: Schedule, checkpoint: Path, progress: Progress, then: Sequence[Task] = ()) -> None:

@@ -12,7 +12,7 @@ from studio.runtime.errors import StudioError
 from studio.runtime.files import replacing
 
 if TYPE_CHECKING:
-    from torch import Tensor
+    from torch import Tensor, nn
 
 CHECKSUM = "crc32"
 
@@ -23,6 +23,11 @@ def write_weights(path: Path, tensors: dict[str, "Tensor"], facts: dict[str, str
     tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
     with replacing(path) as scratch:
         scratch.write_bytes(save(tensors, facts | {CHECKSUM: _checksum(save(tensors))}))
+
+
+def halved(network: "nn.Module") -> dict[str, "Tensor"]:
+    """Its tensors, with the kernels in float16, which halves the file."""
+    return {name: value.half() if value.ndim > 1 else value for name, value in network.state_dict().items()}
 
 
 def read_weights(path: Path) -> tuple[dict[str, "Tensor"], dict[str, str]]:

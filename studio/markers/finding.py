@@ -96,7 +96,7 @@ def _apart(middles: Floats, tops: Floats, *, same_size: bool) -> Indices:
 
 def _unrefined(camera_from_marker: Pose, cells: int, side: float) -> MarkerPose:
     """The MLP often mistakes the sign of a tilt, so the twin stays in question."""
-    pose = Pose(camera_from_marker.rotation, camera_from_marker.translation * side)
+    pose = camera_from_marker.scaled(side)
     twin, flat = mirrored_tilt(pose), np.pad(sheet_grid(cells + 1) * side, ((0, 0), (0, 1)))
     apart = rotation_angle(pose.rotation, twin.rotation) > ANOTHER_POSE
     return MarkerPose(pose, flat.reshape(cells + 1, cells + 1, 3), twin=twin if apart else None)

@@ -15,7 +15,7 @@ from studio.geometry.bending import sheet_grid
 from studio.learning.centres import RARE, CellHead
 from studio.learning.devices import fast_half_precision
 from studio.learning.layers import block, fold_norms
-from studio.learning.weights import read_weights, write_weights
+from studio.learning.weights import halved, read_weights, write_weights
 from studio.markers.warps import HALF, NODES
 from studio.runtime.assets import resource_path
 
@@ -125,8 +125,7 @@ class Networks(nn.Module):
 
 
 def write_networks(path: Path, networks: Networks, facts: dict[str, str]) -> None:
-    tensors = {name: value.half() if value.ndim > 1 else value for name, value in networks.state_dict().items()}
-    write_weights(path, tensors, {"kind": "markers", **facts})
+    write_weights(path, halved(networks), {"kind": "markers", **facts})
 
 
 @cache

@@ -28,3 +28,8 @@ def rotations_of(descriptions: Floats) -> Floats:
     tilts *= np.where((tilts * lean.conj()).real < 0, -1, 1)
     tilted = Rotation.from_rotvec(np.pad(as_pairs(1j * tilts), ((0, 0), (0, 1))))
     return (tilted * Rotation.from_rotvec(descriptions[:, 4:] * [0, 0, 1])).as_matrix() @ FACING
+
+
+def rolled(angles: Floats) -> Floats:
+    """The rotations (n, 3, 3) about the line of sight by `angles` (n,)."""
+    return Rotation.from_rotvec(np.outer(angles, [0, 0, 1])).as_matrix()

@@ -5,7 +5,6 @@ from itertools import repeat
 
 import numpy as np
 import torch
-from scipy.spatial.transform import Rotation
 from scipy.special import expit, logit
 from torch import Tensor
 
@@ -18,7 +17,7 @@ from studio.markers.borders import clear_of_border
 from studio.markers.decoding import checked, decode
 from studio.markers.dictionaries import Dictionary
 from studio.markers.networks import TILE, TILE_SPAN, Reader, crops_of
-from studio.markers.orientations import rotations_of
+from studio.markers.orientations import rolled, rotations_of
 from studio.markers.warps import HALF, as_pairs, resampled, ring_reach, similarities
 
 HOPELESS, PROMISING = -1.0, 4.0
@@ -51,10 +50,12 @@ class Readings:
         )
 
     def joined(self, other: "Readings") -> "Readings":
-        ids, confidences, middles = map(
-            np.concatenate, zip(list(vars(self).values())[:3], vars(other).values(), strict=False)
+        return Readings(
+            np.concatenate([self.ids, other.ids]),
+            np.concatenate([self.confidences, other.confidences]),
+            np.concatenate([self.middles, other.middles]),
+            Pose.stack([self.camera_from_marker, other.camera_from_marker]),
         )
-        return Readings(ids, confidences, middles, Pose.stack([self.camera_from_marker, other.camera_from_marker]))
 
     def __getitem__(self, index: Indices) -> "Readings":
         return Readings(*(each[index] for each in vars(self).values()))
@@ -80,7 +81,7 @@ class Frames:
         pixels_by_angle = camera.linearised(directions).by_point @ turned[..., :2]
         steps = np.linalg.solve(pixels_by_angle, as_pairs(tops[:, None] * [1, 1j]).swapaxes(1, 2))
         spans = (steps[:, 0, 0] + steps[:, 1, 1] + 1j * (steps[:, 1, 0] - steps[:, 0, 1])) / 2
-        rolls = Rotation.from_rotvec(np.outer(np.angle(spans), [0, 0, 1])).as_matrix()
+        rolls = rolled(np.angle(spans))
         axes = pixels_by_angle @ rolls[:, :2, :2] * np.abs(spans)[:, None, None]
         return Frames(as_pairs(middles), axes, turned @ rolls, np.abs(spans))
 
@@ -128,7 +129,7 @@ def _look(
     logits = logits * clear_of_border(pixels, pyramid[0].shape)
     ids, turns, chances = decode(logits[:, 2:-2, 2:-2], dictionary)
     seen = placed(rotations_of(reader.orientation(latents).numpy()), used * frames.angles[:, None, None, None])
-    upright = Pose.from_rotation(Rotation.from_rotvec(np.outer(turns, [0, 0, np.pi / 2])).as_matrix())
+    upright = Pose.from_rotation(rolled(turns * (np.pi / 2)))
     grids = np.stack([np.rot90(grid, -own) for grid, own in zip(pixels, turns, strict=True)])
     poses = Pose.from_rotation(frames.camera_from_view) @ seen @ upright
     odds = logit((chances * expit(fits.astype(float))).clip(1e-9, 1 - 1e-9))

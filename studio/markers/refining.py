@@ -99,11 +99,11 @@ def _concluded(fits: Sequence[Fit], edges: int, cells: int, side: float) -> Mark
     corners = best.frame.inverse().apply(best.sheet.points(places_of(sheet_grid(cells + 1))[None])[0])
     units = np.repeat([1, side], 3)
     return MarkerPose(
-        Pose(best.frame.rotation, best.frame.translation * side),
+        best.frame.scaled(side),
         corners.reshape(cells + 1, cells + 1, 3) * side,
         best.shape,
         _covariance(best) * np.outer(units, units),
-        Pose(rivals[0].rotation, rivals[0].translation * side) if rivals else None,
+        rivals[0].scaled(side) if rivals else None,
     )
 
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from studio.geometry.arrays import Floats, Mask
 from studio.geometry.bending import sheet_grid
 from studio.geometry.pose import Pose
 from studio.markers.networks import SIDES, STRIDE, TILE, TILE_SPAN, USUAL_SIDE
+from studio.markers.orientations import rolled
 from studio.markers.warps import HALF, NODES, as_pairs, cell_middles, similarities
 from studio.synthesis.clutter import random_background
 from studio.synthesis.exposure import GAMMA, cover, exposed
@@ -85,13 +85,12 @@ class Sampler:
         white = [
             np.pad(own if len(own) == cells else np.zeros((cells,) * 2, bool), 1, constant_values=1) for own in patterns
         ]
-        unrolled = Rotation.from_rotvec(np.outer(-np.angle(tops), [0, 0, 1])).as_matrix()
         return CloseUps(
             np.stack(pictures),
             as_pairs((grids - middles[:, None, None]) / tops[:, None, None]),
             framed(sheets.points_in_camera(cell_middles(cells))).reshape(count, cells + 2, cells + 2, 2),
             np.stack(white),
-            unrolled @ sheets.camera_from_marker.rotation,
+            rolled(-np.angle(tops)) @ sheets.camera_from_marker.rotation,
             kinds != 3,
             kinds == 0,
         )

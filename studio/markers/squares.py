@@ -9,6 +9,7 @@ import numpy as np
 
 from studio.geometry.bending import sheet_grid
 from studio.geometry.camera import Camera
+from studio.geometry.pnp import flat_pose
 from studio.geometry.pose import Pose
 from studio.geometry.pyramid import Pyramid
 from studio.markers.decoding import SUREST, checked
@@ -31,9 +32,7 @@ def read_squares(pyramid: Pyramid, dictionary: Dictionary, camera: Camera) -> Re
     for corners in np.reshape(found, (-1, 4, 2)):
         homography = cv2.getPerspectiveTransform(_SQUARE.astype(np.float32), corners)
         middles.append(cv2.perspectiveTransform(cell_middles(dictionary.cells).reshape(count, count, 2), homography))
-        rays, points = camera.rays(corners.astype(float))[:, :2].copy(), np.pad(_SQUARE, ((0, 0), (0, 1)))
-        _, turn, shift = cv2.solvePnP(points, rays, np.eye(3), None, flags=cv2.SOLVEPNP_ITERATIVE)
-        poses.append(Pose(cv2.Rodrigues(turn)[0], shift[:, 0]))
+        poses.append(flat_pose(np.pad(_SQUARE, ((0, 0), (0, 1))), corners.astype(float), camera))
     large = np.array([cv2.arcLength(each, True) > 4 * LARGE for each in found])
     odds = np.minimum(-np.log(dictionary.chance) - PASSED_OVER * large, SUREST)
     confidences = checked(odds, pyramid, np.stack(middles), dictionary, ids.ravel())

@@ -1,6 +1,8 @@
 """Training the marker networks, on synthetic pictures alone."""
 
+from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -25,11 +27,12 @@ WARP_WEIGHT, DIVERGENCE_WEIGHT = 20.0, 1e-4
 SHARP = 3.0
 """Taken off the latent's log deviation, so that an untrained encoder is not drowned in its own noise."""
 
+Network = TypeVar("Network", bound=torch.nn.Module)
+
 
 def train_markers(path: Path, schedule: Schedule, progress: Progress) -> None:
     """Train the detector, then the autoencoder and the MLP in turns, and write them to `path`."""
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(schedule.seed)
+    with schedule.seeding():
         networks = Networks().to(best_device())
     progress.report("Making clutter")
     sampler = Sampler(min(MOST_BACKGROUNDS, schedule.steps), np.random.default_rng(schedule.seed))
@@ -38,23 +41,33 @@ def train_markers(path: Path, schedule: Schedule, progress: Progress) -> None:
     fit(Spotting(networks.spotter, sampler), shorter, checkpoints[0], Share(progress, "Detector", 0, 2))
     flattening, turning = Flattening(networks.reader, sampler), Turning(networks.reader, sampler)
     fit(flattening, schedule, checkpoints[1], Share(progress, "Reader", 1, 2), then=[flattening, turning])
-    write_networks(path, networks, {"steps": str(schedule.steps), "seed": str(schedule.seed)})
+    write_networks(path, networks, schedule.facts)
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
 
 
-def _tensors(network: torch.nn.Module, *arrays: np.ndarray) -> list[Tensor]:
-    return [torch.from_numpy(each.astype(np.float32)).to(next(network.parameters()).device) for each in arrays]
+class _Drawn(ABC, Generic[Network]):
+    """A task whose batches a sampler draws."""
 
-
-class Spotting:
-    def __init__(self, network: Spotter, sampler: Sampler) -> None:
+    def __init__(self, network: Network, sampler: Sampler) -> None:
         self.network, self._sampler = network, sampler
-        self._held_out = self.sample(torch.Generator().manual_seed(0))
+        self._held_out = self._batch(np.random.default_rng(0))
 
     def sample(self, generator: torch.Generator) -> tuple[Tensor, ...]:
-        pictures, *targets = self._sampler.scenes(SCENES, np.random.default_rng(generator.initial_seed()))
-        return tuple(_tensors(self.network, pictures[:, None], *targets))
+        return self._batch(np.random.default_rng(generator.initial_seed()))
+
+    @abstractmethod
+    def _batch(self, chance: np.random.Generator) -> tuple[Tensor, ...]: ...
+
+    def _tensors(self, *arrays: np.ndarray) -> list[Tensor]:
+        device = next(self.network.parameters()).device
+        return [torch.from_numpy(each.astype(np.float32)).to(device) for each in arrays]
+
+
+class Spotting(_Drawn[Spotter]):
+    def _batch(self, chance: np.random.Generator) -> tuple[Tensor, ...]:
+        pictures, *targets = self._sampler.scenes(SCENES, chance)
+        return tuple(self._tensors(pictures[:, None], *targets))
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
         heat, answers = targets
@@ -71,22 +84,17 @@ class Spotting:
         }
 
 
-class Flattening:
+class Flattening(_Drawn[Reader]):
     """The autoencoder's turn: from a deformed crop, the warp and the clean, flat marker."""
 
-    def __init__(self, network: Reader, sampler: Sampler) -> None:
-        self.network, self._sampler = network, sampler
-        self._held_out = self.sample(torch.Generator().manual_seed(0))
-
-    def sample(self, generator: torch.Generator) -> tuple[Tensor, ...]:
-        chance = np.random.default_rng(generator.initial_seed())
+    def _batch(self, chance: np.random.Generator) -> tuple[Tensor, ...]:
         drawn = self._sampler.close_ups(
             CLOSE_UPS, int(chance.choice(CELLS, p=(0.22, 0.3, 0.3, 0.18))), STRANGERS, chance
         )
         # The cleaner is run on its own results too, so it must know warps that are better than the decoder's.
         slips = chance.uniform(0.1, 1.5, (CLOSE_UPS, 1, 1, 1))
         noise = chance.standard_normal((CLOSE_UPS, LATENT))
-        pictures, *targets = _tensors(self.network, *drawn, slips, noise)
+        pictures, *targets = self._tensors(*drawn, slips, noise)
         return crops_of(pictures), pictures, *targets
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
@@ -118,17 +126,12 @@ class Flattening:
         }
 
 
-class Turning:
+class Turning(_Drawn[Reader]):
     """The MLP's turn, in which the encoder learns too."""
 
-    def __init__(self, network: Reader, sampler: Sampler) -> None:
-        self.network, self._sampler = network, sampler
-        self._held_out = self.sample(torch.Generator().manual_seed(0))
-
-    def sample(self, generator: torch.Generator) -> tuple[Tensor, ...]:
-        chance = np.random.default_rng(generator.initial_seed())
+    def _batch(self, chance: np.random.Generator) -> tuple[Tensor, ...]:
         drawn = self._sampler.close_ups(CLOSE_UPS, int(chance.choice(CELLS)), 0, chance)
-        pictures, descriptions = _tensors(self.network, drawn.pictures, described(drawn.rotations))
+        pictures, descriptions = self._tensors(drawn.pictures, described(drawn.rotations))
         return crops_of(pictures), descriptions
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:

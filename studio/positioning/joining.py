@@ -18,7 +18,7 @@ from studio.calibration.fitting import bundled, fit
 from studio.calibration.intrinsics import FOCAL
 from studio.geometry.arrays import Floats, normalised
 from studio.geometry.camera import Camera
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, step_at
 from studio.geometry.symmetry import Axis
 from studio.positioning.focal import Belief
 from studio.positioning.landmarks import Landmark
@@ -85,10 +85,8 @@ class Ties:
             own, lever = parameters.poses[index], venue.rotation @ (match.middle - self.matches[0].middle)
             turn = Rotation.from_matrix(own.rotation @ (venue.rotation @ match.venue_from_seen.rotation).T)
             errors[index] = match.whitening @ np.append(turn.as_rotvec(), own.translation - lever - venue.translation)
-            by_venue = -np.eye(6)
-            by_venue[3:, :3] = np.cross(np.eye(3), lever)
             jacobian[index, :, starts[index] : starts[index] + 6] = match.whitening
-            jacobian[index, :, -6:] = match.whitening @ by_venue
+            jacobian[index, :, -6:] = -match.whitening @ step_at(lever)
         flat, rows = errors.ravel(), jacobian.reshape(errors.size, -1)
         return Quadratic(np.array([flat @ flat / 2]), (flat @ rows)[None], (rows.T @ rows)[None])
 
@@ -110,7 +108,7 @@ class Fix:
     def covariance(self) -> Floats:
         """(3, 3): of the position, with all that is doubted of the lens, the meshes and the landmarks' places."""
         venue = self.bundle.poses[-1]
-        by_step = -venue.rotation.T @ np.hstack([np.cross(np.eye(3), venue.translation), np.eye(3)])
+        by_step = -venue.rotation.T @ step_at(-venue.translation)[3:]
         return by_step @ self._spread[-6:, -6:] @ by_step.T
 
     @property
@@ -127,7 +125,7 @@ class Fix:
     def camera_from_object(self, place: int) -> Pose:
         """Of one of the matches, as the photo shows it, in the landmark's own frame."""
         match = self.matches[place]
-        return self.bundle.poses[place] @ Pose(np.eye(3), -match.seen.view.middle) @ match.twin.inverse()
+        return match.seen.view.uncentred(self.bundle.poses[place]) @ match.twin.inverse()
 
     def under(self, belief: Belief) -> "Fix":
         """Fitted again with another prior."""

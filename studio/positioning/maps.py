@@ -7,7 +7,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from studio.calibration.fitting import bundled
+from studio.calibration.bundle import ViewCue
 from studio.calibration.flat import twin_of
 from studio.calibration.observations import Observations
 from studio.geometry.arrays import Floats, Pixels
@@ -64,15 +64,14 @@ def _through_best_lens(guide: Guide, fix: Fix, frame: Pyramid, camera: Camera) -
         first = guide.fix(frame, lens, guide.pose_from(fix.points, fix.pixels, lens, near))
         if first and (second := guide.fix(frame, lens, first.camera_from_object)):
             fixes.append(second)
-    best = max(fixes, key=lambda each: len(each.points) / each.sigma)
+    best = max(fixes, key=lambda each: each.worth)
     return replace(best, camera_from_object=guide.pose_from(best.points, best.pixels, camera, pose))
 
 
 def seen_map(thing: int, mapped: ObjectMap, found: Tracked, camera: Camera, belief: Belief) -> Seen:
     """With a twin if the matches fit about as well with the tilt mirrored, as those on one flat side may."""
     sigma = max(found.sigma, LEAST_NOISE) * np.sqrt(max(len(found.points) / INDEPENDENT, 1))
-    observations = Observations(found.points, found.pixels, sigma, shape_modes=_flaws(mapped, found.points))
-    view = bundled(camera, [found.camera_from_object], [observations])[0].views[0]
+    view = ViewCue.of(Observations(found.points, found.pixels, sigma, shape_modes=_flaws(mapped, found.points)))
     seen = Seen(thing, found.camera_from_object, 1.0, view)
     twin = twin_of(view, camera, found.camera_from_object, belief.prior(camera), FAR_WORSE)
     return replace(seen, twin=replace(seen, camera_from_object=twin)) if twin else seen

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from studio.calibration.fitting import bundled
+from studio.calibration.bundle import ViewCue
 from studio.calibration.observations import Observations
 from studio.geometry.arrays import Pixels
 from studio.geometry.camera import Camera
+from studio.geometry.pose import step_at
 from studio.markers.candidates import Candidate, candidates_of, repeated_ids
 from studio.markers.dictionaries import standard_dictionary
 from studio.markers.finding import read_markers
@@ -45,8 +46,7 @@ def seen_marker(thing: int, marker: Marker, camera: Camera, scale: float = 1) ->
 
 
 def _scaled(candidate: Candidate, scale: float) -> Candidate:
-    pose, factors = candidate.camera_from_marker, np.repeat([1, scale], 3)
-    pose = replace(pose, translation=pose.translation * scale)
+    pose, factors = candidate.camera_from_marker.scaled(scale), np.repeat([1, scale], 3)
     return Candidate(pose, candidate.covariance * np.outer(factors, factors), candidate.corners * scale)
 
 
@@ -58,10 +58,9 @@ def _seen(thing: int, candidate: Candidate, confidence: float, camera: Camera) -
     """
     pose, corners = candidate.camera_from_marker, candidate.corners
     pixels, by_point, _ = camera.linearised(pose.apply(corners))
-    by_turn = np.cross((corners @ pose.rotation.T)[:, None], np.eye(3))
-    by_step = np.concatenate([by_turn, np.broadcast_to(np.eye(3), by_turn.shape)], axis=2)
+    by_step = step_at(corners @ pose.rotation.T)[:, 3:]
     shape_modes = pose.rotation.T @ by_step @ np.linalg.cholesky(candidate.covariance)
     rest = np.linalg.svd((by_point @ by_step).reshape(8, 6))[0][:, 6:].reshape(4, 2, 2)
     pixel_modes = rest * FREE_BEND * np.ptp(pixels, axis=0).max()
     observations = Observations(corners, pixels, EXACT, shape_modes=shape_modes, pixel_modes=pixel_modes)
-    return Seen(thing, pose, confidence, bundled(camera, [pose], [observations])[0].views[0])
+    return Seen(thing, pose, confidence, ViewCue.of(observations))

@@ -9,7 +9,7 @@ import numpy as np
 
 from studio.geometry.arrays import Mask
 from studio.geometry.bending import sheet_grid
-from studio.geometry.mesh import Mesh, Part
+from studio.geometry.mesh import Mesh, Part, triangles_of
 from studio.geometry.symmetry import Symmetries
 from studio.markers.dictionaries import standard_dictionary
 from studio.runtime.errors import StudioError
@@ -69,5 +69,5 @@ def _sheet(marker: PrintedMarker) -> Mesh:
     front = np.pad(middles[:, None] + cell * square, ((0, 0), (0, 0), (0, 1)))
     back = np.column_stack([square[::-1] * cell * len(white), np.full(4, -THICKNESS * marker.side)])
     greys = np.append(np.where(white, PAPER, INK), BACK).astype(np.uint8)
-    faces = np.arange(4 * len(greys)).reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]]
-    return Mesh((Part(np.vstack([*front, back]), faces.reshape(-1, 3), greys.repeat(12).reshape(-1, 3)),))
+    faces = triangles_of(np.arange(4 * len(greys)).reshape(-1, 4))
+    return Mesh((Part(np.vstack([*front, back]), faces, greys.repeat(12).reshape(-1, 3)),))

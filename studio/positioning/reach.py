@@ -1,16 +1,9 @@
-"""Where a phone sees a landmark, and how far off its position will be.
-
-A landmark counts as the eight corners of a cube about its middle, each of which is measured with the same
-noise. A photo has seven unknowns: the position, the direction and the focal length. The inverse of the points'
-information, with the focal length's prior added, is their covariance. From one landmark of radius R at distance d that
-gives an error across the line of sight that grows as d²/R, and one along it of d times the focal length's doubt, which
-a near landmark's perspective lessens. A second landmark in the same photo cuts both.
-"""
+"""Where a phone sees a landmark, and how far off its position will be."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -25,6 +18,7 @@ from studio.geometry.pose import Pose, looking_along, rotation_angle
 from studio.geometry.symmetry import Symmetries
 from studio.positioning.map_reach import lone_map_error, map_range, scanned_from
 from studio.positioning.marker_reach import lone_error, marker_range, readable
+from studio.positioning.mesh_reach import mesh_range, position_error
 from studio.positioning.printed import PrintedMarker
 from studio.scanning.maps import ObjectMap
 
@@ -33,14 +27,8 @@ if TYPE_CHECKING:
 
 PHONE = Camera.centred(520, 640, 480)
 """A phone's main lens, 28 mm in full-frame terms, in the pixels that the detector works on."""
-SMALLEST, LARGEST = 18, 240
-"""The radius in pixels of a landmark's bounding sphere at which it is usually located."""
-POINT_NOISE = 0.1
-"""In pixels. Each corner stands for many points along edges. It is set by `benchmarks/reach.py`."""
-MESH_DOUBT = 0.01
-"""As a share of the distance to the nearest landmark: the error that no sharper photo removes."""
-POINTS = np.array(list(product((-0.4, 0.4), repeat=3)))
-"""As shares of the bounding sphere's radius, which few of a landmark's details reach."""
+LARGEST = 240
+"""The radius in pixels of a landmark's bounding sphere beyond which it does not fit the photo."""
 SIGHTED = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * 0.3
 """Where lines of sight go to, as shares of the sides of a landmark's box and from its middle."""
 MOST_IN_VIEW = 4
@@ -70,7 +58,7 @@ class Beacon:
     def range(self) -> float:
         if self.mapped:
             return map_range(self.mapped, PHONE)
-        return marker_range(self.marker, PHONE) if self.marker else range_of(self.mesh)
+        return marker_range(self.marker, PHONE) if self.marker else mesh_range(self.mesh, PHONE)
 
     @property
     def centre(self) -> Floats:
@@ -216,42 +204,21 @@ class PhoneCoverage:
             groups, group_of = np.unique(np.sort(np.where(inside, chosen[rows], -1)), axis=0, return_inverse=True)
             telling = np.array([self._tells_place(tuple(each[each >= 0].tolist())) for each in groups], bool)
             good = telling[group_of.ravel()]
-            rows = rows[good]
+            rows, centres, inside = rows[good], centres[good], inside[good]
             radii = (self._radii * np.where(self._patterned, MARKER_WORTH, 1))[chosen[rows]]
-            errors = position_error(centres[good], radii, inside[good], self.focal_doubt)
+            errors = position_error(centres, radii, inside, PHONE, self.focal_doubt)
+            single = inside.sum(1) == 1
             for index in np.unique(members := chosen[rows, first]):
-                beacon, alone = self.beacons[index], (members == index) & (inside[good].sum(1) == 1)
-                alone &= inside[good][:, first]
+                beacon, alone = self.beacons[index], (members == index) & single & inside[:, first]
                 eyes = beacon.venue_from_object.inverse().apply(points[rows[alone]])
                 if beacon.marker:
                     errors[alone] = lone_error(beacon.marker, eyes, PHONE, self.focal_doubt)
                 elif beacon.mapped:
                     errors[alone] = lone_map_error(beacon.mapped, eyes, self.focal_doubt)
             # Whatever is alone in a photo that is aimed elsewhere gets a photo of its own.
-            errors[~inside[good][:, first] & (inside[good].sum(1) == 1) & self._patterned[chosen[rows]].any(1)] = np.nan
+            errors[single & ~inside[:, first] & self._patterned[chosen[rows]].any(1)] = np.nan
             least[rows] = np.fmin(least[rows], errors)
         return least
-
-
-def range_of(mesh: Mesh) -> float:
-    """From how far a phone finds it, in metres."""
-    return mesh.radius * PHONE.fx / SMALLEST
-
-
-def position_error(centres: Floats, radii: Floats, counted: Mask, focal_doubt: float) -> Floats:
-    """(n,), in metres, for photos with landmarks at `centres` (n, k, 3) in the camera's frame, of `radii` (n, k)."""
-    points = np.where(counted[..., None, None], centres[:, :, None] + radii[..., None, None] * POINTS, 1)
-    points, weights = points.reshape(len(points), radii.shape[1] * len(POINTS), 3), counted.repeat(len(POINTS), 1)
-    near, zero = 1 / points[..., 2], np.zeros(points.shape[:2])
-    x, y = points[..., 0] * near, points[..., 1] * near
-    # By the camera's position, its turn and the logarithm of its focal length.
-    across = np.stack([-near, zero, x * near, x * y, -1 - x * x, y, x], axis=-1)
-    down = np.stack([zero, -near, y * near, 1 + y * y, -x * y, -x, y], axis=-1)
-    rows = np.concatenate([across, down], axis=1) * np.tile(weights, 2)[..., None] * (PHONE.fx / POINT_NOISE)
-    information = rows.swapaxes(1, 2) @ rows
-    information[:, 6, 6] += max(focal_doubt, 1e-6) ** -2
-    nearest = np.linalg.norm(centres, axis=2).min(1, where=counted, initial=np.inf)
-    return np.sqrt(np.trace(np.linalg.inv(information)[:, :3, :3], axis1=1, axis2=2) + (MESH_DOUBT * nearest) ** 2)
 
 
 def looks_alike_elsewhere(beacons: Sequence[Beacon], members: Sequence[int]) -> bool:

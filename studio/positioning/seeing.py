@@ -7,7 +7,7 @@ import numpy as np
 
 from studio.calibration.bundle import Bundle, Problem, ViewCue
 from studio.calibration.fitting import bundled, fit, poses_of, with_measured_noise
-from studio.calibration.meshes import HALF_FOLLOWED, MeshSight, Stage
+from studio.calibration.meshes import BY_OUTLINE, HALF_FOLLOWED, MeshSight, Stage
 from studio.calibration.observations import Observations
 from studio.detection.brief import SMALL, size_of
 from studio.detection.finding import HOPEFUL, Sought
@@ -25,8 +25,6 @@ MOST_SEEN = 4
 FIRST, FINAL = Stage(120, 2.5, 1.2), Stage(220, 2.5, 0.7)
 SAME_LENS, MOST_ROUNDS = 0.15, 3
 """The first measurement is repeated until the focal length changes by less than this share."""
-BY_OUTLINE = 12.0
-"""How the logarithm of a pose's odds grows with the share of its outline that lies on the photo's edges."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from studio.geometry.pose import Pose
 from studio.propagation.shots import Shot, small_grey
 from studio.runtime.files import temporary_folder
 from studio.runtime.progress import Progress
-from studio.scanning.colmap import known_camera, load_pycolmap, mapped, mapping_options
+from studio.scanning.colmap import known_camera, load_pycolmap, mapped, mapping_options, pose_of
 
 LARGEST_SIDE = 1400
 DOUBLED_UP_TO = 900
@@ -90,7 +90,7 @@ def _scene(model: Any, named: dict[str, Shot]) -> Scene:
     scene = Scene({}, {})
     positions = {key: point.xyz for key, point in model.points3D.items()}
     for image in sorted((model.images[key] for key in model.reg_image_ids()), key=lambda image: image.name):
-        shot, pose = named[image.name], Pose.from_matrix(image.cam_from_world().matrix())
+        shot, pose = named[image.name], pose_of(image)
         points = [positions[seen.point3D_id] for seen in image.get_observation_points2D()]
         scene.camera_from_world[shot] = pose
         scene.points_in_camera[shot] = pose.apply(np.reshape(points, (-1, 3)))

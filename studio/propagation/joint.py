@@ -11,7 +11,7 @@ from studio.alignment.optimiser import Cue, minimise
 from studio.alignment.placement import Placement, PosePrior
 from studio.geometry.arrays import Pixels, normalised
 from studio.geometry.camera import Camera
-from studio.geometry.pose import Pose, camera_centre
+from studio.geometry.pose import Pose, camera_centre, spread_out
 from studio.propagation.agreement import agreement
 from studio.propagation.glance import PATCH, Glance, glance_at, may_show
 from studio.propagation.instances import Instance
@@ -60,10 +60,7 @@ def _spread_views(instance: Instance) -> list[Shot]:
     poses = {shot: instance.pose_in(shot) for shot in (first, *instance.scene.camera_from_world)}
     shots = [shot for shot, pose in poses.items() if shot is first or may_show(model, shot.camera, pose)]
     sides = normalised(camera_centre(Pose.stack([poses[shot] for shot in shots])) - model.mesh.centre)
-    chosen = [0]
-    while len(chosen) < min(VIEWS, len(shots)):
-        chosen.append(int((sides @ sides[chosen].T).max(1).argmin()))
-    return [shots[index] for index in chosen]
+    return [shots[index] for index in spread_out(sides, VIEWS)]
 
 
 def _glances(

@@ -8,17 +8,9 @@ import numpy as np
 from studio.alignment.optimiser import minimise
 from studio.alignment.placement import Placement
 from studio.geometry.arrays import Floats
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, step_at
 from studio.markers.candidates import Candidate
-from studio.propagation.marker_cues import (
-    ORIGIN,
-    Arrangement,
-    Resection,
-    Sightings,
-    by_camera,
-    turning,
-    whitening_of,
-)
+from studio.propagation.marker_cues import ORIGIN, Arrangement, Resection, Sightings, turning, whitening_of
 from studio.propagation.shots import Shot
 
 GATE = 40.0
@@ -128,5 +120,5 @@ class Chain:
 def _in_world(candidate: Candidate, camera: Placement, covariance: Floats) -> tuple[Pose, Floats]:
     """With the camera's own doubt, whose `covariance` is that of a step."""
     world_from_camera, pose = camera.camera_from_object[0].inverse(), candidate.camera_from_marker
-    lever, turn = by_camera(pose.translation - camera.pivots_in_camera[0]), turning(world_from_camera.rotation)
+    lever, turn = step_at(pose.translation - camera.pivots_in_camera[0]), turning(world_from_camera.rotation)
     return world_from_camera @ pose, turn @ (candidate.covariance + lever @ covariance @ lever.T) @ turn.T

@@ -8,7 +8,7 @@ import numpy as np
 from studio.alignment.optimiser import Quadratic
 from studio.alignment.placement import Placement
 from studio.geometry.arrays import Floats, Indices, Mask
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, step_at
 
 TAILS = 6.0
 """The degrees of freedom of the Student's t distribution that a pose's errors are taken to follow."""
@@ -24,13 +24,6 @@ def misfits(predicted: Pose, measured: Pose) -> Floats:
     )
     first, second = (Placement(Pose.stack([each]), ORIGIN) for each in (predicted, spread))
     return first.step_from(second).reshape(*shape, 6)
-
-
-def by_camera(levers: Floats) -> Floats:
-    """(..., 6, 6): how a camera's step moves markers that lie at `levers` (..., 3) from its pivot."""
-    jacobian = np.tile(np.eye(6), (*levers.shape[:-1], 1, 1))
-    jacobian[..., 3:, :3] = np.cross(levers[..., None, :], np.eye(3))
-    return jacobian
 
 
 def turning(rotation: Floats) -> Floats:
@@ -90,7 +83,7 @@ class Resection:
     def _linearised(self, cameras: Placement) -> tuple[Floats, Floats]:
         predicted = cameras.camera_from_object[:, None] @ self.world_from_marker
         errors = (self.whitening @ misfits(predicted, self.camera_from_marker)[..., None])[..., 0]
-        return errors, self.whitening @ by_camera(predicted.translation - cameras.pivots_in_camera[:, None])
+        return errors, self.whitening @ step_at(predicted.translation - cameras.pivots_in_camera[:, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +119,7 @@ class Sightings:
         cameras, size = poses[self.places[:, 0]], 6 * len(poses)
         predicted = cameras @ poses[self.places[:, 1]]
         errors = (self.whitening @ misfits(predicted, self.camera_from_marker)[..., None])[..., 0]
-        both = [by_camera(predicted.translation - cameras.translation), turning(cameras.rotation)]
+        both = [step_at(predicted.translation - cameras.translation), turning(cameras.rotation)]
         jacobian, squares = self.whitening @ np.concatenate(both, axis=2), (errors**2).sum(1)
         (costs, weights), chosen = _robust(squares), _best(squares, self.places[:, 0] * len(poses) + self.places[:, 1])
         rows = (jacobian * (weights * chosen)[:, None, None]).swapaxes(1, 2)

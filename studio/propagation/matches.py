@@ -8,10 +8,11 @@ import numpy as np
 from studio.alignment.optimiser import Cue, minimise
 from studio.alignment.pairs import PairCue
 from studio.alignment.placement import Placement, PosePrior
-from studio.geometry.arrays import Floats, Mask, Pixels, normalised
+from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.camera import Camera
 from studio.geometry.flow import flow, flow_both_ways, likeness, local_contrast
-from studio.geometry.pose import Pose, about_centre
+from studio.geometry.planes import other_tilt
+from studio.geometry.pose import Pose
 from studio.propagation.glance import Glance
 
 CORNERS = 120
@@ -22,7 +23,8 @@ LIKENESS = 0.65
 FEWEST = 6
 GATES = (2.5, 1.5)
 """In pixels: how far from the pose a match may be, from one round of fitting to the next."""
-FLAT, ASLANT = 0.2, np.radians(5)
+OTHER_TILT = np.radians(10)
+"""A mirrored pose that is nearer than this is not worth a try."""
 
 
 @dataclass(frozen=True)
@@ -69,16 +71,7 @@ class Matches:
 
     def mirrored(self, pose: Pose) -> Pose | None:
         """If the points lie in a plane that is seen aslant, the other pose that shows them nearly the same."""
-        if len(self) < FEWEST:
-            return None
-        points = pose.apply(self.points_in_object)
-        middle = points.mean(0)
-        _, spreads, axes = np.linalg.svd(points - middle, full_matrices=False)
-        normal, ray = axes[2], normalised(middle)
-        if spreads[2] > FLAT * spreads[1] or abs(normal @ ray) > np.cos(ASLANT):
-            return None
-        turn = (np.eye(3) - 2 * np.outer(ray, ray)) @ (np.eye(3) - 2 * np.outer(normal, normal))
-        return about_centre(turn, middle, middle) @ pose
+        return other_tilt(pose, self.points_in_object, OTHER_TILT) if len(self) >= FEWEST else None
 
     def _plane(self, pose: Pose) -> Floats:
         points = pose.apply(self.points_in_object)

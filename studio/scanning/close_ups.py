@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from studio.geometry.arrays import Indices, Mask, Pixels
-from studio.geometry.pyramid import Pyramid
+from studio.geometry.pyramid import Pyramid, at_most
 from studio.scanning.features import Features, features_within, find_features, match
 from studio.scanning.following import Glimpse
 from studio.scanning.views import WIDEST, Lookout
@@ -47,10 +47,7 @@ def close_up(glimpse: Glimpse, mask: Mask) -> CloseUp:
     bordered = cv2.copyMakeBorder(mask[1:-1, 1:-1] * np.uint8(255), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
     picture, inside = lookout.picture(Pyramid(glimpse.pixels)), lookout.picture(Pyramid(bordered)) > 127
     features = find_features(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), 2 * FEATURES, inside, FAINTEST)
-    scale = min(SURROUNDINGS_SIDE / max(mask.shape), 1)
-    small, own = (
-        cv2.resize(each, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for each in (glimpse.pixels, bordered)
-    )
+    small, own = (at_most(each, SURROUNDINGS_SIDE)[0] for each in (glimpse.pixels, bordered))
     surroundings = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), cv2.dilate(own, np.ones((9, 9))) == 0
     return CloseUp(glimpse.frame, lookout, picture, inside, features[np.arange(len(features)) < FEATURES], surroundings)
 

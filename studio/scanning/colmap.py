@@ -6,6 +6,7 @@ from typing import Any
 
 from studio.formats.colmap import colmap_camera
 from studio.geometry.camera import Camera
+from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import Progress
 
@@ -26,6 +27,11 @@ def known_camera(camera: Camera) -> Any:
     model, values = colmap_camera(camera)
     given = {"width": camera.width, "height": camera.height, "params": values, "has_prior_focal_length": True}
     return load_pycolmap().Camera(model=model, **given)
+
+
+def pose_of(image: Any) -> Pose:
+    """`camera_from_world` of an image that pycolmap has placed."""
+    return Pose.from_matrix(image.cam_from_world().matrix())
 
 
 def mapping_options() -> Any:

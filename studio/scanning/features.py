@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from studio.geometry.arrays import Floats, Indices, Mask, Pixels
+from studio.geometry.pyramid import rescaled
 
 LENGTH = 512
 """Of a descriptor that is stored as bytes."""
@@ -26,12 +28,15 @@ class Features:
         return Features(self.pixels[index], self.descriptors[index])
 
 
+NO_FEATURES = Features(np.zeros((0, 2)), np.zeros((0, 128), np.float32))
+
+
 def find_features(grey: Pixels, most: int, mask: Mask | None = None, faintest: float = 0.006) -> Features:
     """The strongest ones, in that order. SIFT doubles the picture, so its finest features are about a pixel wide."""
     sift = cv2.SIFT.create(most, 3, faintest, 12, enable_precise_upscale=True)
     found, descriptors = sift.detectAndCompute(grey, None if mask is None else mask.view(np.uint8))
     if not len(found):
-        return Features(np.zeros((0, 2)), np.zeros((0, 128), np.float32))
+        return NO_FEATURES
     roots = np.sqrt(descriptors / np.maximum(descriptors.sum(1, keepdims=True), 1))
     return Features(cv2.KeyPoint.convert(found).astype(float), roots)[np.argsort([-each.response for each in found])]
 
@@ -39,7 +44,16 @@ def find_features(grey: Pixels, most: int, mask: Mask | None = None, faintest: f
 def features_within(small: Pixels, mask: Mask | None, most: int, enlargement: float) -> Features:
     """Those of a reduced grey picture, at their pixels in the whole one."""
     found = find_features(small, most, mask)
-    return Features((found.pixels + 0.5) * enlargement - 0.5, found.descriptors)
+    return Features(rescaled(found.pixels, enlargement), found.descriptors)
+
+
+def as_bytes(descriptors: Floats) -> NDArray[np.uint8]:
+    """As a map stores them."""
+    return (descriptors * LENGTH).round().clip(0, 255).astype(np.uint8)
+
+
+def from_bytes(stored: NDArray[np.uint8]) -> Floats:
+    return stored / np.float32(LENGTH)
 
 
 def match(first: Floats, second: Floats, ratio: float) -> Indices:

@@ -10,6 +10,7 @@ from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.flow import flow_both_ways
+from studio.geometry.pyramid import at_most
 from studio.runtime.errors import StudioError
 from studio.scanning.features import find_features, match
 
@@ -49,8 +50,7 @@ def follow(frames: Iterable[tuple[Pixels, Camera]], box: Box, outline: Outliner,
     key: _Key | None = None
     keys, lost, pending = 0, 0, None
     for index, (pixels, camera) in enumerate(frames):
-        scale = min(WORKING_SIDE / max(pixels.shape[:2]), 1)
-        small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        small, scale = at_most(pixels, WORKING_SIDE)
         grey, due = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), True
         if key is not None:
             if video and lost % LOOK_AGAIN:

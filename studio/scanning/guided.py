@@ -13,7 +13,8 @@ from studio.geometry.arrays import Floats, Indices, Pixels, normalised
 from studio.geometry.camera import Camera
 from studio.geometry.cuboid import corners_between
 from studio.geometry.flow import flow, likeness, local_contrast
-from studio.geometry.pose import Pose, about_centre, camera_centre, mirrored_tilt, rotation_angle
+from studio.geometry.planes import other_tilt
+from studio.geometry.pose import Pose, camera_centre, rotation_angle
 from studio.geometry.pyramid import Pyramid
 from studio.scanning.maps import ObjectMap
 from studio.scanning.views import Lookout
@@ -30,8 +31,6 @@ FARTHEST_TURN = np.radians(50)
 """Between a keyframe's line of sight and the frame's."""
 LEAST_SHARE = 0.15
 """Of the points that were looked for. Fewer can agree by chance."""
-FLAT = 0.2
-"""Points are flat if their thinnest spread is under this share of their next."""
 OTHER_TILT = np.radians(15)
 """A pose so far from another is a second answer."""
 
@@ -68,11 +67,8 @@ class Guide:
         for index in self._nearest(expected):
             own, found, tried = self._match(index, lookout, seen, fitted[0] if fitted else start)
             fresh = ~np.isin(own, points)
-            points, pixels, sought = (
-                np.hstack([points, own[fresh]]),
-                np.vstack([pixels, found[fresh]]),
-                max(sought, tried),
-            )
+            points, pixels = np.hstack([points, own[fresh]]), np.vstack([pixels, found[fresh]])
+            sought = max(sought, tried)
             if fitted := _fit(mapped.points[points], pixels, lookout.camera, start, mapped.centre):
                 points, pixels = points[fitted[1]], pixels[fitted[1]]
                 if len(points) >= PLENTY:
@@ -88,12 +84,9 @@ class Guide:
 
         It is matched anew, since the fix's own matches were chosen for agreeing with it.
         """
-        points, pose = self.map.points[fix.points], fix.camera_from_object
-        _, spreads, axes = np.linalg.svd(points - (middle := points.mean(0)), full_matrices=False)
-        turned = mirrored_tilt(Pose(pose.rotation, pose.apply(middle)), axes[2])
-        if spreads[2] > FLAT * spreads[1] or rotation_angle(turned.rotation, pose.rotation) < OTHER_TILT:
-            return None
-        twin = self.fix(frame, camera, about_centre(turned.rotation, turned.translation, middle))
+        pose = fix.camera_from_object
+        turned = other_tilt(pose, self.map.points[fix.points], OTHER_TILT)
+        twin = turned and self.fix(frame, camera, turned)
         twin = twin and self.fix(frame, camera, twin.camera_from_object)
         return twin if twin and rotation_angle(twin.camera_from_object.rotation, pose.rotation) > OTHER_TILT else None
 

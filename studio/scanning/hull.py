@@ -8,7 +8,8 @@ from scipy.ndimage import map_coordinates
 from scipy.spatial import ConvexHull, Delaunay, QhullError
 
 from studio.geometry.arrays import Floats, Mask, normalised
-from studio.geometry.pose import sphere_points
+from studio.geometry.pose import sphere_points, spread_out
+from studio.geometry.pyramid import rescaled
 from studio.scanning.maps import Keyframe, ObjectMap
 
 MOST_VIEWS = 40
@@ -42,7 +43,7 @@ class Hull:
         for index, view in enumerate(self._views):
             points = view.view_from_object.apply(places[near])
             depths = np.maximum(points[:, 2], 1e-3 * self._radius)
-            pixels = points[:, :2] / depths[:, None] * view.camera.fx + [view.camera.cx, view.camera.cy]
+            pixels = view.camera.project(np.column_stack([points[:, :2], depths]))
             beside[index] = map_coordinates(self._outlines[index], pixels.T[::-1], order=1, mode="nearest") * depths
             cells = ((pixels + 0.5) * DEPTH_SIDE / len(view.mask)).astype(int).clip(0, DEPTH_SIDE - 1)
             before[index] = self._depths[index][cells[:, 1], cells[:, 0]] - depths
@@ -57,12 +58,7 @@ class Hull:
 def spread_views(keyframes: Sequence[Keyframe]) -> list[Keyframe]:
     """Up to `MOST_VIEWS`, whose lines of sight differ most."""
     sights = np.array([each.view_from_object.rotation[2] for each in keyframes])
-    chosen = [0]
-    while len(chosen) < min(MOST_VIEWS, len(keyframes)):
-        nearness = (sights @ sights[chosen].T).max(1)
-        nearness[chosen] = np.inf
-        chosen.append(int(nearness.argmin()))
-    return [keyframes[index] for index in chosen]
+    return [keyframes[index] for index in spread_out(sights, MOST_VIEWS)]
 
 
 def _outline(view: Keyframe, mapped: ObjectMap) -> Floats:
@@ -92,7 +88,7 @@ def _depths(view: Keyframe, mapped: ObjectMap) -> Floats:
     """A small picture of the depth of the surface that its own points span, and zero where they span none."""
     points, depths = view.view_from_object.apply(mapped.points[view.points]), np.zeros(DEPTH_SIDE**2, np.float32)
     try:
-        net = Delaunay((view.pixels + 0.5) * DEPTH_SIDE / len(view.mask) - 0.5)
+        net = Delaunay(rescaled(view.pixels, DEPTH_SIDE / len(view.mask)))
     except (QhullError, ValueError):
         return np.zeros((DEPTH_SIDE, DEPTH_SIDE))
     cells = np.indices((DEPTH_SIDE, DEPTH_SIDE))[::-1].reshape(2, -1).T

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-import cv2
 import numpy as np
 
 from studio.geometry.arrays import Floats, Indices
 from studio.geometry.camera import Camera
-from studio.geometry.pose import Pose, looking_along
+from studio.geometry.pnp import consensus_pose
 from studio.geometry.pyramid import Pyramid
-from studio.scanning.features import LENGTH, Features, match
+from studio.scanning.features import Features, from_bytes, match
 from studio.scanning.guided import Fix, Guide
 from studio.scanning.maps import ObjectMap
 from studio.scanning.words import Index
@@ -17,7 +16,6 @@ from studio.scanning.words import Index
 LEAST_SCORE = 2.5
 ATTEMPTS = 6
 """Candidates that may fail in one frame."""
-FEWEST_AGREEING = 6
 TELLS_TILT = 1.15
 """A flat face has no pose unless one of its two tilts is worth so many times the other."""
 REGION_SIDES = 0.22, 0.4, 0.7, 1.0
@@ -85,45 +83,15 @@ class Library:
         viewpoints, chosen = guide.map.viewpoints, dict[int, int]()
         for near in np.argsort(np.linalg.norm(viewpoints - viewpoints[index], axis=1))[2::-1]:
             keyframe = guide.map.keyframes[near]
-            pairs = match(keyframe.descriptors / np.float32(LENGTH), features.descriptors, 0.85)
+            pairs = match(from_bytes(keyframe.descriptors), features.descriptors, 0.85)
             chosen.update(zip(keyframe.points[pairs[:, 0]].tolist(), pairs[:, 1].tolist(), strict=True))
-        pose = _ransac(guide.map.points[list(chosen)], features.pixels[list(chosen.values())], camera)
+        pose = consensus_pose(guide.map.points[list(chosen)], features.pixels[list(chosen.values())], camera)
         fix = None if pose is None else guide.fix(frame, camera, pose)
         fix = fix and guide.fix(frame, camera, fix.camera_from_object)
         if fix is None or (twin := guide.twin(frame, camera, fix)) is None:
             return fix
         worse, better = sorted((fix, twin), key=lambda each: each.worth)
         return better if better.worth > TELLS_TILT * worse.worth else None
-
-
-def _ransac(points: Floats, pixels: Floats, camera: Camera) -> Pose | None:
-    if len(np.unique(pixels, axis=0)) < FEWEST_AGREEING:
-        return None
-    directions = camera.directions(pixels)
-    view_from_camera = Pose.from_rotation(looking_along(np.median(directions, axis=0)))
-    turned, spread = view_from_camera.apply(directions), np.ptp(points, axis=0).max()
-    plane = turned[:, :2] / turned[:, 2:]
-    size = np.median(np.linalg.norm(plane - np.median(plane, axis=0), axis=1)) + 1e-9
-    # OpenCV's solvers expect numbers like pixels and metres.
-    matrix = np.diag([100 / size, 100 / size, 1])
-    tolerance = max(3.0, 1.5 * matrix[0, 0] / camera.fx)
-    found, turn, shift, agreeing = cv2.solvePnPRansac(
-        points / spread,
-        plane * matrix[0, 0],
-        matrix,
-        None,
-        None,
-        None,
-        False,
-        300,
-        tolerance,
-        0.995,
-        None,
-        cv2.SOLVEPNP_AP3P,
-    )
-    if not found or len(agreeing) < FEWEST_AGREEING or not np.isfinite([turn, shift]).all():
-        return None
-    return view_from_camera.inverse() @ Pose(cv2.Rodrigues(turn)[0], shift[:, 0] * spread)
 
 
 def same_place(first: Fix, second: Fix) -> bool:

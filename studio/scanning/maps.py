@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from studio.geometry.arrays import Floats, Indices, Mask, Pixels
 from studio.geometry.camera import Camera
-from studio.geometry.pose import Pose
+from studio.geometry.pose import Pose, camera_centre
 from studio.scanning.squaring import own_bounds
 
 
@@ -65,16 +65,14 @@ class ObjectMap:
     @cached_property
     def viewpoints(self) -> Floats:
         """(keyframes, 3): where each was taken from, in the object's frame."""
-        return Pose.stack([each.view_from_object for each in self.keyframes]).inverse().translation
+        return camera_centre(Pose.stack([each.view_from_object for each in self.keyframes]))
 
     def moved(self, new_from_old: Pose, scale: float = 1.0) -> "ObjectMap":
         """With all lengths times `scale`, and then in another frame."""
-        poses = (
-            Pose(each.view_from_object.rotation, scale * each.view_from_object.translation) for each in self.keyframes
-        )
+        old_from_new = new_from_old.inverse()
         keyframes = tuple(
-            replace(each, view_from_object=pose @ new_from_old.inverse())
-            for each, pose in zip(self.keyframes, poses, strict=True)
+            replace(each, view_from_object=each.view_from_object.scaled(scale) @ old_from_new)
+            for each in self.keyframes
         )
         return replace(self, points=new_from_old.apply(scale * self.points), keyframes=keyframes)
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from studio.formats.rig import CORNER_ORIGIN
 from studio.geometry.arrays import Floats, Indices, Mask
-from studio.geometry.pose import Pose, about_centre, mirrored_tilt
+from studio.geometry.pose import Pose, mirrored_tilt
 from studio.runtime.files import temporary_folder
 from studio.runtime.progress import Progress
 from studio.scanning.close_ups import EPIPOLAR, FEWEST_MATCHES, CloseUp, Matches
-from studio.scanning.colmap import known_camera, load_pycolmap, mapped, mapping_options
+from studio.scanning.colmap import known_camera, load_pycolmap, mapped, mapping_options, pose_of
 
 REPROJECTED = 2.5
 """The tolerance, in a close-up's pixels."""
@@ -84,10 +84,8 @@ def _mirrored(model: Any) -> Any:
     for point in other.points3D.values():
         point.xyz = middle + (point.xyz - middle) * [1, 1, -1]
     for key in other.reg_image_ids():
-        pose = Pose.from_matrix(other.images[key].cam_from_world().matrix())
-        twin = mirrored_tilt(Pose(pose.rotation, pose.apply(middle)))
-        matrix = about_centre(twin.rotation, twin.translation, middle).matrix[:3]
-        other.images[key].frame.rig_from_world = colmap.Rigid3d(matrix)
+        twin = mirrored_tilt(pose_of(other.images[key]), through=middle)
+        other.images[key].frame.rig_from_world = colmap.Rigid3d(twin.matrix[:3])
     options = colmap.BundleAdjustmentOptions(refine_focal_length=False, refine_extra_params=False, print_summary=False)
     options.ceres.solver_options.max_num_iterations = 8
     config = colmap.BundleAdjustmentConfig()
@@ -99,9 +97,7 @@ def _mirrored(model: Any) -> Any:
 
 
 def _converted(model: Any) -> Reconstruction:
-    poses = {
-        key - 1: Pose.from_matrix(model.images[key].cam_from_world().matrix()) for key in sorted(model.reg_image_ids())
-    }
+    poses = {key - 1: pose_of(model.images[key]) for key in sorted(model.reg_image_ids())}
     points = list(model.points3D.values())
     seen = [
         (index, each.image_id - 1, each.point2D_idx)

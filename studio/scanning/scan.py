@@ -13,7 +13,7 @@ from studio.runtime.progress import Progress
 from studio.runtime.threads import serial_algebra
 from studio.scanning.cleaning import near_body, well_placed
 from studio.scanning.close_ups import CloseUp, close_up, match_close_ups
-from studio.scanning.features import LENGTH
+from studio.scanning.features import as_bytes
 from studio.scanning.following import Glimpse
 from studio.scanning.maps import Keyframe, ObjectMap
 from studio.scanning.reconstruction import Reconstruction
@@ -80,7 +80,6 @@ def _assembled(scene: Reconstruction, close_ups: Sequence[CloseUp]) -> ObjectMap
         points, _, features = scene.observations[scene.observations[:, 1] == index].T
         seen = own.features[features]
         colours[points] = own.picture[tuple(seen.pixels.round().astype(int).clip(0, len(own.mask) - 1).T[::-1])]
-        descriptors = (seen.descriptors * LENGTH).round().clip(0, 255).astype(np.uint8)
         keyframes.append(
             Keyframe(
                 own.frame,
@@ -91,7 +90,7 @@ def _assembled(scene: Reconstruction, close_ups: Sequence[CloseUp]) -> ObjectMap
                 own.mask,
                 points,
                 seen.pixels,
-                descriptors,
+                as_bytes(seen.descriptors),
             )
         )
     first = keyframes[0].camera_from_object.rotation

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from studio.geometry.arrays import Floats, Mask
-from studio.geometry.mesh import Part
+from studio.geometry.mesh import Part, triangles_of
 from studio.geometry.simplify import group_means
 
 CRUMB = 0.05
@@ -29,7 +29,7 @@ def surface(distances: Floats) -> Part:
     keys = np.ravel_multi_index(tuple(np.concatenate(cells).reshape(-1, 3).T), solid.shape)
     quads = np.unique(keys, return_inverse=True)[1]
     vertices = group_means(np.concatenate(crossings).repeat(4, axis=0), quads) - 1
-    return Part(vertices, quads.reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+    return Part(vertices, triangles_of(quads.reshape(-1, 4)))
 
 
 def without_crumbs(solid: Mask) -> Mask:

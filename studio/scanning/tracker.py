@@ -10,9 +10,9 @@ from studio.geometry.arrays import Floats, Pixels
 from studio.geometry.camera import Camera
 from studio.geometry.flow import flow
 from studio.geometry.pose import Pose
-from studio.geometry.pyramid import Pyramid
+from studio.geometry.pyramid import Pyramid, at_most, level_for, rescaled
 from studio.runtime.threads import serial_algebra
-from studio.scanning.features import Features, features_within
+from studio.scanning.features import NO_FEATURES, Features, features_within
 from studio.scanning.guided import Fix, Guide
 from studio.scanning.library import Library, same_place
 from studio.scanning.maps import Tracked
@@ -102,14 +102,14 @@ class Tracker:
     def _flowed(self, guide: Guide, last: Fix, frame: Pyramid, camera: Camera) -> Pose | None:
         if self._before is None or self._before[0].shape != frame[0].shape:
             return None
-        level = max(int(np.log2(np.ptp(last.pixels, axis=0).max() / 150 + 1e-9)), 0)
-        before = (last.pixels + 0.5) / 2**level - 0.5
+        level = level_for(np.ptp(last.pixels, axis=0).max() / 150)
+        before = rescaled(last.pixels, 0.5**level)
         after = flow(self._before[level], frame[level], before, 15, 3)
         motion, agree = cv2.estimateAffine2D(before, after, ransacReprojThreshold=3, maxIters=200)
         if motion is None or agree.sum() < 8 or after[agree.ravel() > 0].min() < 0:
             return None
         kept = agree.ravel() > 0
-        return guide.pose_from(last.points[kept], (after[kept] + 0.5) * 2**level - 0.5, camera, last.camera_from_object)
+        return guide.pose_from(last.points[kept], rescaled(after[kept], 2**level), camera, last.camera_from_object)
 
     def _is_cut(self, frame: Pyramid) -> bool:
         if self._before is None or self._before[0].shape != frame[0].shape:
@@ -145,9 +145,7 @@ def _around(frame: Pyramid, fix: Fix) -> Features:
 
 def _features(grey: Pixels, corner: Floats, side: int, most: int) -> Features:
     if min(grey.shape) < 16:
-        return Features(np.zeros((0, 2)), np.zeros((0, 128), np.float32))
-    scale = min(side / max(grey.shape), 1)
-    found = features_within(
-        cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), None, most, 1 / scale
-    )
+        return NO_FEATURES
+    small, scale = at_most(grey, side)
+    found = features_within(small, None, most, 1 / scale)
     return Features(found.pixels + corner, found.descriptors)

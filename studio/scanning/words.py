@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.geometry.arrays import Floats, Indices
-from studio.scanning.features import LENGTH
+from studio.scanning.features import LENGTH, as_bytes, from_bytes
 
 MOST_SYLLABLES, PER_WORD = 256, 6
 """A word is a syllable for each half of a descriptor; there are enough for about this many descriptors a word."""
@@ -24,18 +24,16 @@ class Index:
         """For the stored descriptors of each keyframe."""
         stored, generator = np.concatenate(keyframes), np.random.default_rng(0)
         self._count = count = int(np.clip(np.sqrt(len(stored) / PER_WORD), 1, MOST_SYLLABLES))
-        sample = stored[generator.permutation(len(stored))[:TRAINED_ON]] / np.float32(LENGTH)
+        sample = from_bytes(stored[generator.permutation(len(stored))[:TRAINED_ON]])
         self._syllables = [_means(half, count) for half in np.hsplit(sample, 2)]
-        blocks = (block / np.float32(LENGTH) for block in np.array_split(stored, len(stored) // 4096 + 1))
+        blocks = map(from_bytes, np.array_split(stored, len(stored) // 4096 + 1))
         words = np.concatenate(
             [[count, 1] @ np.array([each.argmax(1) for each in self._nearness(block)]) for block in blocks]
         )
         order = np.lexsort([generator.random(len(words)), words])
         self._starts = np.searchsorted(words[order], np.arange(count**2 + 1))
-        self._stored, self._owners = (
-            stored[order],
-            np.repeat(np.arange(len(keyframes)), list(map(len, keyframes)))[order],
-        )
+        self._stored = stored[order]
+        self._owners = np.repeat(np.arange(len(keyframes)), list(map(len, keyframes)))[order]
 
     def votes(self, descriptors: Floats) -> tuple[Indices, Indices, Floats]:
         """Descriptors of a frame, keyframes that have one like it, and weights from 0 to 1; the heaviest come last."""
@@ -45,7 +43,7 @@ class Index:
         lengths = np.minimum(self._starts[words + 1] - starts, LONGEST_LIST)
         asked, lengths = np.repeat(np.arange(len(words)), lengths.sum(1)), lengths.ravel()
         entries = np.repeat(starts.ravel() - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-        own = (descriptors * LENGTH).round().clip(0, 255).astype(np.uint8)
+        own = as_bytes(descriptors)
         squares = np.concatenate(
             [_squares(own[asked[part]], self._stored[entries[part]]) for part in _parts(len(asked))]
         )

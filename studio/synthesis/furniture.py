@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from studio.geometry.arrays import Floats, Indices
-from studio.geometry.mesh import Part
+from studio.geometry.cuboid import corners_between
+from studio.geometry.mesh import Part, triangles_of
 
 Colour = tuple[int, int, int]
 Point = tuple[float, float, float]
@@ -14,7 +15,6 @@ Point = tuple[float, float, float]
 WHITE, STONE, WOOD, DARK = (228, 226, 220), (168, 168, 172), (176, 136, 92), (62, 66, 76)
 ACCENTS = ((58, 110, 165), (196, 84, 62), (226, 176, 70), (76, 144, 112), (132, 100, 160))
 DOOR_WIDTH, DOOR_HEIGHT = 1.4, 2.2
-_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T
 _SIDES = np.array([[0, 2, 6, 4], [1, 5, 7, 3], [0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6]])
 """The bottom, the top and the four others, each anticlockwise from outside."""
 
@@ -35,8 +35,8 @@ def joined(parts: Sequence[Part], name: str) -> Part:
 
 
 def block(low: Point, high: Point, colour: Colour, sides: slice = slice(None)) -> Part:
-    corners = np.where(_CORNERS, high, low).astype(float)[_SIDES[sides]].reshape(-1, 3)
-    return painted(corners, _triangles(np.arange(len(corners)).reshape(-1, 4)), colour)
+    corners = corners_between(np.array([low, high], float))[_SIDES[sides]].reshape(-1, 3)
+    return painted(corners, triangles_of(np.arange(len(corners)).reshape(-1, 4)), colour)
 
 
 def shell(length: float, width: float, height: float) -> list[Part]:
@@ -67,8 +67,4 @@ def vase(foot: Point, height: float, colour: Colour, sections: int) -> Part:
     angle = 2 * np.pi * turn
     vertices = np.stack([radius * np.cos(angle), radius * np.sin(angle), level], axis=-1).reshape(-1, 3)
     first = np.arange(len(vertices)).reshape(level.shape)[:-1, :-1].reshape(-1, 1)
-    return painted(vertices * height + foot, _triangles(first + np.array([0, 1, sections + 2, sections + 1])), colour)
-
-
-def _triangles(quadrilaterals: Indices) -> Indices:
-    return quadrilaterals[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    return painted(vertices * height + foot, triangles_of(first + np.array([0, 1, sections + 2, sections + 1])), colour)

@@ -1,6 +1,7 @@
 """Lit renders of one mesh in random poses."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -27,8 +28,16 @@ class RandomViews:
     """(n, 3, 3)"""
     distances: Floats
     """(n,), in mesh radii."""
-    radii: Floats
-    """(n,): the mesh's radius times focal length over distance, in half sides of the picture."""
+
+    @cached_property
+    def radii(self) -> Floats:
+        """(n,): the mesh's radius times focal length over distance, in half sides of the picture."""
+        return np.sqrt(1 - self.distances**-2)
+
+
+def filled_camera(distance: float, side: int) -> Camera:
+    """The square camera whose picture a bounding sphere fills from so many of its radii away."""
+    return Camera.centred(side / 2 * np.sqrt(distance**2 - 1), side, side)
 
 
 def random_views(
@@ -43,7 +52,7 @@ def random_views(
         batch = slice(first, first + PER_RENDER)
         distances[batch] = distance = np.exp(generator.uniform(*np.log(DISTANCES)))
         poses = about_centre(rotations[batch], np.array([0, 0, distance * mesh.radius]), mesh.centre)
-        surfaces = Surfaces(Camera.centred(side / 2 * np.sqrt(distance**2 - 1), side, side), len(poses))
+        surfaces = Surfaces(filled_camera(distance, side), len(poses))
         model.draw(surfaces, poses, detail=1.6)
         pictures[batch] = shade(surfaces, random_looks(len(poses), generator, coloured=mesh.coloured)) * 255 + 0.5
-    return RandomViews(pictures, rotations, distances, np.sqrt(1 - distances**-2))
+    return RandomViews(pictures, rotations, distances)

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 import studio
 from studio import Axis, Camera, Pose, Shape, Symmetries, Venue
-from studio.calibration.fitting import bundled
+from studio.calibration.bundle import ViewCue
 from studio.calibration.observations import Observations
 from studio.detection.finding import Sought
 from studio.geometry.cuboid import cuboid
@@ -39,7 +39,7 @@ def see(mesh, venue_from_object, camera=CAMERA, generator=None):
     generator = generator or np.random.default_rng(mesh)
     points, pose = generator.uniform(0, 0.2, (40, 3)), VISITOR.inverse() @ venue_from_object
     pixels = camera.project(pose.apply(points)) + generator.normal(0, 0.3, (40, 2))
-    return Seen(mesh, pose, 1, bundled(camera, [pose], [Observations(points, pixels, 0.3)])[0].views[0])
+    return Seen(mesh, pose, 1, ViewCue.of(Observations(points, pixels, 0.3)))
 
 
 def locate(landmarks, seen, symmetries=(), walls=(), belief=KNOWN):

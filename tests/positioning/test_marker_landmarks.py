@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import studio
 from studio import Camera, Pose, PrintedMarker, Shape, StudioError, Symmetries, Venue
-from studio.calibration.fitting import bundled
+from studio.calibration.bundle import ViewCue
 from studio.calibration.observations import Observations
 from studio.cli.landmarks import commands
 from studio.detection.finding import Sought
@@ -107,7 +107,7 @@ def test_an_object_settles_a_markers_twin(locator):
     standing, points = mounted((5.6, 7.6, 1), "floor"), np.random.default_rng(0).uniform(0, 0.2, (40, 3))
     pose, scene = VISITOR.inverse() @ standing, locator.scene
     observations = Observations(points, CAMERA.project(pose.apply(points)), 0.3)
-    box = Seen(3, pose, 1, bundled(CAMERA, [pose], [observations])[0].views[0])
+    box = Seen(3, pose, 1, ViewCue.of(observations))
     sought = *scene.sought, Sought(estimator_for(cuboid([0.2] * 3)), Symmetries(), None)
     scene = replace(scene, landmarks=(*scene.landmarks, Landmark("Box", standing)), sought=sought, things=(0, 1, 2, 3))
     location = placed(scene, [box, see(0, mirrored=True)], CAMERA, KNOWN, None)

@@ -7,8 +7,9 @@ import studio
 from studio.geometry.cuboid import cuboid
 from studio.operations.coverage import sightlines_of
 from studio.operations.standing import stood
-from studio.positioning import reach
-from studio.positioning.reach import Beacon, PhoneCoverage, position_error, range_of
+from studio.positioning import mesh_reach
+from studio.positioning.mesh_reach import POINT_NOISE, POINTS, mesh_range, position_error
+from studio.positioning.reach import PHONE, Beacon, PhoneCoverage
 
 ROOM = studio.Shape("wall", ((0, 0), (20, 0), (20, 10), (0, 10), (0, 0)), 0, 3)
 BOX, OTHER = cuboid((0.3, 0.2, 0.2)), cuboid((0.2, 0.2, 0.3))
@@ -31,24 +32,24 @@ def at(coverage, *places):
 
 
 def test_the_error_is_that_of_solving_noisy_photos(monkeypatch):
-    monkeypatch.setattr(reach, "MESH_DOUBT", 0)
+    monkeypatch.setattr(mesh_reach, "MESH_DOUBT", 0)
     generator, doubt = np.random.default_rng(0), 0.04
     centres, radii = np.array([[-0.8, 0.1, 2.5], [1.0, 0.0, 3.5]]), np.array([0.1, 0.15])
-    points = (centres[:, None] + radii[:, None, None] * reach.POINTS).reshape(-1, 3)
+    points = (centres[:, None] + radii[:, None, None] * POINTS).reshape(-1, 3)
 
     def measured(values):
         seen = (points - values[:3]) @ cv2.Rodrigues(values[3:6])[0].T
-        pixels = reach.PHONE.fx * np.exp(values[6]) * seen[:, :2] / seen[:, 2:]
-        return np.append(pixels / reach.POINT_NOISE, values[6] / doubt)
+        pixels = PHONE.fx * np.exp(values[6]) * seen[:, :2] / seen[:, 2:]
+        return np.append(pixels / POINT_NOISE, values[6] / doubt)
 
     noisy = measured(np.zeros(7)) + generator.normal(size=(150, 2 * len(points) + 1))
     solved = [least_squares(lambda x, own=each: measured(x) - own, np.zeros(7), method="lm").x[:3] for each in noisy]
-    expected = position_error(centres[None], radii[None], np.ones((1, 2), bool), doubt)[0]
+    expected = position_error(centres[None], radii[None], np.ones((1, 2), bool), PHONE, doubt)[0]
     assert np.sqrt(np.square(solved).sum(1).mean()) == pytest.approx(expected, rel=0.15)
 
 
 def test_a_landmark_must_be_large_enough_and_in_sight():
-    far = range_of(BOX)
+    far = mesh_range(BOX, PHONE)
     wall = studio.Shape("wall", ((1, 5.25), (4, 5.25)), 0, 3, thickness=0.02)
     found = at(covered(beacon(3, 5), shapes=[wall]), (5, 5), (2.9 + far, 5), (3.1 + far, 5), (3, 7), (3.3, 5))
     assert found.located.tolist() == [True, True, False, False, False]
