@@ -1,11 +1,10 @@
 """Evidence that fits some camera closely, but not the true one."""
 
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from calibration.scenes import BLANK, BOARD, board_pose, board_scene, concluded, surveyed
 from PIL import ExifTags, Image
 
 import studio
@@ -14,9 +13,6 @@ from studio.calibration.points import PointSight
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.synthesis.boards import photograph_board
-
-sys.path.insert(0, str(Path(__file__).parent))
-from scenes import BLANK, BOARD, board_pose, board_scene, concluded, surveyed
 
 CAMERA = Camera.centred(1000, 1280, 960)
 UNMOVED = Pose.from_rotation(np.eye(3))

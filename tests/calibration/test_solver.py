@@ -1,9 +1,8 @@
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from calibration.scenes import BLANK, BOARD, board_pose, board_scene, concluded, random_camera, surveyed
 from scipy.spatial.transform import Rotation
 
 import studio
@@ -13,9 +12,6 @@ from studio.calibration.guides import ground_grid
 from studio.calibration.intrinsics import camera_of, vector_of
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, about_centre, camera_centre, looking_along
-
-sys.path.insert(0, str(Path(__file__).parent))
-from scenes import BLANK, BOARD, board_pose, board_scene, concluded, random_camera, surveyed
 
 PLAIN = Camera.centred(1000, 1280, 960)
 BARREL = Camera(900, 902, 660, 470, 1280, 960, (-0.28, 0.09, 0.001, -0.002, -0.01))

@@ -3,14 +3,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from geometry.laws import repeatable
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from studio.geometry.camera import Camera
 from studio.runtime.errors import StudioError
 
-repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 small, tiny = st.floats(-0.05, 0.05), st.floats(-0.005, 0.005)
 distortions = st.just(()) | st.tuples(st.floats(-0.15, 0.3), small, tiny, tiny, small, small, small, small)
 focals = st.floats(700, 3000)

@@ -3,7 +3,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from geometry.laws import repeatable
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -12,7 +13,6 @@ from studio.geometry.camera import Camera
 from studio.geometry.pose import looking_along, sphere_points
 from studio.geometry.undistort import undistorted
 
-repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=25)
 small, tiny = st.floats(-0.03, 0.03), st.floats(-0.002, 0.002)
 PLAIN = Camera(500, 510, 322, 236, 640, 480)
 WIDE = Camera(170, 172, 322, 236, 640, 480, (0.01, -0.003, 0.0002, 0), fisheye=True)

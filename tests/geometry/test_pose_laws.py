@@ -1,12 +1,12 @@
 import numpy as np
-from hypothesis import given, settings
+from geometry.laws import repeatable
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from studio.geometry.pose import Pose, camera_centre, looking_along, nearest_rotation, rotation_angle, sphere_points
 
-repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 vectors = st.tuples(*[st.floats(-4, 4)] * 3).map(np.array)
 rotations = vectors.map(lambda vector: Rotation.from_rotvec(vector).as_matrix())
 poses = st.builds(Pose, rotations, vectors)

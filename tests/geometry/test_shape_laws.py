@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 import numpy as np
-from hypothesis import given, settings
+from geometry.laws import repeatable
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
@@ -10,7 +11,6 @@ from studio.geometry.box import Box
 from studio.geometry.mesh import Mesh, Part
 from studio.geometry.voxels import VoxelGrid
 
-repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 triples = st.tuples(*[st.floats(-100, 100)] * 3)
 SQUARE = Part(np.array([[0.0, 0, 0], [2, 0, 0], [2, 2, 0], [0, 2, 0]]), np.array([[0, 1, 2], [0, 2, 3]]))
 

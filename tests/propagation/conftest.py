@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from studio.rendering.model import Model, Surfaces
 from studio.synthesis.looks import plain_look, shade
 
 CAMERA = Camera(430, 425, 204, 146, 400, 300, (-0.12, 0.03))
+PINHOLE = Camera.centred(860, 900, 680)
 BOX_SIZE = np.array([0.12, 0.08, 0.06])
 
 
@@ -49,17 +51,15 @@ class Stage:
     def photo(self, camera_from_world, placed):
         """`placed` holds parts with their `world_from_object`."""
         parts = [replace(part, vertices=pose.apply(part.vertices)) for part, pose in placed]
-        pinhole = Camera.centred(860, 900, 680)
-        surfaces, rotation = Surfaces(pinhole, 1), camera_from_world.rotation
+        surfaces, rotation = Surfaces(PINHOLE, 1), camera_from_world.rotation
         Model(Mesh((self.floor, *parts))).draw(surfaces, Pose.stack([camera_from_world]))
         colours = shade(surfaces, plain_look(rotation @ [0.2, -0.5, 0.84], rotation[:, 2]))[0, ..., :3]
-        seen = cv2.remap(cv2.GaussianBlur(colours, (0, 0), 1), self._sources(pinhole), None, cv2.INTER_LINEAR)
+        seen = cv2.remap(cv2.GaussianBlur(colours, (0, 0), 1), self._sources, None, cv2.INTER_LINEAR)
         return (seen * 255).round().astype(np.uint8)
 
-    def _sources(self, pinhole):
-        if not hasattr(self, "sources"):
-            self.sources = pinhole.warp_from(self.camera, np.eye(3))
-        return self.sources
+    @cached_property
+    def _sources(self):
+        return PINHOLE.warp_from(self.camera, np.eye(3))
 
     def project(self, folder, pictures, labels):
         """A project of the pictures and the bare box. `labels` are (photo's index, pose), and are accepted."""
