@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from studio.gui.commands import Commands
 from studio.gui.correction_commands import correction_menu
@@ -12,14 +12,14 @@ from studio.gui.dialogs.camera import CameraDialog
 from studio.gui.dialogs.conflicts import ConflictsDialog
 from studio.gui.page import Page
 from studio.gui.views.inspector import Inspector
-from studio.gui.views.lists import ObjectList
+from studio.gui.views.object_list import ObjectList
 from studio.gui.views.photo_list import PhotoList
 from studio.gui.views.photo_panel import PhotoPanel
 from studio.gui.views.photo_view import PhotoView
 from studio.gui.views.plots import ConvergencePanel, DetectorPanel, TrainingPanel
 from studio.gui.views.review import QueuePanel, ViewpointPanel
 from studio.gui.views.scene_panel import ScenePanel
-from studio.gui.widgets import ACROSS, DOWN, column, splitter
+from studio.gui.widgets import ACROSS, DOWN, column, splitter, stacked
 
 if TYPE_CHECKING:
     from studio.gui.window import Window
@@ -54,7 +54,7 @@ class AnnotatePage(Page):
         self.convergence = ConvergencePanel(workspace)
         self.training = TrainingPanel(workspace, actions["train"])
         self.detector = DetectorPanel(workspace)
-        self._trainings = QStackedWidget()
+        self._trainings = stacked(self.training, self.detector)
         self.queue = QueuePanel(workspace, [actions["next_worst"]])
         self.viewpoints = ViewpointPanel(workspace)
         self._tabs = QTabWidget(tabPosition=QTabWidget.TabPosition.West)
@@ -113,8 +113,6 @@ class AnnotatePage(Page):
     def _lay_out(self) -> None:
         lists = splitter(DOWN, (self.photos, 440, 1), (self.objects, 230, 0))
         views = splitter(ACROSS, (self.photo_panel, 540, 3), (self.scene_panel, 350, 2))
-        for panel in (self.training, self.detector):
-            self._trainings.addWidget(panel)
         plots = splitter(ACROSS, (self.convergence, 350, 2), (self._trainings, 540, 3))
         self._tabs.addTab(plots, "Plots")
         self._tabs.addTab(splitter(ACROSS, (self.queue, 430, 1), (self.viewpoints, 430, 1)), "Review")

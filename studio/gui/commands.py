@@ -6,7 +6,7 @@ from typing import Protocol
 from PySide6.QtWidgets import QApplication, QWidget
 
 from studio.formats.suffixes import PHOTO_SUFFIXES
-from studio.gui.command import Command, Menu
+from studio.gui.command import Command, Menu, layer_command, tool_command
 from studio.gui.dialogs import files
 from studio.gui.shared_commands import PROJECT_ENTRIES, WORKSPACE_ENTRIES
 from studio.gui.state.catalogue import Filter
@@ -74,12 +74,13 @@ class Commands:
 
     def _mask(self) -> Menu:
         workspace, session, drawing = self._workspace, self._session, self._workspace.drawing
+        tool = partial(tool_command, drawing, self._ready)
         return [
-            self._tool(Tool.SELECT, "Box and clicks", "selection-drag", "V",
-                       "Drag a box; left click includes, right click excludes"),
-            self._tool(Tool.BRUSH, "Brush", "brush", "B", "Paint the mask"),
-            self._tool(Tool.ERASER, "Eraser", "eraser", "E", "Rub out part of the mask"),
-            self._tool(Tool.POLYGON, "Polygon", "vector-polygon", "P", "Add or cut out an area by its corners"),
+            tool(Tool.SELECT, "Box and clicks", "selection-drag", "V",
+                 "Drag a box; left click includes, right click excludes"),
+            tool(Tool.BRUSH, "Brush", "brush", "B", "Paint the mask"),
+            tool(Tool.ERASER, "Eraser", "eraser", "E", "Rub out part of the mask"),
+            tool(Tool.POLYGON, "Polygon", "vector-polygon", "P", "Add or cut out an area by its corners"),
             None,
             Command("close_polygon", "Close polygon", "check", "Return Enter", "Add the polygon to the mask",
                     lambda: drawing.close_polygon(include=True), lambda: drawing.tool is Tool.POLYGON),
@@ -150,6 +151,7 @@ class Commands:
 
     def _view(self) -> Menu:
         workspace, session, views = self._workspace, self._session, self._views
+        layer = partial(layer_command, workspace.overlays, lambda: session.photo)
         return [
             *WORKSPACE_ENTRIES,
             "previous_photo",
@@ -159,11 +161,11 @@ class Commands:
             Command("next_object", "Next object", "arrow-down", "S", "Select the object below",
                     lambda: session.step_object(1), lambda: session.mesh),
             None,
-            self._overlay("visible", "Overlay", "eye-outline", "Tab", "Show or hide all that is drawn on the photo"),
-            self._overlay("mask", "Mask", "texture-box", "1", "Show the mask"),
-            self._overlay("outline", "Outline", "hexagon-outline", "2", "Show the mesh's outline"),
-            self._overlay("difference", "Difference", "compare", "3", "Show where the render and the photo differ"),
-            self._overlay("render", "Render", "cube", "4", "Blend the rendered mesh over the photo"),
+            layer("visible", "Overlay", "eye-outline", "Tab", "Show or hide all that is drawn on the photo"),
+            layer("mask", "Mask", "texture-box", "1", "Show the mask"),
+            layer("outline", "Outline", "hexagon-outline", "2", "Show the mesh's outline"),
+            layer("difference", "Difference", "compare", "3", "Show where the render and the photo differ"),
+            layer("render", "Render", "cube", "4", "Blend the rendered mesh over the photo"),
             Command("fainter", "Fainter render", "circle-opacity", ",", "Lower the render's opacity",
                     lambda: workspace.set_opacity(workspace.overlays.opacity - 0.1)),
             Command("stronger", "Stronger render", "circle", ".", "Raise the render's opacity",
@@ -181,16 +183,6 @@ class Commands:
                     lambda: workspace.set_voxel_size(workspace.grid.size / 2)),
         ]
     # fmt: on
-
-    def _tool(self, tool: Tool, text: str, icon: str, keys: str, tip: str) -> Command:
-        drawing = self._workspace.drawing
-        choose = partial(drawing.choose, tool)
-        return Command(tool.value, text, icon, keys, tip, choose, self._ready, lambda: drawing.tool is tool)
-
-    def _overlay(self, name: str, text: str, icon: str, keys: str, tip: str) -> Command:
-        overlays = self._workspace.overlays
-        toggle, checked = partial(overlays.toggle, name), partial(getattr, overlays, name)
-        return Command(name, text, icon, keys, tip, toggle, lambda: self._session.photo, checked)
 
     def _status(self, status: PhotoStatus, text: str, icon: str, keys: str, tip: str) -> Command:
         session, run = self._session, partial(self._workspace.reviewing.set_status, status)

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from studio.gui.command import Command, Menu
+from studio.gui.command import Command, Menu, tool_command
 from studio.gui.dialogs.pose import PoseDialog
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
@@ -41,9 +41,7 @@ def correction_menu(workspace: Workspace) -> Menu:
     def posed() -> object:
         return ready() and drawing.moving.pose and not drawing.moving.held
 
-    def tool(tool: Tool, text: str, icon: str, keys: str, tip: str) -> Command:
-        choose = partial(drawing.choose, tool)
-        return Command(tool.value, text, icon, keys, tip, choose, ready, lambda: drawing.tool is tool)
+    tool = partial(tool_command, drawing, ready)
 
     def toggle_snap() -> None:
         session.settings.snap = not session.settings.snap

@@ -82,6 +82,16 @@ class Framing(NamedTuple):
         return Framing(tuple(centre @ eye_from_view), scale, np.degrees(azimuth), np.degrees(elevation))
 
 
+def box_corners(bounds: Floats) -> Floats:
+    """(8, 3), in the order of `CUBE`, of the box between two corners (2, 3)."""
+    return bounds[0] + CUBE * np.ptp(bounds, axis=0)
+
+
+def axis_ends(length: float) -> Floats:
+    """(3, 2, 3): the ends of x, y and z."""
+    return np.stack([np.zeros((3, 3)), np.eye(3) * length], axis=1)
+
+
 def frustum_corners(camera: Camera, camera_from_object: Pose, reach: float) -> Floats:
     """(5, 3): the photo's corners, clockwise from the top left and at most `reach` from the camera, then its centre."""
     # Lens distortion need not be invertible as far out as the corners.

@@ -85,3 +85,13 @@ def overlap(first: Box, second: Box) -> float:
     low, high = np.maximum(first.corners[0], second.corners[0]), np.minimum(first.corners[2], second.corners[2])
     shared = float(np.maximum(high - low, 0).prod())
     return shared / (first.width * first.height + second.width * second.height - shared)
+
+
+def in_photo(point: Point, width: int, height: int) -> bool:
+    return -0.5 <= point[0] < width - 0.5 and -0.5 <= point[1] < height - 0.5
+
+
+def dragged_box(start: Point, end: Point, width: int, height: int) -> Box:
+    """Cut to a photo of that size."""
+    ends = np.clip([start, end], -0.5, [width - 0.5, height - 0.5])
+    return Box(*ends.min(0).tolist(), *np.ptp(ends, axis=0).tolist())

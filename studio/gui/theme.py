@@ -21,6 +21,7 @@ SELECTED = "#27405f"
 GOOD = "#5fd38d"
 WARNING = "#ffb547"
 BAD = "#ff6b6b"
+AXIS_COLOURS = BAD, GOOD, ACCENT
 
 
 def apply_theme(application: QApplication) -> None:

@@ -1,12 +1,14 @@
 """The small parts that panels are made of."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFrame,
@@ -18,12 +20,14 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSplitter,
+    QStackedWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from studio.gui.remembered import Remembered as Remembered
+from studio.gui.wording import UNKNOWN
+from studio.runtime.errors import StudioError
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 HEADER_HEIGHT = 34
@@ -41,9 +45,27 @@ class Text(QLabel):
         self.setProperty("role", role)
 
     def set_role(self, role: str) -> None:
-        if self.property("role") != role:
-            self.setProperty("role", role)
-            self.setStyleSheet(" ")  # Makes Qt look at the style sheet again, padding included.
+        restyle(self, "role", role)
+
+
+class Problem(Text):
+    """Why a dialog cannot go on. It is hidden while nothing is amiss."""
+
+    def __init__(self) -> None:
+        super().__init__(role="doubtful", wrap=True)
+        self.hide()
+
+    def tell(self, problem: object) -> None:
+        self.setText(str(problem))
+        self.setVisible(bool(self.text()))
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        self.hide()
+        try:
+            yield
+        except StudioError as error:
+            self.tell(error)
 
 
 class Line(Text):
@@ -75,6 +97,13 @@ class Field(QLineEdit):
         return super().event(event)
 
 
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Sets a property that the style sheet goes by."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.setStyleSheet(" ")  # Makes Qt look at the style sheet again, padding included.
+
+
 def plain_tip(text: str) -> str:
     """Qt guesses whether a tooltip is markup; escaped markup leaves it nothing to guess."""
     return f"<p style='white-space:pre'>{html.escape(text)}</p>"
@@ -99,6 +128,7 @@ def push_button(action: QAction, text: str = "", role: str = "") -> QPushButton:
     button.setToolTip(action.toolTip())
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     button.clicked.connect(action.trigger)
+    button.setEnabled(action.isEnabled())
     action.enabledChanged.connect(button.setEnabled)
     return button
 
@@ -119,6 +149,37 @@ def answer_buttons(dialog: QDialog, text: str, accept: Callable[[], None]) -> tu
     buttons.accepted.connect(accept)
     buttons.rejected.connect(dialog.reject)
     return buttons, button
+
+
+def choice_of(texts: Iterable[str], current: str = "") -> QComboBox:
+    choice = QComboBox()
+    choice.addItems(list(texts))
+    choice.setCurrentText(current)
+    return choice
+
+
+def narrow_choice(tip: str, letters: int = 8) -> QComboBox:
+    """For a panel: no long name widens it, and it leaves the keys to the workspace."""
+    choice = QComboBox(minimumContentsLength=letters, maxVisibleItems=24)
+    choice.setToolTip(tip)
+    choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return choice
+
+
+def refill(choice: QComboBox, texts: Iterable[str], current: int) -> None:
+    """Its items are replaced only if they differ."""
+    if (wanted := list(texts)) != [choice.itemText(index) for index in range(choice.count())]:
+        choice.clear()
+        choice.addItems(wanted)
+    choice.setCurrentIndex(current)
+
+
+def stacked(*pages: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack
 
 
 def frame(role: str, layout: QLayout | None = None) -> QFrame:
@@ -165,6 +226,11 @@ def value_table(tips: Mapping[str, str], values: dict[str, Line]) -> QGridLayout
         table.addWidget(key, index, 0)
         table.addWidget(values[name], index, 1)
     return table
+
+
+def show_values(lines: Mapping[str, Line], texts: Mapping[str, str]) -> None:
+    for name, line in lines.items():
+        line.setText(texts.get(name, UNKNOWN))
 
 
 def splitter(orientation: Qt.Orientation, *panes: tuple[QWidget, int, int]) -> QSplitter:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from studio.runtime.errors import StudioError
 
+UNKNOWN = "–"
+
 
 def number(value: float, decimals: int = 0) -> str:
     """With a true minus sign, and never minus zero."""

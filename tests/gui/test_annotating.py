@@ -11,6 +11,7 @@ import psutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from studio.formats import bop, bop_truth
 from studio.formats.camera import read_camera
@@ -224,7 +225,7 @@ def test_an_export_asks_before_it_overwrites_and_can_be_imported_and_scored(user
         user.window.windowTitle().startswith("imported") and user.window.page.photos.counts.text() == "2 of 2 complete"
     )
     user.press("Ctrl+C")
-    assert "camera_from_object" in user.workspace.pose_json()
+    assert json.loads(QApplication.clipboard().text())["camera_from_object"] == user.workspace.pose.matrix.tolist()
 
     bop.write_results(tmp_path / "results.csv", [bop.Result(1, 0, 1, 1.0, truth["0-engine"], 0.1)])
     user.press("Ctrl+Alt+R")

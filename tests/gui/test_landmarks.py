@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from studio.geometry.pose import Pose
+from studio.gui.dialogs.links import LinksDialog
 from studio.gui.venue.state.grips import Role, grips_of
 from studio.operations.scanning import load_map, save_map
 from studio.operations.standing import facing
@@ -224,7 +225,7 @@ def test_a_scanned_object_is_stood_and_its_changed_map_adopted(planner, files):
     save_map(files / "carton.map", load_map(files / "carton.map").moved(Pose.from_rotation(np.eye(3)), 2))
     driver.workspace.links.check_again()
     planner.settle()
-    dialog = importlib.import_module("studio.gui.dialogs.links").LinksDialog(driver.window, driver.workspace.links)
+    dialog = LinksDialog(driver.window, driver.workspace.links)
     driver.window.ask(dialog)
     driver.push(dialog.adopt_button)
     planner.settle()

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import sys
 
 import numpy as np
@@ -12,7 +11,7 @@ import trimesh
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMenu
+from PySide6.QtWidgets import QApplication, QLabel
 
 from studio.formats.mask import read_mask
 from studio.gui import theme
@@ -52,7 +51,7 @@ def differing(first, second):
 def test_the_sample_is_fitted_and_shown(user):
     assert user.label.dice > 0.95 and user.window.page.inspector.verdict.text().startswith("Good fit")
     assert "camera.json" in user.window.page.inspector.source.text()
-    assert user.first_history
+    assert user.first_history and not {"torch", "transformers", "moderngl"} & set(sys.modules)
     scene = user.scene_pixels()
     red, green, blue = np.moveaxis(scene, -1, 0)
     assert ((green > red + 40) & (green > blue + 20)).sum() > 200, "the engine's boiler"
@@ -117,6 +116,14 @@ def test_a_box_says_that_it_is_offline_and_the_manual_tools_work(user, tmp_path)
     user.choose_file(user.home / "sample" / "mask.png")
     user.settle()
     assert user.label.dice > 0.95
+
+
+def test_a_mask_is_never_saved_over_a_photo(user):
+    photo, before = user.session.photo.path, user.session.photo.path.read_bytes()
+    with user.session.reporting():
+        user.workspace.save_mask(photo)
+    user.settle()
+    assert "Choose another name" in user.message and photo.read_bytes() == before
 
 
 def test_a_cancelled_or_outdated_fit_is_not_applied(user):
@@ -222,20 +229,6 @@ def test_save_as_moves_an_unnamed_project_and_keeps_its_history(user, tmp_path):
     assert user.window.page.photo_panel.welcome.isVisible()
     user.push(user.window.page.photo_panel.welcome.recent[0])
     assert user.label == label
-
-
-def test_every_action_has_a_menu_entry_a_tooltip_and_its_own_key(user):
-    actions = list(user.window.page.menus.actions.values())
-    listed = [action for menu in user.window.findChildren(QMenu) for action in menu.actions()]
-    keys = [key.toString() for action in actions for key in action.shortcuts()]
-    assert all(action in listed and action.shortcuts() and action.toolTip() for action in actions)
-    assert all(keys) and len(set(keys)) == len(keys)
-
-
-def test_the_window_loads_no_heavy_library(user):
-    script = "import sys, studio.gui.app; print({'torch', 'transformers', 'trimesh', 'moderngl'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
-    assert not {"torch", "transformers", "moderngl"} & set(sys.modules)
 
 
 def test_training_starts_by_itself_and_stops(user):

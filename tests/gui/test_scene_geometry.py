@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from itertools import product
 
 import numpy as np
@@ -55,13 +53,3 @@ def test_textures_beyond_the_limit_become_vertex_colours():
     shape = shapes.Shape.of(Mesh(tuple(sheet(1, texture=red) for _ in range(shapes.TEXTURES + 2))))
     assert len(shape.surfaces) == shapes.TEXTURES + 1
     assert shape.surfaces[-1].colours[:, 0].all() and not shape.surfaces[-1].colours[:, 1].any()
-
-
-def test_without_opengl_the_window_opens_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setenv("STUDIO_HOME", str(tmp_path))
-    monkeypatch.setenv("QT_XCB_GL_INTEGRATION", "none")
-    script = (
-        "from studio.gui.app import open_window; from studio.gui.widgets import Text; window = open_window();"
-        "print(*(ascii(label.text()) for label in window.findChildren(Text) if label.isVisible())); window.close()"
-    )
-    assert "OpenGL could not be started" in subprocess.check_output([sys.executable, "-c", script], text=True)

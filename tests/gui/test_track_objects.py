@@ -105,16 +105,6 @@ def test_renaming_ticking_and_removing_lose_nothing(app, folder):
     assert not shelf.names
 
 
-def test_each_use_has_its_own_keys(app):
-    for keys, own in (("F4", "read_markers"), ("F3", "track_objects")):
-        app.press(keys)
-        live = {action for menu in app.window.menuBar().actions() for action in menu.menu().actions()}
-        actions = app.window.page.menus.actions
-        used = [key.toString() for action in actions.values() for key in action.shortcuts()]
-        assert own in actions and all(action in live and action.shortcuts() for action in actions.values())
-        assert len(set(used)) == len(used)
-
-
 def test_a_scan_starts_in_the_frame_where_its_box_was_dragged(app):
     scanner, player = app.objects.scanner, app.objects.player
     player.go_to(5)

@@ -2,9 +2,6 @@
 
 import importlib
 import json
-import subprocess
-import sys
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -185,16 +182,3 @@ def test_a_scan_in_survey_coordinates_is_dropped_cropped_lost_and_found(planner,
     planner.press("Ctrl+Alt+F")
     planner.driver.choose_file(tmp_path / "moved.ply")
     assert (planner.summary, len(scheme.cameras), planner.driver.message) == (cropped, 1, "")
-
-
-def test_every_action_has_a_key_of_its_own(window):
-    actions = window.page.menus.actions.values()
-    assert all(action.shortcuts() and action.toolTip() for action in actions)
-    keys = Counter(key.toString() for action in actions for key in action.shortcuts())
-    assert [key for key, count in keys.items() if count > 1] == []
-
-
-def test_the_workspace_loads_no_heavy_library():
-    heavy = "{'torch', 'trimesh', 'moderngl', 'embreex'}"
-    code = f"import sys, studio.gui.venue.page; sys.exit(str({heavy} & set(sys.modules)).replace('set()', '') or 0)"
-    subprocess.run([sys.executable, "-c", code], check=True)

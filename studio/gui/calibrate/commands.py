@@ -10,8 +10,8 @@ from studio.formats.suffixes import MESH_SUFFIXES
 from studio.gui.calibrate import jobs
 from studio.gui.calibrate.state.marking import Tool
 from studio.gui.calibrate.views import dialogs
-from studio.gui.calibrate.views.lists import LENSES
-from studio.gui.command import Command, Menu
+from studio.gui.calibrate.views.lens_panel import LENSES
+from studio.gui.command import Command, Menu, layer_command
 from studio.gui.dialogs import files
 from studio.gui.shared_commands import PROJECT_ENTRIES, WORKSPACE_ENTRIES
 
@@ -109,6 +109,7 @@ class CalibrateCommands:
 
     def _view(self) -> Menu:
         page, evidence = self._page, self._bench.evidence
+        layer = partial(layer_command, self._bench.layers, lambda: self._bench.solving.result)
         return [
             *WORKSPACE_ENTRIES,
             "previous_photo",
@@ -118,12 +119,12 @@ class CalibrateCommands:
             Command("next_evidence", "Next evidence", "arrow-down", "S", "Select the evidence below",
                     lambda: evidence.step(1), lambda: evidence.selected),
             None,
-            self._layer("visible", "Overlay", "eye-outline", "Tab", "Show or hide all that is drawn on the photo"),
-            self._layer("residuals", "Residuals", "arrow-top-right", "1", "Show each point's error as an arrow"),
-            self._layer("outline", "Outline", "hexagon-outline", "2", "Show the objects' outlines and axes"),
-            self._layer("grid", "Ground grid", "grid", "3", "Draw a grid on the ground"),
-            self._layer("error_map", "Expected error", "gradient-horizontal", "4", "Show how far off a point may be"),
-            self._layer("undistorted", "Undistorted", "panorama-horizontal-outline", "U", "Straighten the photo"),
+            layer("visible", "Overlay", "eye-outline", "Tab", "Show or hide all that is drawn on the photo"),
+            layer("residuals", "Residuals", "arrow-top-right", "1", "Show each point's error as an arrow"),
+            layer("outline", "Outline", "hexagon-outline", "2", "Show the objects' outlines and axes"),
+            layer("grid", "Ground grid", "grid", "3", "Draw a grid on the ground"),
+            layer("error_map", "Expected error", "gradient-horizontal", "4", "Show how far off a point may be"),
+            layer("undistorted", "Undistorted", "panorama-horizontal-outline", "U", "Straighten the photo"),
             None,
             Command("zoom_all", "Whole photo", "fit-to-screen-outline", "F", "Show the whole photo",
                     lambda: page.photo_view.show_all(), lambda: self._session.photo),
@@ -137,11 +138,6 @@ class CalibrateCommands:
         return Command(
             tool.value, text, icon, keys, tip, choose, lambda: bench.session.photo, lambda: bench.marking.tool is tool
         )
-
-    def _layer(self, name: str, text: str, icon: str, keys: str, tip: str) -> Command:
-        bench = self._bench
-        toggle, checked = partial(bench.layers.toggle, name), partial(getattr, bench.layers, name)
-        return Command(name, text, icon, keys, tip, toggle, lambda: bench.solving.result, checked)
 
     def _on_point(self, act: Callable[[int], None]) -> Callable[[], None]:
         """Acts on the table's selected row, or else on its last."""
@@ -185,4 +181,6 @@ class CalibrateCommands:
 
     def _copy(self) -> None:
         if result := self._bench.solving.result:
-            self._bench.run(partial(jobs.calibration_text, result.calibration), QApplication.clipboard().setText)
+            self._bench.workspace.run(
+                partial(jobs.calibration_text, result.calibration), QApplication.clipboard().setText
+            )

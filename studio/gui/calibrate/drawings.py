@@ -21,13 +21,12 @@ BEHIND = 0.03
 
 def box_ends(fit: TargetFit) -> Floats:
     """(24, 3): the ends of the edges of the object's bounding box, in its frame."""
-    low, high = np.array(fit.bounds)
-    return (low + scene.CUBE * (high - low))[scene.CUBE_EDGES]
+    return scene.box_corners(np.array(fit.bounds))[scene.CUBE_EDGES]
 
 
 def axis_ends(fit: TargetFit) -> Floats:
     """(3, 2, 3): the object's x, y and z axes."""
-    return np.stack([np.zeros((3, 3)), np.eye(3) * 0.3 * np.ptp(fit.bounds, axis=0).max()], axis=1)
+    return scene.axis_ends(0.3 * np.ptp(fit.bounds, axis=0).max())
 
 
 def through_lens(ends_in_camera: Floats, camera: Camera) -> list[Floats]:

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget
-
 from studio.gui.calibrate.commands import POINT_SUFFIXES, TOOLBAR, CalibrateCommands
 from studio.gui.calibrate.state.bench import Bench
 from studio.gui.calibrate.views.cost_plot import CostPlot
 from studio.gui.calibrate.views.dialogs import ImportDialog
-from studio.gui.calibrate.views.lists import EvidenceList, LensPanel, PhotoTicks
+from studio.gui.calibrate.views.lens_panel import LensPanel
+from studio.gui.calibrate.views.lists import EvidenceList, PhotoTicks
 from studio.gui.calibrate.views.photo_view import EvidenceView
 from studio.gui.calibrate.views.point_table import PointTable
 from studio.gui.calibrate.views.results import Results
 from studio.gui.calibrate.views.scene_panel import ScenePanel
 from studio.gui.page import Page
 from studio.gui.views.welcome import Greeting, Welcome
-from studio.gui.widgets import ACROSS, DOWN, STRETCH, column, frame, header, placeholder, splitter, tool_button
+from studio.gui.widgets import ACROSS, DOWN, STRETCH, column, frame, header, placeholder, splitter, stacked, tool_button
 from studio.gui.window import Window
 
 GREETING = Greeting(
@@ -43,9 +42,7 @@ class CalibratePage(Page):
         self.scene_panel = ScenePanel(bench, actions["reset_3d"])
         self.plot, self.points = CostPlot(bench), PointTable(bench, actions, self.photo_view)
         self.results = Results(bench, actions)
-        self._pictures = QStackedWidget()
-        for page in (self.welcome, self.photo_view, placeholder("This photo cannot be read.")):
-            self._pictures.addWidget(page)
+        self._pictures = stacked(self.welcome, self.photo_view, placeholder("This photo cannot be read."))
         self._lay_out()
 
     @property

@@ -3,24 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QFormLayout,
-    QLineEdit,
-    QMenu,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QMenu, QPushButton, QWidget
 
 from studio.formats.suffixes import ALL_CAMERA_SUFFIXES
 from studio.geometry.camera import Camera
 from studio.gui.dialogs.files import choose_files
 from studio.gui.state.cameras import TYPED, camera_fields, file_camera, known_cameras, typed_camera
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import STRETCH, Text, answer_buttons, column, dialog_button, row, without_mnemonics
+from studio.gui.widgets import STRETCH, Problem, Text, answer_buttons, column, dialog_button, row, without_mnemonics
 from studio.project.records import PhotoRecord
-from studio.runtime.errors import StudioError
 
 
 class CameraDialog(QDialog):
@@ -41,8 +32,7 @@ class CameraDialog(QDialog):
         self.calibrate_button = dialog_button("Calibrate…", self.reject)
         self.calibrate_button.setToolTip("Measure the camera in the Calibrate workspace (Ctrl+2)")
         self.calibrate_button.clicked.connect(lambda: calibrate())
-        self.source, self.problem = Text("–", wrap=True), Text(role="doubtful", wrap=True)
-        self.problem.hide()
+        self.source, self.problem = Text("–", wrap=True), Problem()
         form = QFormLayout()
         form.addRow("Focal length, px", row(self.fields["fx"], self.fields["fy"]))
         form.addRow("Centre, px", row(self.fields["cx"], self.fields["cy"]))
@@ -71,14 +61,13 @@ class CameraDialog(QDialog):
             self._offer(current.camera, current.source)
 
     def load(self, paths: list[Path]) -> None:
-        try:
+        with self.problem.catching():
             self._offer(*file_camera(paths[0], self._photo))
-        except StudioError as error:
-            self._complain(error)
 
     def _offers(self) -> list[QPushButton]:
-        from_file = QPushButton("Load file…", autoDefault=False)
-        from_file.clicked.connect(lambda: choose_files(self, "Camera file", ALL_CAMERA_SUFFIXES, self.load))
+        from_file = dialog_button(
+            "Load file…", lambda: choose_files(self, "Camera file", ALL_CAMERA_SUFFIXES, self.load)
+        )
         known, menu = QPushButton("From EXIF or this project", autoDefault=False), QMenu(self)
         for camera, source in known_cameras(self._workspace.session.document, self._photo):
             action = menu.addAction(without_mnemonics(f"{camera.fx:.1f} px · {source}"))
@@ -101,16 +90,9 @@ class CameraDialog(QDialog):
         self.problem.hide()
 
     def _use(self) -> None:
-        try:
+        with self.problem.catching():
             texts = {name: field.text() for name, field in self.fields.items()}
             camera, source = self._offered or (typed_camera(texts, self._photo, self.fisheye.isChecked()), TYPED)
             self._workspace.session.select_photo(self._photo)
             self._workspace.labelling.set_camera(camera, source, self._share.isChecked())
-        except StudioError as error:
-            self._complain(error)
-        else:
             self.accept()
-
-    def _complain(self, error: StudioError) -> None:
-        self.problem.setText(str(error))
-        self.problem.show()

@@ -4,8 +4,9 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from studio.gui.dialogs.table import Table, close_button
+from studio.gui.remembered import Remembered
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import STRETCH, Remembered, Text, column, dialog_button, row
+from studio.gui.widgets import STRETCH, Text, column, dialog_button, row
 from studio.operations.merging import Conflict
 
 

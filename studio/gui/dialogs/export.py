@@ -2,16 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QCheckBox,
-    QDialog,
-    QFormLayout,
-    QGridLayout,
-    QLineEdit,
-    QRadioButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QGridLayout, QLineEdit, QRadioButton, QWidget
 
 from studio.formats.folders import is_vacant
 from studio.gui.dialogs.files import choose_folder
@@ -26,11 +17,10 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export dataset")
         self._workspace, session = workspace, workspace.session
         self.formats = {key: QRadioButton(name) for key, (name, _) in FORMATS.items()}
-        table, group = QGridLayout(), QButtonGroup(self)
+        table = QGridLayout()
         table.setVerticalSpacing(0)
         table.setColumnStretch(1, 1)
         for index, (key, choice) in enumerate(self.formats.items()):
-            group.addButton(choice)
             table.addWidget(choice, index, 0)
             table.addWidget(Text(FORMATS[key][1], "muted"), index, 1)
         self.formats["bop"].setChecked(True)

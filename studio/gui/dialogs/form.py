@@ -2,8 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
-from studio.gui.widgets import Text, answer_buttons, column
-from studio.runtime.errors import StudioError
+from studio.gui.widgets import Problem, Text, answer_buttons, column
 
 WIDTH = 420
 
@@ -12,7 +11,7 @@ class FormDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, advice: str, verb: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.form, self.problem = QFormLayout(), Text(role="doubtful", wrap=True)
+        self.form, self.problem = QFormLayout(), Problem()
         self.form.setSpacing(8)
         buttons, self.use_button = answer_buttons(self, verb, self._try)
         texts = Text(title, "strong"), Text(advice, "muted", wrap=True)
@@ -20,17 +19,12 @@ class FormDialog(QDialog):
         layout = column(column(*texts, spacing=4), self.form, self.problem, buttons, spacing=14, margins=(22, 18))
         layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
-        self.problem.hide()
 
     def use(self) -> None:
         """Acts on the fields, or raises `StudioError`."""
         raise NotImplementedError
 
     def _try(self) -> None:
-        try:
+        with self.problem.catching():
             self.use()
-        except StudioError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
-        else:
             self.accept()

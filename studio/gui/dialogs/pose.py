@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 from studio.gui import wording
 from studio.gui.state.moving import first_pose, pose_values, typed_pose
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import Text, answer_buttons, column
+from studio.gui.widgets import Problem, Text, answer_buttons, column
 from studio.runtime.errors import StudioError
 
 MEANING = (
@@ -27,7 +27,7 @@ class PoseDialog(QDialog):
         self._before = workspace.pose or first_pose(record.camera, shape, (record.camera.cx, record.camera.cy))
         self._shown = [wording.number(value, 2) for value in pose_values(self._before)]
         self.fields = [QLineEdit(text, alignment=Qt.AlignmentFlag.AlignRight) for text in self._shown]
-        self.problem = Text(role="doubtful", wrap=True)
+        self.problem = Problem()
         table = QGridLayout()
         for index, axis in enumerate("xyz"):
             table.addWidget(Text(axis, "muted"), 0, index + 1, Qt.AlignmentFlag.AlignCenter)
@@ -38,7 +38,6 @@ class PoseDialog(QDialog):
             table.addWidget(field, index // 3 + 1, index % 3 + 1)
         buttons, self.use_button = answer_buttons(self, "Use this pose", self._use)
         self.setLayout(column(Text(MEANING, "muted", wrap=True), table, self.problem, buttons, margins=(16, 14)))
-        self.problem.hide()
         self.fields[0].selectAll()
 
     def _use(self) -> None:
@@ -46,10 +45,6 @@ class PoseDialog(QDialog):
             None if field.text() == shown else field.text()
             for field, shown in zip(self.fields, self._shown, strict=True)
         ]
-        try:
+        with self.problem.catching():
             self._moving.type_pose(self._shape, typed_pose(texts, self._before))
-        except StudioError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
-        else:
             self.accept()

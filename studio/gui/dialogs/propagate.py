@@ -1,10 +1,10 @@
 """Asks which markers lie in a still scene."""
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.gui.dialogs.form import FormDialog
 from studio.gui.state.proposing import Proposing
-from studio.gui.widgets import STRETCH, Text, row
+from studio.gui.widgets import STRETCH, Text, choice_of, row
 from studio.gui.wording import typed_number
 from studio.markers.dictionaries import STANDARD
 from studio.operations.markers import check_side
@@ -20,9 +20,8 @@ class MarkerPropagationDialog(FormDialog):
     def __init__(self, parent: QWidget, proposing: Proposing) -> None:
         super().__init__(parent, "Propagate by markers", ADVICE, "Propagate")
         self._proposing, (dictionary, side) = proposing, proposing.markers or ("5X5_100", None)
-        self.dictionary, self.side = QComboBox(), QLineEdit("" if side is None else f"{side * 1000:g}")
-        self.dictionary.addItems(STANDARD)
-        self.dictionary.setCurrentText(dictionary)
+        self.dictionary = choice_of(STANDARD, dictionary)
+        self.side = QLineEdit("" if side is None else f"{side * 1000:g}")
         self.side.setFixedWidth(96)
         self.form.addRow("Dictionary", row(self.dictionary, STRETCH))
         self.form.addRow(

@@ -8,12 +8,11 @@ from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDialog, QDoubleSpinB
 from studio.geometry.symmetry import Symmetries
 from studio.gui import project_jobs
 from studio.gui.dialogs.table import Table
-from studio.gui.state.symmetries import fold_in_words, typed_fold, with_fold, without_fold
+from studio.gui.state.folds import fold_in_words, typed_fold, with_fold, without_fold
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import STRETCH, Text, answer_buttons, column, dialog_button, row
+from studio.gui.widgets import STRETCH, Problem, Text, answer_buttons, column, dialog_button, row
 from studio.operations.projects import set_symmetries
 from studio.project.records import MeshRecord
-from studio.runtime.errors import StudioError
 from studio.runtime.worker import Job
 
 ADVICE = "Poses that differ by one of these turns look the same, and count as one in ranking, training and errors."
@@ -28,7 +27,7 @@ class SymmetryDialog(QDialog):
         self._workspace, self._mesh = workspace, mesh
         self._job: Job[Any] | None = None
         self.table = Table(["Turn", "About", "Through"])
-        self.summary, self.problem = Text(role="muted"), Text(role="doubtful", wrap=True)
+        self.summary, self.problem = Text(role="muted"), Problem()
         self.remove_button = dialog_button("Remove", self._remove)
         self.detect_button = dialog_button("Detect again", self._detect)
         self.add_button = dialog_button("Add", self._add)
@@ -82,16 +81,12 @@ class SymmetryDialog(QDialog):
     def _add(self) -> None:
         direction, point = ([field.value() for field in fields] for fields in (self.direction, self.point))
         order = None if self.continuous.isChecked() else self.order.value()
-        try:
+        with self.problem.catching():
             self._show(with_fold(self._symmetries, typed_fold(direction, point, order)))
-        except StudioError as error:
-            self._complain(error)
 
     def _remove(self) -> None:
-        try:
+        with self.problem.catching():
             self._show(without_fold(self._symmetries, self.table.current_row or 0))
-        except StudioError as error:
-            self._complain(error)
 
     def _save(self) -> None:
         with self._workspace.session.reporting():
@@ -101,8 +96,7 @@ class SymmetryDialog(QDialog):
 
     def _complain(self, error: Exception) -> None:
         self._show(self._symmetries)
-        self.problem.setText(str(error).strip().splitlines()[-1])
-        self.problem.show()
+        self.problem.tell(str(error).strip().splitlines()[-1])
 
 
 def _field(value: float, decimals: int) -> QDoubleSpinBox:

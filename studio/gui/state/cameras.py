@@ -9,7 +9,7 @@ from studio.formats.photo import read_photo_header
 from studio.geometry.camera import Camera
 from studio.operations.projects import exif_camera
 from studio.project.document import Document
-from studio.project.records import PhotoRecord
+from studio.project.records import CameraRecord, PhotoRecord
 from studio.runtime.errors import StudioError
 
 TYPED = "typed in"
@@ -44,15 +44,18 @@ def orientation_of(photo: PhotoRecord) -> int:
     return 1
 
 
+def usable_cameras(document: Document) -> list[CameraRecord]:
+    """Those whose focal length is not determined are left out."""
+    return [each for each in document.cameras.values() if not each.calibration or each.calibration.well_determined]
+
+
 def known_cameras(document: Document, photo: PhotoRecord) -> list[tuple[Camera, str]]:
     """The photo's EXIF camera and the project's cameras of its size, each with its source.
 
-    Calibrated ones come first, and those whose focal length is not determined are left out.
+    Calibrated ones come first.
     """
-    records = sorted(document.cameras.values(), key=lambda record: (bool(record.calibration), record.id), reverse=True)
-    cameras = [
-        (each.camera, each.source) for each in records if not each.calibration or each.calibration.well_determined
-    ]
+    records = sorted(usable_cameras(document), key=lambda record: (bool(record.calibration), record.id), reverse=True)
+    cameras = [(each.camera, each.source) for each in records]
     with suppress(StudioError):
         if exif := exif_camera(read_photo_header(photo.path)):
             cameras.insert(0, exif)

@@ -8,13 +8,12 @@ import numpy as np
 
 from studio.geometry.arrays import Floats, Mask
 from studio.geometry.box import Box
-from studio.gui.stage import SLACK, Point, Stage, overlap
+from studio.gui.stage import SLACK, Point, Stage, dragged_box, in_photo, overlap
 from studio.gui.state.labelling import Labelling
 from studio.gui.state.moving import Moving
 from studio.gui.state.pairing import Pairing
 from studio.gui.state.session import Session
 from studio.project.masks import PackedMask
-from studio.project.records import PhotoRecord
 from studio.runtime.errors import StudioError
 from studio.segmentation.manual import fill_polygon, paint_stroke
 
@@ -31,12 +30,6 @@ class Tool(Enum):
     POLYGON = "polygon"
     MOVE = "move"
     PAIR = "pair"
-
-
-def dragged_box(start: Point, end: Point, photo: PhotoRecord) -> Box:
-    """Cut to the photo."""
-    ends = np.clip([start, end], -0.5, [photo.width - 0.5, photo.height - 0.5])
-    return Box(*ends.min(0).tolist(), *np.ptp(ends, axis=0).tolist())
 
 
 class Drawing:
@@ -65,7 +58,7 @@ class Drawing:
         photo = self._session.photo
         if self.tool is not Tool.SELECT or not photo or not self.points or self._near(self.points[0], self.points[-1]):
             return None
-        return dragged_box(self.points[0], self.points[-1], photo)
+        return dragged_box(self.points[0], self.points[-1], photo.width, photo.height)
 
     def choose(self, tool: Tool) -> None:
         self.tool = tool
@@ -172,7 +165,7 @@ class Drawing:
 
     def _click(self, point: Point, include: bool, fresh: bool = False) -> None:
         photo = self._session.photo
-        if photo and -0.5 <= point[0] < photo.width - 0.5 and -0.5 <= point[1] < photo.height - 0.5:
+        if photo and in_photo(point, photo.width, photo.height):
             self._labelling.click(point, include, fresh=fresh)
 
     def _near(self, first: Point, second: Point) -> bool:

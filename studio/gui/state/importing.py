@@ -56,7 +56,7 @@ class Importing:
 
     def add_mesh(self, path: Path, then: Callable[[], None]) -> None:
         """`then` is called once it is in the project and selected."""
-        self._awaited = path, then
+        self._awaited = path.resolve(), then
         self.add_files([path])
 
     def leave_out(self, mesh: MeshRecord, without: tuple[str, ...]) -> None:
@@ -113,7 +113,7 @@ class Importing:
         self._session.select_object(projects.add_mesh(self._session.project, file, unit, digest=shape.digest))
         if shape.notes:
             self._session.tell(Notice(" ".join(shape.notes[:3])))
-        if self._awaited and self._awaited[0] == path:
+        if self._awaited and self._awaited[0] == path.resolve():
             then, self._awaited = self._awaited[1], None
             then()
 

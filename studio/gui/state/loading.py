@@ -1,9 +1,7 @@
 """The pictures and shapes of whatever is selected, fetched without making the window wait."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from studio.gui import jobs
 from studio.gui.shapes import Shape
@@ -11,39 +9,13 @@ from studio.gui.state.labelling import Labelling
 from studio.gui.state.links import Links
 from studio.gui.state.pictures import Picture, Reader, read_icon
 from studio.gui.state.session import Notice, Session
+from studio.gui.state.wanted import Wanted
 from studio.pose.layers import Layers
 from studio.project.records import MeshRecord, PhotoRecord
 from studio.runtime.worker import Job, Post, Worker
 
-T = TypeVar("T")
 KEPT_PICTURES = 4
 KEPT_ICONS = 400
-
-
-class Wanted(Generic[T]):
-    """The result of one call in the worker. Wanting another call drops the result, or cancels the job."""
-
-    def __init__(self, session: Session, worker: Worker) -> None:
-        self._session, self._worker = session, worker
-        self._call: tuple[object, ...] | None = None
-        self._job: Job[T] | None = None
-        self._answered = False
-        self.value: T | None = None
-
-    def want(self, function: Callable[..., T] | None, *arguments: object) -> None:
-        if (function, *arguments) != self._call:
-            self._worker.cancel(self._job)
-            self._call, self.value, self._answered = (function, *arguments), None, False
-            if function:
-                self._job = self._worker.submit(Job(partial(function, *arguments), self._answer, self._session.report))
-
-    def retry(self) -> None:
-        """After a failure or a cancel, lets the same call be wanted again."""
-        if not self._answered and self._job not in self._worker.jobs:
-            self._call = None
-
-    def _answer(self, value: T) -> None:
-        self.value, self._answered = value, True
 
 
 class Loading:
@@ -65,8 +37,7 @@ class Loading:
         self._warmth = Wanted[None](session, worker)
         self._rendered = Wanted[Layers](session, worker)
         self._document = session.document
-        self.further_meshes: list[str] = []
-        """The ids of meshes whose shapes are wanted too."""
+        self._further_meshes: list[str] = []
 
     @property
     def shape(self) -> Shape | None:
@@ -88,6 +59,12 @@ class Loading:
 
     def keep(self, path: Path, shape: Shape) -> None:
         self._shapes[path.resolve(), shape.digest] = shape
+
+    def also_want(self, mesh_ids: list[str]) -> None:
+        """The shapes that the workspace on show needs, besides those of the selection."""
+        if mesh_ids != self._further_meshes:
+            self._further_meshes = mesh_ids
+            self._session.changed()
 
     def forget_files(self) -> None:
         """For when they may have changed or been put back. The photo on show stays, or it would flicker."""
@@ -133,7 +110,7 @@ class Loading:
         """One at a time, so that the user's own job never waits behind many."""
         session = self._session
         if self._shape_job not in self._worker.jobs:
-            mesh_ids = [*(label.mesh_id for label in session.labels), *self.further_meshes]
+            mesh_ids = [*(label.mesh_id for label in session.labels), *self._further_meshes]
             for mesh in (session.mesh, *map(session.document.meshes.get, mesh_ids)):
                 if (
                     mesh

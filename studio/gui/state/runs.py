@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from studio.gui import jobs
-from studio.gui.state.session import Notice, Session
+from studio.gui.state.session import Session
 from studio.pose.result import Step
 from studio.project.records import Label
 from studio.runtime.worker import Job, Worker
@@ -37,7 +36,7 @@ class Runs:
                 apply(self._session.document.labels[label.id], result)
 
         self.stop(label.id)
-        job = Job(function, done, self._failed, lambda step: run.steps.append(step))
+        job = Job(function, done, self._session.report, lambda step: run.steps.append(step))
         run = self._runs[label.id] = Run(job, self._inputs(label.id))
         self._worker.submit(job)
 
@@ -58,9 +57,3 @@ class Runs:
         photo, mesh = document.photos[label.photo_id], document.meshes[label.mesh_id]
         camera = document.camera_of(photo)
         return replace(label, accepted=False), photo.path, camera and camera.camera, mesh.path, mesh.digest
-
-    def _failed(self, error: Exception) -> None:
-        if isinstance(error, jobs.NoWeights):
-            self._session.tell(Notice(str(error), "choose_weights"))
-        else:
-            self._session.report(error)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from studio.gui.jobs import NoWeights
 from studio.gui.state.catalogue import Catalogue
 from studio.gui.state.settings import Settings, unnamed_folder, unnamed_path
 from studio.operations import projects
@@ -19,6 +20,8 @@ from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
 from studio.runtime.scratch import discard
 from studio.runtime.worker import JobFault, WorkerDied
+
+REMEDIES: dict[type[StudioError], str] = {NotSaved: "save_as", NoWeights: "choose_weights"}
 
 
 @dataclass(frozen=True)
@@ -193,7 +196,7 @@ class Session:
         if isinstance(error, WorkerDied):
             self._report_fault(str(error), error.details)
         elif isinstance(error, StudioError):
-            self._tell_once(Notice(str(error), "save_as" if isinstance(error, NotSaved) else None))
+            self._tell_once(Notice(str(error), REMEDIES.get(type(error))))
         else:
             details = str(error) if isinstance(error, JobFault) else "".join(traceback.format_exception(error))
             self._report_fault(f"Something unexpected went wrong: {faults.gist(details)}. Your work is saved.", details)

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from studio.gui.state.drawing import Drawing, Tool
 from studio.gui.state.exchange import Exchange
 from studio.gui.state.importing import Importing
 from studio.gui.state.labelling import Labelling
+from studio.gui.state.layers import Overlays
 from studio.gui.state.links import Links
 from studio.gui.state.loading import Loading
 from studio.gui.state.proposing import Proposing
@@ -30,8 +31,10 @@ from studio.gui.state.training import Training
 from studio.operations.estimate import Estimate
 from studio.pose.result import TRUSTED
 from studio.project.project import PROJECT_SUFFIX
-from studio.runtime.files import replacing
+from studio.runtime.files import check_writable, write_text
 from studio.runtime.worker import Job, Post, Worker
+
+T = TypeVar("T")
 
 CHECKPOINT_SECONDS = 2.0
 VOXEL_SIZES = 0.001, 10.0
@@ -43,23 +46,6 @@ TOOL_HINTS = {
     Tool.MOVE: "Drag the object to move it, a ring to turn it, the outer knob for distance. No pose yet? Click.",
     Tool.PAIR: "Click a point on the mesh, in either view, then its place in the photo. A right click removes a pair.",
 }
-
-
-@dataclass
-class Overlays:
-    """What is drawn over the photo."""
-
-    visible: bool = True
-    mask: bool = True
-    outline: bool = True
-    render: bool = True
-    difference: bool = False
-    opacity: float = 0.6
-
-    def toggle(self, name: str) -> None:
-        """Switching a layer on also brings back the overlay as a whole."""
-        setattr(self, name, not getattr(self, name))
-        self.visible |= getattr(self, name)
 
 
 class Workspace:
@@ -133,6 +119,10 @@ class Workspace:
         self.training.update()
         self.detecting.update()
 
+    def run(self, function: Callable[..., T], done: Callable[[T], None]) -> Job[T]:
+        """A short job, whose failure becomes the notice."""
+        return self.worker.submit(Job(function, done, self.session.report))
+
     def cancel(self) -> None:
         self.drawing.abandon()
         for job in list(self.worker.jobs):
@@ -189,9 +179,8 @@ class Workspace:
     def save_mask(self, path: Path) -> None:
         photo, label = self.session.photo, self.session.label
         if photo and label and label.mask:
-            self.worker.submit(
-                Job(partial(jobs.save_mask, path, photo, label.mask), lambda _: None, self.session.report)
-            )
+            check_writable(path, *(each.path for each in self.session.photos))
+            self.run(partial(jobs.save_mask, path, photo, label.mask), lambda _: None)
 
     def pose_json(self) -> str:
         """The selected pose as `studio estimate` prints it, with the files and the voxel. It may have no scores."""
@@ -214,8 +203,7 @@ class Workspace:
         return json.dumps({"photo": str(photo.path), "mesh": str(mesh.path)} | place | found, indent=2)
 
     def export_pose(self, path: Path) -> None:
-        with replacing(path) as scratch:
-            scratch.write_text(self.pose_json() + "\n", encoding="utf-8")
+        write_text(path, self.pose_json())
 
     def close(self) -> None:
         self.serving.stop()

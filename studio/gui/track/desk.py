@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from studio.gui.command import Menu, Toolbar
+from studio.gui.dialogs import files
 from studio.gui.menus import Menus
 from studio.gui.track.commands import TOOLBAR, track_menus
+from studio.gui.track.state.reel import Write
 from studio.gui.track.views.camera_panel import CameraPanel
 from studio.gui.track.views.frame_list import FrameList
 from studio.gui.track.views.frame_view import FrameView
@@ -17,7 +19,19 @@ from studio.gui.track.views.layer import Findings
 from studio.gui.track.views.scene_panel import ScenePanel
 from studio.gui.track.views.timeline import Timeline
 from studio.gui.views.welcome import Greeting, Welcome
-from studio.gui.widgets import ACROSS, DOWN, STRETCH, Line, column, frame, header, placeholder, splitter, tool_button
+from studio.gui.widgets import (
+    ACROSS,
+    DOWN,
+    STRETCH,
+    Line,
+    column,
+    frame,
+    header,
+    placeholder,
+    splitter,
+    stacked,
+    tool_button,
+)
 
 if TYPE_CHECKING:
     from studio.gui.track.page import TrackPage
@@ -51,9 +65,8 @@ class Desk(QWidget):
         actions = self.menus.actions
         self.frames, self.timeline = FrameList(reel, findings, actions), Timeline(reel.player, findings, actions)
         self.welcome, self.camera = Welcome(reel.workspace, actions, greeting), CameraPanel(reel, findings, actions)
-        self.problem, self._name, self._pictures = placeholder(""), Line(role="muted"), QStackedWidget()
-        for page in (self.welcome, photo_view, self.problem):
-            self._pictures.addWidget(page)
+        self.problem, self._name = placeholder(""), Line(role="muted")
+        self._pictures = stacked(self.welcome, photo_view, self.problem)
         self._panels += [self.frames, self.timeline, self.welcome, photo_view, self.camera]
 
     def lay_out(self, listing: QWidget, sections: Sequence[QWidget]) -> None:
@@ -92,6 +105,11 @@ class Desk(QWidget):
         self._pictures.setFocus()
         self.reel.player.play(False)
         self.timeline.refresh()
+
+    def export(self, title: str, ending: str, write: Write) -> None:
+        """Asks for a file that is named after the footage."""
+        if footage := self.reel.player.footage:
+            files.name_one(self.shell, self.reel.session, title, f"{footage.stem}-{ending}", write)
 
     def leave(self) -> None:
         """Called as the workspace turns to another use."""

@@ -6,20 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QLineEdit
 
 from studio.coverage.goals import Mount, Zone
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.venue import Shape, Venue
 from studio.formats.suffixes import CAMERA_LIST_SUFFIXES, CLOUD_SUFFIXES, MESH_SUFFIXES, PHOTO_SUFFIXES, PLAN_SUFFIXES
 from studio.gui.dialogs import files
-from studio.gui.dialogs.form import FormDialog
 from studio.gui.state.session import Notice
 from studio.gui.venue.dialogs.by_photo import PhotoPlacementDialog
 from studio.gui.venue.dialogs.camera import PlacedCameraDialog
 from studio.gui.venue.dialogs.compare import CompareDialog
 from studio.gui.venue.dialogs.goals import GoalsDialog, ZoneDialog
 from studio.gui.venue.dialogs.landmark import LandmarkDialog
+from studio.gui.venue.dialogs.layout import RenameDialog
 from studio.gui.venue.dialogs.marker import MarkerDialog
 from studio.gui.venue.dialogs.opening import VenueDialog
 from studio.gui.venue.dialogs.serve import ServeDialog
@@ -34,17 +33,6 @@ from studio.runtime.errors import StudioError
 from studio.scanning.files import SUFFIX
 
 VENUE_SUFFIXES = {*MESH_SUFFIXES, *CLOUD_SUFFIXES, *PLAN_SUFFIXES}
-
-
-class RenameDialog(FormDialog):
-    def __init__(self, window: Window, name: str, rename: Callable[[str], None]) -> None:
-        super().__init__(window, "Rename layout", "The name appears in comparisons and in the report.", "Rename")
-        self.name, self._rename = QLineEdit(name), rename
-        self.name.selectAll()
-        self.form.addRow("Name", self.name)
-
-    def use(self) -> None:
-        self._rename(self.name.text().strip())
 
 
 class Asking:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
+import numpy as np
+
 from studio.coverage import colours
 from studio.coverage.colours import Colour
 from studio.coverage.coverage import Measures, Seen
@@ -69,6 +71,11 @@ class Model:
     """For a view that is moving."""
     spacing: float
     """About how far apart the scenery's points are."""
+
+    @property
+    def bounds(self) -> Floats:
+        """(2, 3): the lowest and highest corner of the voxels, in the venue's frame."""
+        return self.space.origin + np.outer([0, self.space.size], self.space.cells.shape)
 
 
 @dataclass(frozen=True, eq=False)

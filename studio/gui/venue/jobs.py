@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from studio.coverage.sightlines import Sightlines
     from studio.gui.venue.painting import Painter
 
-Version = tuple[int, int] | None
+Version = tuple[object, ...] | None
 """Of the venue's file. It only makes a question a new one once the file has changed."""
 
 

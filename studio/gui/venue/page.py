@@ -14,7 +14,7 @@ from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import HOMES
 from studio.gui.venue.state.standing import Standing
 from studio.gui.venue.views.display_bar import DisplayBar
-from studio.gui.venue.views.fields import HeightSlider, Typed
+from studio.gui.venue.views.fields import HeightSlider
 from studio.gui.venue.views.histogram import Histogram
 from studio.gui.venue.views.inspector import Inspector
 from studio.gui.venue.views.landmarks import LandmarkList
@@ -23,6 +23,7 @@ from studio.gui.venue.views.plan_view import PlanView
 from studio.gui.venue.views.probe import ProbePanel
 from studio.gui.venue.views.results import Results
 from studio.gui.venue.views.scene_view import SceneView
+from studio.gui.views.fields import Typed
 from studio.gui.views.welcome import Greeting, Welcome
 from studio.gui.widgets import (
     ACROSS,

@@ -11,7 +11,7 @@ from studio.gui import theme
 from studio.gui.state.session import Session
 from studio.gui.state.tasks import QuietJob
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import Line, Text, column, frame, plain_tip, push_button, row, tool_button
+from studio.gui.widgets import Line, Text, column, frame, plain_tip, push_button, restyle, row, tool_button
 from studio.runtime.worker import Job
 
 
@@ -49,9 +49,7 @@ class NoticeBar(QFrame):
         if notice:
             sign = theme.badge("check-circle", theme.GOOD) if notice.good else theme.badge("alert", theme.WARNING)
             self._sign.setPixmap(sign.pixmap(18, 18))
-            if self.property("good") != notice.good:
-                self.setProperty("good", notice.good)
-                self.setStyleSheet(" ")  # Makes Qt look at the style sheet again.
+            restyle(self, "good", notice.good)
             self.message.setText(notice.text)
             self._remedy.setText(self._action.text() if self._action else "")
             self._remedy.setVisible(self._action is not None)

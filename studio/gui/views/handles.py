@@ -11,15 +11,15 @@ from studio.geometry.arrays import Floats
 from studio.geometry.pairs import pair_arrays
 from studio.gui import theme
 from studio.gui.gizmo import Gizmo, Handle
+from studio.gui.remembered import Remembered
 from studio.gui.stage import Placed, Point, Stage
 from studio.gui.state.drawing import Tool
 from studio.gui.state.moving import gizmo_on
 from studio.gui.state.pairing import on_stage
 from studio.gui.state.workspace import Workspace
+from studio.gui.theme import AXIS_COLOURS
 from studio.gui.views.marks import PAIR_COLOUR, SHADOW, Glass, paint_loupe, paint_marker, stroke
-from studio.gui.widgets import Remembered
 
-AXIS_COLOURS = (theme.BAD, theme.GOOD, theme.ACCENT)
 RINGS = dict(zip((Handle.X, Handle.Y, Handle.Z, Handle.ROLL), (*AXIS_COLOURS, theme.TEXT), strict=True))
 
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from studio.geometry.pose import camera_centre, rotation_angle
 from studio.geometry.symmetry import Symmetries
 from studio.gui import theme, wording
+from studio.gui.remembered import Remembered
 from studio.gui.state.moving import pose_values
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.lists import Entry, EntryList
@@ -17,19 +18,20 @@ from studio.gui.views.pair_table import PairTable
 from studio.gui.widgets import (
     STRETCH,
     Line,
-    Remembered,
     Text,
     column,
     header,
     plain_tip,
     push_button,
+    restyle,
     row,
+    show_values,
     tool_button,
     value_table,
 )
+from studio.gui.wording import UNKNOWN
 from studio.pose.result import TRUSTED
 
-UNKNOWN = "–"
 ROWS_SHOWN = 5
 FIT = {
     "Dice": "Overlap of the rendered silhouette and the mask, from 0 to 1",
@@ -97,8 +99,7 @@ class Inspector(QScrollArea):
         self._show_verdict()
         self.pairs.refresh()
         values = self._pose_values() | self._setup_values()
-        for name, line in self.values.items():
-            line.setText(values.get(name, UNKNOWN))
+        show_values(self.values, values)
         camera = self._workspace.session.camera
         self.source.setText(f"Source: {camera.source}" if camera else "None yet. A box around the object measures it.")
         self.source.set_role("" if camera else "muted")
@@ -129,8 +130,7 @@ class Inspector(QScrollArea):
         if self._shown.changed("accepted", accepted):
             self.accept_button.setText("Accepted" if accepted else "Accept  (Space)")
             self.accept_button.setIcon(theme.icon("check-bold", theme.GOOD) if accepted else QIcon())
-            self.accept_button.setProperty("role", "" if accepted else "primary")
-            self.accept_button.setStyleSheet(" ")
+            restyle(self.accept_button, "role", "" if accepted else "primary")
 
     def _pose_values(self) -> dict[str, str]:
         label, pose = self._workspace.session.label, self._workspace.pose
@@ -195,4 +195,4 @@ def _summary(symmetries: Symmetries | None) -> str:
         return "not detected yet"
     axes, turns = len(symmetries.axes), len(symmetries.discrete)
     parts = [f"round about {axes} {'axis' if axes == 1 else 'axes'}"] * bool(axes)
-    return ", ".join(parts + [f"{turns} turn{'s' * (turns > 1)}"] * bool(turns)) or "none"
+    return ", ".join(parts + [wording.counted(turns, "turn")] * bool(turns)) or "none"

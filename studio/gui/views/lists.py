@@ -1,17 +1,15 @@
-"""Lists that hold no rows of their own, and the list of objects."""
+"""Lists that hold no rows of their own."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter
-from PySide6.QtWidgets import QListView, QStackedWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from studio.gui import theme, wording
-from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import Line, Remembered, column, header, placeholder, plain_tip, tool_button
-from studio.pose.result import TRUSTED
-from studio.project.records import Label
+from studio.gui import theme
+from studio.gui.remembered import Remembered
+from studio.gui.widgets import Line, column, header, placeholder, plain_tip, stacked, tool_button
 
 
 class Entry(NamedTuple):
@@ -98,49 +96,9 @@ class ListPanel(QWidget):
         self.list = EntryList(chosen)
         self.note = Line(role="muted", right=True)
         self._shown = Remembered()
-        self._pages = QStackedWidget()
-        self._pages.addWidget(placeholder(empty))
-        self._pages.addWidget(self.list)
+        self._pages = stacked(placeholder(empty), self.list)
         self.setLayout(column(header(title, self.note, *map(tool_button, actions)), self._pages, spacing=0))
 
     def _show(self, count: int, entry: Callable[[int], Entry], current: int) -> None:
         self.list.show_entries(count, entry, current)
         self._pages.setCurrentIndex(count > 0)
-
-
-class ObjectList(ListPanel):
-    def __init__(self, workspace: Workspace, actions: Sequence[QAction]) -> None:
-        session, empty = workspace.session, "Drop the object's mesh here."
-        super().__init__("Objects", empty, actions, lambda row: session.select_object(*session.objects[row]))
-        self._session, self._links = session, workspace.links
-
-    def refresh(self) -> None:
-        session, links = self._session, self._links
-        if not self._shown.changed(
-            "objects", session.document, session.photo, session.mesh, session.label, links.found
-        ):
-            return
-        objects, entries = session.objects, []
-        for mesh, label in objects:
-            copies = [other for owner, other in objects if owner is mesh]
-            text = mesh.name if len(copies) == 1 else f"{mesh.name} ({copies.index(label) + 1})"
-            phrase, _, colour = label_state(label) if label else ("", "", theme.FAINT)
-            if problem := links.problem(mesh):
-                phrase, colour = problem, theme.BAD
-            icon = theme.badge("cube" if label and label.camera_from_object else "cube-outline", mesh.colour)
-            entries.append(Entry(text, icon, str(mesh.path), phrase, colour))
-        current = objects.index((session.mesh, session.label)) if session.mesh else -1
-        self._show(len(entries), entries.__getitem__, current)
-
-
-def label_state(label: Label) -> tuple[str, str, str]:
-    """A phrase, an icon's name and its colour."""
-    if not label.camera_from_object:
-        return "No pose", "circle-outline", theme.WARNING
-    if label.accepted:
-        return "Accepted", "check-circle", theme.GOOD
-    if label.confidence is None:
-        return "Proposed", "circle-half-full", theme.ACCENT
-    if label.confidence < TRUSTED:
-        return f"Doubtful {wording.confidence(label.confidence)}", "alert-circle", theme.WARNING
-    return f"Proposed {wording.confidence(label.confidence)}", "circle-half-full", theme.ACCENT

@@ -37,6 +37,14 @@ class Glass(QWidget):
             self._paint(painter)
 
 
+def as_image(pixels: Pixels) -> QImage:
+    """A copy of grey (height, width), RGB or RGBA pixels."""
+    rows, kinds = np.ascontiguousarray(np.atleast_3d(pixels)), QImage.Format
+    height, width, channels = rows.shape
+    kind = {1: kinds.Format_Grayscale8, 3: kinds.Format_RGB888, 4: kinds.Format_RGBA8888}[channels]
+    return QImage(rows.data, width, height, width * channels, kind).copy()
+
+
 def stroke(painter: QPainter, line: QPolygonF, colour: str, width: float) -> None:
     for pen in (QPen(SHADOW, width + 2), QPen(QColor(colour), width)):
         painter.setPen(pen)
@@ -64,7 +72,7 @@ def paint_loupe(painter: QPainter, photo: Pixels, pointer: Point, place: QPointF
     centre = place + QPointF(across, -gap if place.y() > 2 * gap else gap)
     reach = LOUPE_RADIUS / zoom + 2
     (left, top), (right, bottom) = np.maximum(np.add(pointer, [[-reach], [reach]]), 0).astype(int).tolist()
-    crop = np.ascontiguousarray(photo[top:bottom, left:right])
+    crop = photo[top:bottom, left:right]
     glass = QPainterPath()
     glass.addEllipse(centre, LOUPE_RADIUS, LOUPE_RADIUS)
     painter.fillPath(glass, QColor(theme.CANVAS))
@@ -73,8 +81,7 @@ def paint_loupe(painter: QPainter, photo: Pixels, pointer: Point, place: QPointF
         corner = centre + QPointF(left - 0.5 - pointer[0], top - 0.5 - pointer[1]) * zoom
         painter.setClipPath(glass)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        image = QImage(crop.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-        painter.drawImage(QRectF(corner.x(), corner.y(), width * zoom, height * zoom), image)
+        painter.drawImage(QRectF(corner.x(), corner.y(), width * zoom, height * zoom), as_image(crop))
         painter.setClipping(False)
     painter.strokePath(glass, QPen(QColor(theme.TEXT), 2))
     for arm in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from studio.geometry.box import Box
 from studio.gui import theme
+from studio.gui.remembered import Remembered
 from studio.gui.shapes import Shape, shrunk
 from studio.gui.stage import Point
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.handles import placed_objects
 from studio.gui.views.sheets import PhotoSheet, image_in, path_in, place, polylines
-from studio.gui.widgets import Remembered
 from studio.project.records import Label
 
 MASK_SIDE = 1200

@@ -4,19 +4,14 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import (
-    QComboBox,
-    QLineEdit,
-    QProgressBar,
-    QStackedWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from studio.gui import theme
+from studio.gui.remembered import Remembered
 from studio.gui.state.catalogue import KINDS
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.thumbnails import Thumbnails
-from studio.gui.widgets import Line, Remembered, column, frame, header, placeholder, row, tool_button
+from studio.gui.widgets import Line, column, frame, header, narrow_choice, placeholder, row, stacked, tool_button
 from studio.operations.review import PhotoSummary
 from studio.project.records import PhotoRecord
 
@@ -31,7 +26,8 @@ class PhotoList(QWidget):
         self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.name.textEdited.connect(lambda text: narrow(name=text))
         self.name.returnPressed.connect(self.name.clearFocus)
-        self.kind, self.object = _choice("Which photos are listed"), _choice("Only photos with a label of this object")
+        self.kind = narrow_choice("Which photos are listed", 5)
+        self.object = narrow_choice("Only photos with a label of this object", 5)
         self.kind.addItems(list(KINDS))
         self.kind.activated.connect(lambda: narrow(kind=self.kind.currentText()))
         self.object.activated.connect(lambda: narrow(mesh_id=self.object.currentData()))
@@ -43,10 +39,9 @@ class PhotoList(QWidget):
         choices.setStretchFactor(self.object, 1)
         self._filters = frame("", column(self.name, choices, spacing=4, margins=(8, 2)))
         self._footer = frame("", column(self._progress, self.counts, spacing=4, margins=(10, 6)))
-        self._pages = QStackedWidget()
-        for page in (placeholder("Drop photos here, a folder of them, or a video."), placeholder("No photo matches.")):
-            self._pages.addWidget(page)
-        self._pages.addWidget(self.list)
+        self._pages = stacked(
+            placeholder("Drop photos here, a folder of them, or a video."), placeholder("No photo matches."), self.list
+        )
         strip = header("Photos", self._listed, *map(tool_button, actions))
         self.setLayout(column(strip, self._filters, self._pages, self._footer, spacing=2))
 
@@ -83,14 +78,6 @@ class PhotoList(QWidget):
         self.kind.setCurrentText(wanted.kind)
         if self.name.text() != wanted.name:
             self.name.setText(wanted.name)
-
-
-def _choice(tip: str) -> QComboBox:
-    choice = QComboBox(minimumContentsLength=5)
-    choice.setToolTip(tip)
-    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return choice
 
 
 def _state(summary: PhotoSummary, problem: str | None) -> tuple[str, str, str]:

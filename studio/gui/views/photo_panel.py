@@ -4,19 +4,12 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSlider, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.photo_view import PhotoView
 from studio.gui.views.welcome import Greeting, Welcome
-from studio.gui.widgets import (
-    STRETCH,
-    column,
-    frame,
-    header,
-    placeholder,
-    tool_button,
-)
+from studio.gui.widgets import STRETCH, column, frame, header, placeholder, stacked, tool_button
 
 GREETING = Greeting(
     "cube-scan",
@@ -33,9 +26,7 @@ class PhotoPanel(QWidget):
         self._workspace, self._view = workspace, view
         self.welcome = Welcome(workspace, actions, GREETING)
         self._unreadable = placeholder("This photo cannot be read.")
-        self._pages = QStackedWidget()
-        for page in (self.welcome, view, self._unreadable):
-            self._pages.addWidget(page)
+        self._pages = stacked(self.welcome, view, self._unreadable)
         self._opacity = QSlider(Qt.Orientation.Horizontal)
         self._opacity.setMaximum(100)
         self._opacity.setFixedWidth(56)

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QRectF, Qt
 
+from studio.gui.remembered import Remembered
 from studio.gui.stage import Point, Stage, Viewpoint
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
@@ -9,7 +10,6 @@ from studio.gui.views.handles import Handles, placed_objects
 from studio.gui.views.photo_canvas import PhotoCanvas
 from studio.gui.views.photo_layers import PhotoLayers
 from studio.gui.views.pointer import Follower
-from studio.gui.widgets import Remembered
 
 FOLLOW_MS = 100
 """How often the photo catches up with a drag in the 3D view."""

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QAction, QFont
-from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.gui import theme
+from studio.gui.remembered import Remembered
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, header, placeholder, row, tool_button
+from studio.gui.widgets import STRETCH, Line, Text, column, frame, header, placeholder, row, stacked, tool_button
 
 
 def bare_plot() -> pg.PlotWidget:
@@ -53,11 +54,8 @@ class _ChartPanel(QWidget):
     def __init__(self, workspace: Workspace, strip: QWidget, empty: str, charts: QBoxLayout) -> None:
         super().__init__()
         self._workspace, self._shown = workspace, Remembered()
-        self._pages, page = QStackedWidget(), QWidget()
         charts.setContentsMargins(6, 0, 8, 6)
-        page.setLayout(charts)
-        self._pages.addWidget(placeholder(empty))
-        self._pages.addWidget(page)
+        self._pages = stacked(placeholder(empty), frame("", charts))
         self.setLayout(column(strip, self._pages, spacing=0))
 
 

@@ -11,11 +11,13 @@ from PySide6.QtWidgets import QWidget
 from studio.geometry.arrays import Indices, Pixels, normalised
 from studio.geometry.pose import camera_centre
 from studio.gui import theme
+from studio.gui.remembered import Remembered
 from studio.gui.state.reviewing import VIEW_CELLS, view_counts, view_places
 from studio.gui.state.workspace import Workspace
-from studio.gui.views.lists import Entry, ListPanel, label_state
+from studio.gui.views.lists import Entry, ListPanel
+from studio.gui.views.object_list import label_state
 from studio.gui.views.plots import bare_plot
-from studio.gui.widgets import Line, Remembered, column, header, row
+from studio.gui.widgets import Line, column, header, row
 from studio.operations.review import review_queue, viewpoints
 
 PAUSE_MS = 400

@@ -19,6 +19,11 @@ Lines = tuple[Floats, str, float]
 """The ends (2n, 3) of n lines, their colour and their opacity."""
 
 
+def axis_lines(ends: Floats, opacity: float = 1) -> list[Lines]:
+    """Of `scene.axis_ends`, in red, green and blue."""
+    return [(pair, colour, opacity) for pair, colour in zip(ends, theme.AXIS_COLOURS, strict=True)]
+
+
 class SceneCanvas:
     """A drag turns it, and the wheel zooms it. What it draws is in the scene's frame, and the view's z is up."""
 

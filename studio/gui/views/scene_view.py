@@ -10,14 +10,14 @@ from vispy.color import Color
 from studio.geometry.arrays import Floats
 from studio.geometry.pose import Pose, camera_centre
 from studio.gui import scene, theme
+from studio.gui.remembered import Remembered
 from studio.gui.shapes import Shape, Surface
 from studio.gui.stage import UNMOVED, Placed, Stage
 from studio.gui.state.drawing import Tool
 from studio.gui.state.workspace import Workspace
-from studio.gui.views.handles import AXIS_COLOURS, Handles, placed_objects
+from studio.gui.views.handles import Handles, placed_objects
 from studio.gui.views.pointer import Follower, Pointer
-from studio.gui.views.scene_canvas import SceneCanvas
-from studio.gui.widgets import Remembered
+from studio.gui.views.scene_canvas import SceneCanvas, axis_lines
 
 CLOSE_UPS = {Tool.MOVE: 2.0, Tool.PAIR: 1.0}
 """The tools that need the selected object large, and how many of its sizes the view then spans."""
@@ -48,9 +48,7 @@ class SceneView(QObject):
         self._handles = Handles(self.canvas.native, workspace, self.stage, lambda point: QPointF(*point))
         self._follower = Follower(workspace, False, FOLLOW_MS, self.refresh)
         self.canvas.native.installEventFilter(self)
-        self.canvas.events.resize.connect(lambda event: self.frame())
-        for moved in (self.canvas.events.mouse_move, self.canvas.events.mouse_wheel):
-            moved.connect(lambda event: self._handles.refresh(), position="last")
+        self._scene.on_movement(self.frame, self._handles.refresh)
 
     def refresh(self) -> None:
         workspace, session = self._workspace, self._workspace.session
@@ -170,8 +168,7 @@ class SceneView(QObject):
         if shape and workspace.drawing.moving.held:
             surfaces = [shape.coarse]
         if shape:
-            axes = np.eye(3) * shape.radius * 1.3
-            lines += [(np.array([[0, 0, 0], end]), colour, 1) for end, colour in zip(axes, AXIS_COLOURS, strict=True)]
+            lines += axis_lines(scene.axis_ends(shape.radius * 1.3))
         if shape and mesh and mesh.symmetries:
             found = scene.symmetry_lines(mesh.symmetries, shape.centre, shape.radius * 1.9)
             lines += [(ends, SYMMETRY_COLOUR, 1) for ends in found]

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QImage, QPainter
+from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.gui import theme
 from studio.gui.state.workspace import Workspace
 from studio.gui.views.lists import Entry, EntryList
+from studio.gui.views.marks import as_image
 from studio.project.records import PhotoRecord
 
 ROW_HEIGHT = 50
@@ -59,8 +60,7 @@ class FileRows(PictureRows):
         box = QRect(area.topLeft(), THUMBNAIL)
         painter.fillRect(box, QColor(theme.CANVAS))
         if (pixels := self._workspace.loading.icons.value(path)) is not None:
-            height, width = pixels.shape[:2]
-            image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+            image = as_image(pixels)
             target = QRect(box.topLeft(), image.size().scaled(THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio))
             target.moveCenter(box.center())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

@@ -10,17 +10,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from studio.gui import theme
+from studio.gui.remembered import Remembered
 from studio.gui.state.workspace import Workspace
-from studio.gui.widgets import (
-    STRETCH,
-    Remembered,
-    Text,
-    column,
-    plain_tip,
-    push_button,
-    row,
-    without_mnemonics,
-)
+from studio.gui.widgets import STRETCH, Text, column, plain_tip, push_button, row, without_mnemonics
 
 RECENT_SHOWN = 4
 

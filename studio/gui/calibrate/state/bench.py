@@ -1,10 +1,8 @@
 """The whole state of the Calibrate workspace, wired together."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TypeVar
 
 from studio.calibration.board import Board
 from studio.calibration.result import Calibration, TargetFit
@@ -20,32 +18,23 @@ from studio.gui.calibrate.state.marking import Marking, Tool
 from studio.gui.calibrate.state.points import Points
 from studio.gui.calibrate.state.solving import Solving
 from studio.gui.shapes import Shape
-from studio.gui.state.loading import Wanted
+from studio.gui.state.layers import Switches
 from studio.gui.state.session import Notice
+from studio.gui.state.wanted import Wanted
 from studio.gui.state.workspace import Workspace
 from studio.operations import projects
 from studio.project.project import Edit
 from studio.project.records import PhotoRecord, TargetRecord
 from studio.runtime.assets import data_folder
-from studio.runtime.worker import Job
-
-T = TypeVar("T")
 
 
 @dataclass
-class Layers:
-    """What is drawn over the photo."""
-
-    visible: bool = True
+class Layers(Switches):
     residuals: bool = True
     outline: bool = True
     grid: bool = True
     error_map: bool = False
     undistorted: bool = False
-
-    def toggle(self, name: str) -> None:
-        setattr(self, name, not getattr(self, name))
-        self.visible |= getattr(self, name)
 
 
 class Bench:
@@ -60,7 +49,6 @@ class Bench:
         """The one that was last added or printed."""
         self._undistorted = Wanted[tuple[Pixels, Camera]](self.session, workspace.worker)
         self._subject: object = None
-        self._awaited: tuple[str, Path] | None = None
 
     @property
     def undistorted(self) -> tuple[Pixels, Camera] | None:
@@ -122,15 +110,11 @@ class Bench:
     def update(self) -> None:
         """Cancels the jobs that are no longer wanted, and starts those that are."""
         self.solving.update()
-        self._use_awaited_mesh()
         photo, result, selected = self.session.photo, self.solving.result, self.evidence.selected
         if self._subject != (subject := (photo and photo.id, selected and selected.id)):
             self._subject = subject
             self.marking.abandon()
-        meshes = [target.mesh_id for target in self.evidence.targets if target.mesh_id]
-        if meshes != self.workspace.loading.further_meshes:
-            self.workspace.loading.further_meshes = meshes
-            self.session.changed()
+        self.workspace.loading.also_want([target.mesh_id for target in self.evidence.targets if target.mesh_id])
         self.marking.locked = bool(result and self.layers.undistorted)
         if photo and result and self.layers.undistorted:
             self._undistorted.want(jobs.undistort, photo.path, result.calibration.camera)
@@ -143,8 +127,14 @@ class Bench:
 
     def add_mesh_file(self, path: Path) -> None:
         """The mesh becomes evidence in the selected photo once it has been read."""
-        self._awaited = self.evidence.photo.id, path.resolve()
-        self.workspace.importing.add_files([path])
+        photo_id = self.evidence.photo.id
+
+        def added() -> None:
+            if (photo := self.session.photo) and photo.id == photo_id and (mesh := self.session.mesh):
+                self.evidence.add_mesh(mesh.id)
+                self.choose_tool(Tool.BOX)
+
+        self.workspace.importing.add_mesh(path, added)
 
     def add_board(self, board: Board, photos: list[PhotoRecord]) -> None:
         self.board = board
@@ -174,14 +164,14 @@ class Bench:
 
     def export(self, calibration: Calibration, file_format: str, out: Path) -> None:
         told = Notice(f"The camera is written to {out}.", good=True)
-        self.run(partial(jobs.export, calibration, out, file_format), lambda _: self.session.tell(told))
+        self.workspace.run(partial(jobs.export, calibration, out, file_format), lambda _: self.session.tell(told))
 
     def print_board(self, board: Board, paper: str, out: Path) -> None:
         def printed(sized: Board) -> None:
             self.board = sized
             self.session.tell(Notice(f"The board is in {out}. Print it at 100%, and mount it flat.", good=True))
 
-        self.run(partial(jobs.print_board, board, out, paper), printed)
+        self.workspace.run(partial(jobs.print_board, board, out, paper), printed)
 
     def open_sample(self) -> None:
         def made(headers: dict[Path, PhotoHeader]) -> None:
@@ -192,18 +182,7 @@ class Bench:
             self.solving.start()
 
         self.workspace.new_project("Calibration sample")
-        self.run(partial(jobs.make_sample, data_folder() / "sample"), made)
-
-    def run(self, function: Callable[..., T], done: Callable[[T], None]) -> None:
-        self.workspace.worker.submit(Job(function, done, self.session.report))
-
-    def _use_awaited_mesh(self) -> None:
-        photo, mesh = self.session.photo, self.session.mesh
-        if photo and mesh and self._awaited == (photo.id, mesh.path):
-            self._awaited = None
-            with self.session.reporting():
-                self.evidence.add_mesh(mesh.id)
-            self.choose_tool(Tool.BOX)
+        self.workspace.run(partial(jobs.make_sample, data_folder() / "sample"), made)
 
 
 @lru_cache(maxsize=16)

@@ -8,8 +8,8 @@ import numpy as np
 from studio.geometry.box import Box
 from studio.gui.calibrate.state.evidence import Evidence, is_solid
 from studio.gui.calibrate.state.points import Points
-from studio.gui.stage import Point, Stage, overlap
-from studio.gui.state.drawing import SAME_OBJECT, SMALLEST_BOX, dragged_box
+from studio.gui.stage import Point, Stage, dragged_box, in_photo, overlap
+from studio.gui.state.drawing import SAME_OBJECT, SMALLEST_BOX
 from studio.gui.state.pairing import MARKER_REACH, on_stage
 from studio.gui.state.session import Session
 from studio.project.records import LineRecord, TargetRecord
@@ -42,7 +42,7 @@ class Marking:
 
     @property
     def box(self) -> Box | None:
-        return dragged_box(*self.stroke, self._evidence.photo) if self.stroke and self.tool is Tool.BOX else None
+        return dragged_box(*self.stroke, *self._size) if self.stroke and self.tool is Tool.BOX else None
 
     def choose(self, tool: Tool) -> None:
         self.abandon()
@@ -86,9 +86,9 @@ class Marking:
                 self._pick(point, stage)
         elif self.locked:
             raise StudioError("Evidence is marked in the photo as it was taken. U switches the undistorted view off.")
-        elif self._inside(point) and self.tool is Tool.POINTS:
+        elif in_photo(point, *self._size) and self.tool is Tool.POINTS:
             self._points.offer(pixel=point)
-        elif self._inside(point) and self.tool is Tool.EDGE:
+        elif in_photo(point, *self._size) and self.tool is Tool.EDGE:
             if not (stage and self.edge and stage.is_click(self.edge[-1], point)):
                 self.edge.append(point)
             elif len(self.edge) > 1:
@@ -150,6 +150,6 @@ class Marking:
         gaps = [float(np.hypot(*np.subtract(row.pair.pixel, point))) for row in self._points.rows]
         return gaps.index(min(gaps)) if gaps and min(gaps) < MARKER_REACH * stage.viewpoint.pixel else None
 
-    def _inside(self, point: Point) -> bool:
-        photo = self._evidence.photo
-        return -0.5 <= point[0] < photo.width - 0.5 and -0.5 <= point[1] < photo.height - 0.5
+    @property
+    def _size(self) -> tuple[int, int]:
+        return self._evidence.photo.width, self._evidence.photo.height

@@ -8,7 +8,6 @@ from studio.calibration.prior import FocalPrior
 from studio.calibration.result import Calibration, PhotoFit, TargetFit
 from studio.gui.calibrate import jobs
 from studio.gui.calibrate.state.evidence import is_solid, lack_of, name_of
-from studio.gui.jobs import NoWeights
 from studio.gui.state.session import Notice, Session
 from studio.gui.wording import typed_number
 from studio.operations.calibrating import calibration_of, is_current, marks_in, shots_of, store_calibration
@@ -140,16 +139,11 @@ class Solving:
                         Notice("The poses found with the earlier camera must be found again in Annotate.", "undo")
                     )
 
-        def failed(error: Exception) -> None:
-            session.tell(Notice(str(error), "choose_weights")) if isinstance(error, NoWeights) else session.report(
-                error
-            )
-
         shots, weights = shots_of(document, photo_ids), session.settings.weights_folder
         if self._job:
             self._worker.cancel(self._job[0])
         session.tell(None)
-        job = Job(partial(jobs.calibrate, shots, choices.lens, prior, pitch, weights), done, failed)
+        job = Job(partial(jobs.calibrate, shots, choices.lens, prior, pitch, weights), done, session.report)
         self._job = self._worker.submit(job), photo_ids, (inputs, choices)
 
     def _take_up(self, result: Result | None) -> None:

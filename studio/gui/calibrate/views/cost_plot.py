@@ -3,13 +3,14 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.calibration.result import Calibration
 from studio.gui import theme
 from studio.gui.calibrate.state.bench import Bench
+from studio.gui.remembered import Remembered
 from studio.gui.views.plots import bare_plot
-from studio.gui.widgets import STRETCH, Remembered, Text, column, header, placeholder
+from studio.gui.widgets import STRETCH, Text, column, header, placeholder, stacked
 
 PRIOR_COLOUR = "#c792ff"
 TOP = 20
@@ -35,9 +36,9 @@ class CostPlot(QWidget):
         self._prior = self._plot.plot(pen=pg.mkPen(PRIOR_COLOUR, width=1.5, style=Qt.PenStyle.DashLine), antialias=True)
         self._keys = Text("95%"), Text("prior")
         self._keys[1].setStyleSheet(f"color: {PRIOR_COLOUR}; padding: 0 4px")
-        self._pages = QStackedWidget()
-        self._pages.addWidget(placeholder("After calibrating, this shows how firmly the photos fix the focal length."))
-        self._pages.addWidget(self._plot)
+        self._pages = stacked(
+            placeholder("After calibrating, this shows how firmly the photos fix the focal length."), self._plot
+        )
         self.setLayout(column(header("Cost against focal length", STRETCH, *self._keys), self._pages, spacing=0))
 
     def refresh(self) -> None:

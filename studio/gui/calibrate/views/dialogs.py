@@ -1,11 +1,10 @@
 """Asks for a board, a box, a place in the world, a unit or a file format."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QLineEdit, QRadioButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QRadioButton, QSpinBox, QWidget
 
 from studio.calibration.board import DICTIONARIES, FEWEST_CORNERS, MOST_CORNERS, Board
 from studio.calibration.result import Calibration
@@ -18,7 +17,7 @@ from studio.gui.calibrate.state.figures import placement_texts, typed_placement
 from studio.gui.calibrate.state.marking import Tool
 from studio.gui.dialogs import files
 from studio.gui.dialogs.form import FormDialog
-from studio.gui.widgets import STRETCH, Text, column, dialog_button, row
+from studio.gui.widgets import STRETCH, Text, choice_of, column, dialog_button, row
 from studio.operations.camera_export import CAMERA_FORMATS
 from studio.project.records import TargetRecord
 from studio.runtime.errors import StudioError
@@ -29,7 +28,8 @@ USUAL_FAMILY = "5X5_100"
 class _BoardForm(FormDialog):
     def __init__(self, parent: QWidget, title: str, advice: str, verb: str, board: Board, blank: str) -> None:
         super().__init__(parent, title, advice, verb)
-        self.kind, self.family = _choice(["Chessboard", "ChArUco"]), _choice(list(DICTIONARIES))
+        self.kind = choice_of(["Chessboard", "ChArUco"])
+        self.family = choice_of(DICTIONARIES, board.dictionary or USUAL_FAMILY)
         self.columns, self.rows = (QSpinBox(minimum=FEWEST_CORNERS, maximum=MOST_CORNERS) for _ in range(2))
         self.marker = QLineEdit(f"{board.marker * 100:g}")
         self.square = QLineEdit(f"{board.square * 1000:g}" if board.square else "", placeholderText=blank)
@@ -41,7 +41,6 @@ class _BoardForm(FormDialog):
         self.form.addRow("Square, mm", self.square)
         self.form.addRow("Markers", self.family)
         self.form.addRow("Marker, % of square", self.marker)
-        self.family.setCurrentText(board.dictionary or USUAL_FAMILY)
         self.kind.setCurrentIndex(bool(board.dictionary))
         self.kind.currentIndexChanged.connect(self._show_kind)
         self._show_kind()
@@ -72,7 +71,7 @@ class BoardDialog(_BoardForm):
             self._scopes = {f"The {len(ticked)} ticked photos": ticked} | self._scopes
         if len(alike) > max(len(ticked), 1):
             self._scopes[f"All {len(alike)} photos of this size, from one camera"] = alike
-        self.scope = _choice(list(self._scopes))
+        self.scope = choice_of(self._scopes)
         self.form.addRow("In", self.scope)
 
     def use(self) -> None:
@@ -83,8 +82,7 @@ class PrintDialog(_BoardForm):
     def __init__(self, parent: QWidget, bench: Bench) -> None:
         advice = "A PDF at true size. A ChArUco board also works when part of it is out of sight."
         super().__init__(parent, "Print board", advice, "Save PDF…", bench.board, "as large as fits")
-        self._bench, self._parent, self.paper = bench, parent, _choice(list(PAPERS))
-        self.paper.setCurrentText("A4")
+        self._bench, self._parent, self.paper = bench, parent, choice_of(PAPERS, "A4")
         self.form.addRow("Paper", self.paper)
 
     def use(self) -> None:
@@ -112,7 +110,7 @@ class MeshDialog(FormDialog):
     def __init__(self, parent: QWidget, bench: Bench) -> None:
         super().__init__(parent, "Add object", "Choose its mesh, then drag a box around it in the photo.", "Add")
         self._bench, self._meshes = bench, bench.session.meshes
-        self.mesh = _choice([mesh.name for mesh in self._meshes])
+        self.mesh = choice_of(mesh.name for mesh in self._meshes)
         self.mesh.setCurrentIndex(self._meshes.index(bench.session.mesh) if bench.session.mesh else 0)
         self.file_button = dialog_button("From a file…", self.reject)
         self.form.addRow("Mesh", row(self.mesh, self.file_button))
@@ -153,8 +151,7 @@ class ImportDialog(FormDialog):
     def __init__(self, parent: QWidget, bench: Bench, path: Path) -> None:
         advice = f"{path.name} needs the columns x, y, z, u and v, and may have one named check. u and v are pixels."
         super().__init__(parent, "Import points", advice, "Import")
-        self._bench, self._path, self.unit = bench, path, _choice(list(METRES_PER_UNIT))
-        self.unit.setCurrentText("m")
+        self._bench, self._path, self.unit = bench, path, choice_of(METRES_PER_UNIT, "m")
         self.form.addRow("Unit of x, y and z", self.unit)
 
     def use(self) -> None:
@@ -172,7 +169,7 @@ class ShareDialog(FormDialog):
             "All": others,
         }
         self._scopes = {f"{name} ({len(photos)})": photos for name, photos in scopes.items() if photos}
-        self.scope = _choice(list(self._scopes))
+        self.scope = choice_of(self._scopes)
         self.form.addRow("Photos of this size", self.scope)
 
     def use(self) -> None:
@@ -185,13 +182,8 @@ class ExportDialog(FormDialog):
         advice = f"K, the distortion and the camera's pose in {'your world' if placed else 'the object’s'} frame."
         super().__init__(parent, "Export camera", advice, "Export…")
         self._bench, self._parent, self._calibration = bench, parent, calibration
-        self.formats: Mapping[str, QRadioButton] = {
-            key: QRadioButton(kind.description) for key, kind in CAMERA_FORMATS.items()
-        }
-        group = QButtonGroup(self)
-        for choice in self.formats.values():
-            group.addButton(choice)
-        group.buttons()[0].setChecked(True)
+        self.formats = {key: QRadioButton(kind.description) for key, kind in CAMERA_FORMATS.items()}
+        next(iter(self.formats.values())).setChecked(True)
         self.form.addRow(column(*self.formats.values(), spacing=0))
 
     def use(self) -> None:
@@ -199,9 +191,3 @@ class ExportDialog(FormDialog):
         session, write = self._bench.session, partial(self._bench.export, self._calibration, key)
         name = "transforms" if key == "transforms" else f"{session.stem}-{'camera' if key == 'json' else key}"
         files.name_one(self._parent, session, "Export camera", name + CAMERA_FORMATS[key].suffix, write)
-
-
-def _choice(texts: list[str]) -> QComboBox:
-    choice = QComboBox()
-    choice.addItems(texts)
-    return choice

@@ -13,10 +13,10 @@ from studio.geometry.box import Box
 from studio.gui.calibrate import drawings
 from studio.gui.calibrate.state.bench import Bench
 from studio.gui.calibrate.state.solving import Result
+from studio.gui.remembered import Remembered
 from studio.gui.state.pictures import Picture
-from studio.gui.views.handles import AXIS_COLOURS
+from studio.gui.theme import AXIS_COLOURS
 from studio.gui.views.sheets import PhotoSheet, image_in, path_in, place, polylines
-from studio.gui.widgets import Remembered
 
 OUTLINE_COLOUR, GRID_COLOUR, EDGE_COLOUR = "#2fd3c6", "#8fc0ffc0", "#c792ff"
 RESIDUAL_COLOUR, CHECK_COLOUR = "#ff4fa3", "#ff8c5a"

@@ -1,26 +1,23 @@
-"""The left column: the photos with their ticks, the evidence in one of them, and what is known of the lens."""
+"""The photos with their ticks, and the evidence in one of them."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QAction, QMouseEvent, QPainter
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
-from studio.formats.photo import read_photo_header
 from studio.gui import theme, wording
 from studio.gui.calibrate.state.bench import Bench
 from studio.gui.calibrate.state.evidence import Item, lack_of, name_of
 from studio.gui.calibrate.state.figures import marks_of
 from studio.gui.calibrate.views.layers import EDGE_COLOUR, OUTLINE_COLOUR
+from studio.gui.remembered import Remembered
 from studio.gui.views.lists import Entry, ListPanel
 from studio.gui.views.thumbnails import Thumbnails
-from studio.gui.widgets import STRETCH, Field, Line, Remembered, column, header, placeholder, row, tool_button
+from studio.gui.widgets import Line, column, header, placeholder, stacked, tool_button
 from studio.project.records import LineRecord, PhotoRecord
-from studio.runtime.errors import StudioError
 
 TICK_WIDTH = 22
-LENSES = {"auto": "Decide from the photos", "standard": "Standard", "fisheye": "Fisheye"}
 
 
 class _TickedThumbnails(Thumbnails):
@@ -69,9 +66,9 @@ class PhotoTicks(QWidget):
         super().__init__()
         self._bench, self._shown = bench, Remembered()
         self.list, self._count = _TickedThumbnails(bench), Line(role="muted", right=True)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(placeholder("Drop photos here. Tick those from one camera to use them together."))
-        self._pages.addWidget(self.list)
+        self._pages = stacked(
+            placeholder("Drop photos here. Tick those from one camera to use them together."), self.list
+        )
         strip = header("Photos", self._count, tool_button(actions["tick_all"]), tool_button(actions["add_photos"]))
         self.setLayout(column(strip, self._pages, spacing=2))
 
@@ -113,46 +110,3 @@ class EvidenceList(ListPanel):
         return Entry(
             name, icon, tip, wording.pixels(fit.residuals.rms_px or 0), theme.WARNING if fit.ambiguous else theme.MUTED
         )
-
-
-class LensPanel(QWidget):
-    def __init__(self, bench: Bench) -> None:
-        super().__init__()
-        self._bench, self._shown, solving = bench, Remembered(), bench.solving
-        self._exif: float | None = None
-        self.lens = QComboBox()
-        self.lens.addItems(list(LENSES.values()))
-        self.lens.setToolTip("OpenCV's standard or fisheye model (L)")
-        self.lens.activated.connect(lambda index: solving.choose(lens=list(LENSES)[index]))
-        self.focal, self.pitch = Field(placeholderText="Lens, mm"), Field(placeholderText="Pixel, µm")
-        self.focal.setToolTip("The lens's focal length from its datasheet, in millimetres (Shift+L)")
-        self.pitch.setToolTip("The size of one of the photo's pixels on the sensor, in micrometres")
-        self.focal.textEdited.connect(lambda text: solving.choose(focal_mm=text))
-        self.pitch.textEdited.connect(lambda text: solving.choose(pitch_um=text))
-        self.focal.returnPressed.connect(self.pitch.setFocus)
-        self.pitch.returnPressed.connect(self.pitch.clearFocus)
-        self.lens.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.prior = Line(role="muted")
-        fields = column(self.lens, row(self.focal, self.pitch, spacing=6), self.prior, spacing=6, margins=(10, 0))
-        layout = column(header("Lens and prior", STRETCH), fields, STRETCH, spacing=0)
-        self.setLayout(layout)
-        self.setFixedHeight(layout.sizeHint().height() + 10)
-
-    def refresh(self) -> None:
-        choices, photo = self._bench.solving.choices, self._bench.session.photo
-        self.lens.setCurrentIndex(list(LENSES).index(choices.lens))
-        for field, text in ((self.focal, choices.focal_mm), (self.pitch, choices.pitch_um)):
-            if field.text() != text:
-                field.setText(text)
-        if self._shown.changed("exif", photo and photo.path):
-            self._exif = None
-            with suppress(StudioError):
-                self._exif = read_photo_header(photo.path).focal_px if photo else None
-        try:
-            prior = choices.datasheet()[0]
-            known = (
-                f"{prior.focal_px:.0f} px, datasheet" if prior else f"{self._exif:.0f} px, EXIF" if self._exif else ""
-            )
-            self.prior.setText(f"Prior: {known}" if known else "No prior. A datasheet is optional.")
-        except StudioError:
-            self.prior.setText("Give both numbers, or neither.")

@@ -5,14 +5,27 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QComboBox, QHeaderView, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from studio.formats.units import METRES_PER_UNIT
 from studio.geometry.pairs import pair_residuals
 from studio.gui import theme
 from studio.gui.calibrate.state.bench import Bench
 from studio.gui.calibrate.views.layers import CHECK_COLOUR
-from studio.gui.widgets import STRETCH, Field, Remembered, Text, column, frame, header, placeholder, row, tool_button
+from studio.gui.remembered import Remembered
+from studio.gui.widgets import (
+    STRETCH,
+    Field,
+    Text,
+    choice_of,
+    column,
+    frame,
+    header,
+    placeholder,
+    row,
+    stacked,
+    tool_button,
+)
 
 HEADINGS = "x", "y", "z", "u, px", "v, px", "Check", "Error, px"
 CHECK, ERROR = 5, 6
@@ -41,14 +54,11 @@ class PointTable(QWidget):
             field.setFixedWidth(62)
             field.returnPressed.connect(self._add if index == 2 else self.fields[index + 1].setFocus)
         self._entry = frame("", row(Text("New point", "strong"), *self.fields, spacing=5, margins=(4, 0)))
-        self.unit = QComboBox()
-        self.unit.addItems(list(METRES_PER_UNIT))
+        self.unit = choice_of(METRES_PER_UNIT)
         self.unit.setToolTip("The unit of x, y and z")
         self.unit.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.unit.textActivated.connect(points.set_unit)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(placeholder(EMPTY))
-        self._pages.addWidget(self.table)
+        self._pages = stacked(placeholder(EMPTY), self.table)
         buttons = (tool_button(actions[name]) for name in ("import_points", "remove_point"))
         self.setLayout(column(header("Points", STRETCH, self._entry, self.unit, *buttons), self._pages, spacing=0))
 

@@ -10,7 +10,8 @@ from studio.gui import wording
 from studio.gui.calibrate.state import figures
 from studio.gui.calibrate.state.bench import Bench
 from studio.gui.calibrate.state.solving import Result
-from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, frame, header, push_button, row, tool_button
+from studio.gui.remembered import Remembered
+from studio.gui.widgets import STRETCH, Line, Text, column, frame, header, push_button, restyle, row, tool_button
 from studio.operations.calibration_figures import (
     NOT_DETERMINED,
     Figure,
@@ -97,9 +98,7 @@ class Results(QScrollArea):
         self._uses.setVisible(result is not None)
         count, settled = len(solving.chosen), bool(result and result.current)
         self.calibrate_button.setText(f"Calibrate from {count} photos  (F5)" if count > 1 else "Calibrate  (F5)")
-        if self._shown.changed("settled", settled):
-            self.calibrate_button.setProperty("role", "" if settled else "primary")
-            self.calibrate_button.setStyleSheet(" ")
+        restyle(self.calibrate_button, "role", "" if settled else "primary")
         if self._shown.changed("figures", result, id(self._bench.fit)):
             self._show_figures(result)
 

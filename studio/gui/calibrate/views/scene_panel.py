@@ -1,15 +1,12 @@
 """The 3D view: the photo's objects, the camera, and the region in which the camera may really be."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF
-from PySide6.QtGui import QAction, QMouseEvent, QOpenGLContext, QPainter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QAction, QPainter
 
 from studio.calibration.arrows import round_below
 from studio.calibration.result import TargetFit
 from studio.geometry.arrays import Floats
-from studio.geometry.pose import Pose
-from studio.geometry.voxels import VoxelGrid
 from studio.gui import scene, theme
 from studio.gui.calibrate import drawings
 from studio.gui.calibrate.state.bench import Bench
@@ -17,39 +14,24 @@ from studio.gui.calibrate.state.marking import Tool
 from studio.gui.calibrate.state.solving import Result
 from studio.gui.calibrate.views.layers import CHECK_COLOUR, OUTLINE_COLOUR
 from studio.gui.calibrate.views.photo_view import MOST_MARKERS
+from studio.gui.remembered import Remembered
 from studio.gui.shapes import Shape, Surface
 from studio.gui.stage import UNMOVED, Placed, Stage
-from studio.gui.views.handles import AXIS_COLOURS
-from studio.gui.views.marks import PAIR_COLOUR, Glass, paint_marker
-from studio.gui.views.pointer import Pointer
-from studio.gui.views.scene_canvas import NO_OPENGL, Lines, SceneCanvas
-from studio.gui.widgets import STRETCH, Remembered, column, frame, header, placeholder, row, tool_button
+from studio.gui.views.marks import PAIR_COLOUR, paint_marker
+from studio.gui.views.scene_canvas import Lines, axis_lines
+from studio.gui.views.scene_pane import ScenePane
 
 SMALLEST_ELLIPSOID = 0.12
 """As a share of the camera's distance. One that is much smaller is enlarged, or it could not be seen."""
 
 
-class ScenePanel(QWidget):
+class ScenePanel(ScenePane):
     """The scene's frame is the selected object's. An object is shown alone while points are picked on it."""
 
     def __init__(self, bench: Bench, reset_view: QAction) -> None:
-        super().__init__()
         self._bench, self._shown = bench, Remembered()
         self._alone: Shape | None = None
-        self._points, self._towards, self._up = scene.CUBE - 0.5, np.ones(3), scene.Up()
-        self._scene = SceneCanvas() if QOpenGLContext().create() else None
-        self.caption = placeholder("")
-        self.caption.setMargin(0)
-        self.canvas = self._scene.canvas.native if self._scene else placeholder(NO_OPENGL)
-        layout = column(header("3D", STRETCH, tool_button(reset_view)), spacing=0)
-        layout.addWidget(self.canvas, stretch=1)
-        layout.addWidget(frame("canvas", row(self.caption, margins=(8, 7))))
-        self.setLayout(layout)
-        self._tools = Pointer(bench.session, bench.marking, self.stage, lambda position: (position.x(), position.y()))
-        self._glass = Glass(self.canvas, self._paint)
-        if self._scene:
-            self.canvas.installEventFilter(self)
-            self._scene.on_movement(self.frame_all, self._glass.refresh)
+        super().__init__(bench.session, bench.marking, reset_view, scene.Up(), np.ones(3))
 
     def refresh(self) -> None:
         bench, result, fit = self._bench, self._bench.solving.result, self._bench.fit
@@ -60,11 +42,9 @@ class ScenePanel(QWidget):
         shapes = [bench.shape_of(each) for each in bench.evidence.targets]
         if self._scene and self._shown.changed("drawn", subject, shapes, bench.workspace.loading.picture):
             lines, surfaces = self._compose(result, fit)
-            size = round_below(float(np.ptp(self._points, axis=0).max()) / 6)
-            floor = scene.grid_lines(VoxelGrid(size), self._points, self._up)[0]
             # A board may lie in the floor's plane.
-            floor = floor - 0.1 * size * self._up.view_from_object[2]
-            self._scene.draw([(floor, theme.FAINT, 0.4), *lines], surfaces)
+            self._lay_floor(self._points, sunk=0.1)
+            self._draw(lines, surfaces)
         if self._shown.changed("framed", subject):
             self.frame_all()
         if self._shown.changed("markers", bench.points.rows, bench.points.picked):
@@ -77,32 +57,22 @@ class ScenePanel(QWidget):
             self._scene.viewpoint, self._alone, Placed(None, self._alone, UNMOVED) if self._alone else None, (), False
         )
 
-    def frame_all(self) -> None:
-        if self._scene:
-            turn = self._up.view_from_object
-            self._scene.place(Pose.from_rotation(turn))
-            self._scene.look_at(self._points @ turn.T, turn @ self._towards)
-            self._glass.refresh()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        return isinstance(event, QMouseEvent) and self._tools.handle(event)
-
     def _compose(self, result: Result | None, fit: TargetFit | None) -> tuple[list[Lines], list[Surface]]:
-        self._up, self._towards = scene.Up(), np.array([1, -0.4, 1])
+        self._up, self._behind = scene.Up(), np.array([1, -0.4, 1])
         if shape := self._alone:
             self.caption.setText("Drag to turn it. With the points tool (K), click to pick a point.")
             self._points = shape.centre + (scene.CUBE - 0.5) * shape.extent * 1.15
-            return _axes(np.stack([np.zeros((3, 3)), np.eye(3) * shape.radius * 1.3], axis=1)), list(shape.surfaces)
+            return axis_lines(scene.axis_ends(shape.radius * 1.3)), list(shape.surfaces)
         if result is None or fit is None:
             self.caption.setText("The camera appears here once it is calibrated.")
             self._points = (scene.CUBE - 0.5) * [1, 1, 0]
             return [], []
         pose, position, camera = fit.stance.camera_from_frame, np.array(fit.stance.position), result.calibration.camera
-        self._up, self._towards = scene.Up.in_photo(pose), position - np.mean(fit.bounds, axis=0)
-        distance = float(np.linalg.norm(self._towards))
+        self._up, self._behind = scene.Up.in_photo(pose), position - np.mean(fit.bounds, axis=0)
+        distance = float(np.linalg.norm(self._behind))
         lines, surfaces, spans = self._objects(result, fit)
         frustum = scene.frustum_corners(camera, pose, scene.FRUSTUM_SHARE * distance)
-        lines += [*_axes(drawings.axis_ends(fit)), (scene.frustum_lines(frustum), theme.TEXT, 0.9)]
+        lines += [*axis_lines(drawings.axis_ends(fit)), (scene.frustum_lines(frustum), theme.TEXT, 0.9)]
         for other in (
             photo.targets[0] for photo in result.calibration.photos if photo.targets and photo is not result.photo
         ):
@@ -153,7 +123,3 @@ class ScenePanel(QWidget):
         for point, text, colour in marks + ([(points.picked, "?", theme.TEXT)] if points.picked else []):
             if np.isfinite(place := viewpoint.project(np.array(point))).all():
                 paint_marker(painter, QPointF(*place), text, colour)
-
-
-def _axes(ends: Floats) -> list[Lines]:
-    return [(pair, colour, 1) for pair, colour in zip(ends, AXIS_COLOURS, strict=True)]

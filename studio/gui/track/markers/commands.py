@@ -10,6 +10,7 @@ from studio.gui.command import Command, Menu
 from studio.gui.dialogs import files
 from studio.gui.track.markers import jobs, writing
 from studio.gui.track.markers.printing import PrintDialog
+from studio.gui.track.state.reel import Write
 from studio.operations.markers import marker_json
 
 if TYPE_CHECKING:
@@ -25,9 +26,8 @@ TOOLBAR = (
 def marker_menu(desk: "MarkerDesk") -> Menu:
     window, markers, session, player = desk.shell, desk.markers, desk.reel.session, desk.reel.player
 
-    def export(title: str, ending: str, write: writing.Write) -> None:
-        if player.footage:
-            files.name_one(window, session, title, f"{player.footage.stem}-markers{ending}", write)
+    def export(title: str, suffix: str, write: Write) -> None:
+        desk.export(title, f"markers{suffix}", write)
 
     def copy() -> None:
         if markers.selected:
@@ -44,7 +44,7 @@ def marker_menu(desk: "MarkerDesk") -> Menu:
                 lambda: files.choose_one(window, session, "Dictionary file", DICTIONARY_SUFFIXES,
                                          markers.choose_dictionary)),
         Command("type_side", "Type the side", "ruler-square", "L", "Give the side of the black square in millimetres",
-                lambda: desk.sought.edit_side()),
+                lambda: desk.sought.side.begin()),
         Command("read_markers", "Read markers", "qrcode-scan", "F5", "Read the frames that are left, or all again",
                 markers.read_on, lambda: player.footage),
         None,

@@ -9,12 +9,24 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from studio.geometry.pose import rotation_angle
 from studio.gui import theme, wording
+from studio.gui.remembered import Remembered
 from studio.gui.state.moving import pose_values
 from studio.gui.track.markers.listing import paint_pair
 from studio.gui.track.markers.state import Markers, typed_side
-from studio.gui.track.views.camera_panel import narrow_choice
-from studio.gui.views.inspector import UNKNOWN
-from studio.gui.widgets import STRETCH, Field, Line, Remembered, Text, column, header, tool_button, value_table
+from studio.gui.views.fields import Typed
+from studio.gui.widgets import (
+    STRETCH,
+    Line,
+    Text,
+    column,
+    header,
+    narrow_choice,
+    refill,
+    show_values,
+    tool_button,
+    value_table,
+)
+from studio.gui.wording import UNKNOWN
 from studio.markers.result import Marker
 
 PAIR_SIDE, PAIR_GAP = 112, 12
@@ -31,14 +43,11 @@ VALUES = {
 class SoughtPanel(QWidget):
     def __init__(self, markers: Markers, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._markers, self._shown = markers, Remembered()
-        self._sources: list[str] = []
+        self._markers = markers
         self.dictionary = narrow_choice(actions["choose_dictionary"].toolTip())
         self.dictionary.activated.connect(self._choose)
-        self.side = Field(placeholderText="Needed for poses")
-        self.side.setToolTip(actions["type_side"].toolTip())
+        self.side = Typed(markers.session, actions["type_side"].toolTip(), self._typed, "Needed for poses")
         self.side.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.side.editingFinished.connect(self._typed)
         form = QFormLayout()
         form.addRow(Text("Dictionary", "muted"), self.dictionary)
         form.addRow(Text("Side, mm", "muted"), self.side)
@@ -47,32 +56,15 @@ class SoughtPanel(QWidget):
 
     def refresh(self) -> None:
         sought = self._markers.sought
-        if self._shown.changed("dictionary", sought.dictionary):
-            self._sources = list(sought.choices)
-            self.dictionary.clear()
-            self.dictionary.addItems(list(sought.choices.values()))
-            self.dictionary.setCurrentIndex(self._sources.index(sought.source))
-        if self._shown.changed("side", sought.side):
-            self._show_side()
-
-    def edit_side(self) -> None:
-        self.side.setFocus()
-        self.side.selectAll()
+        refill(self.dictionary, sought.choices.values(), list(sought.choices).index(sought.source))
+        self.side.show_text(f"{sought.side * 1000:g}" if sought.side else "")
 
     def _choose(self, index: int) -> None:
         with self._markers.session.reporting():
-            self._markers.choose_dictionary(self._sources[index])
+            self._markers.choose_dictionary(list(self._markers.sought.choices)[index])
 
-    def _typed(self) -> None:
-        if self.side.isModified():
-            with self._markers.session.reporting():
-                self._markers.choose_side(typed_side(text) if (text := self.side.text().strip()) else None)
-            self._show_side()
-        self.side.clearFocus()
-
-    def _show_side(self) -> None:
-        side = self._markers.sought.side
-        self.side.setText(f"{side * 1000:g}" if side else "")
+    def _typed(self, text: str) -> None:
+        self._markers.choose_side(typed_side(text) if text.strip() else None)
 
 
 class _Pair(QWidget):
@@ -111,9 +103,7 @@ class MarkerPanel(QWidget):
         self.advice.setText(advice)
         self._pair.update()
         self._pair.setVisible(marker is not None)
-        values = _values(marker) if marker else {}
-        for name, line in self.values.items():
-            line.setText(values.get(name, UNKNOWN))
+        show_values(self.values, _values(marker) if marker else {})
 
 
 def _verdict(marker: Marker | None, lack: str | None) -> tuple[str, str, str]:

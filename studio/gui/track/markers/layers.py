@@ -12,11 +12,11 @@ from studio.geometry.pose import Pose
 from studio.gui import scene
 from studio.gui.shapes import Surface
 from studio.gui.stage import Point
+from studio.gui.theme import AXIS_COLOURS
 from studio.gui.track.markers.state import Markers
 from studio.gui.track.views.layer import Scenery, ToScreen
 from studio.gui.track.views.painting import paint_lines, paint_tag
-from studio.gui.views.handles import AXIS_COLOURS
-from studio.gui.views.scene_canvas import Lines
+from studio.gui.views.scene_canvas import Lines, axis_lines
 from studio.markers.dictionaries import Dictionary
 from studio.markers.drawing import marker_colour, wireframe
 from studio.markers.result import Marker, MarkerPose
@@ -92,7 +92,7 @@ class PhotoLayer(_Layer):
         if selected and selected.pose and camera and side:
             for pose, opacity in _poses(selected.pose):
                 painter.setOpacity(opacity)
-                for ends, colour in zip(pose.apply(_axes(side)), AXIS_COLOURS, strict=True):
+                for ends, colour in zip(pose.apply(scene.axis_ends(AXIS_LENGTH * side)), AXIS_COLOURS, strict=True):
                     if (ends[:, 2] > 0).all():
                         paint_lines(painter, [to_screen(camera.project(ends))], colour, 2.2, dashed=opacity < 1)
 
@@ -113,8 +113,7 @@ class SpaceLayer(_Layer):
                 surfaces.append(_paper(marker.pose, texture))
                 lines.append((_loop(outline), colour_of(marker), 1))
                 for pose, opacity in _poses(marker.pose):
-                    axes = zip(pose.apply(_axes(side)), AXIS_COLOURS, strict=True)
-                    lines += [(ends, colour, opacity**1.5) for ends, colour in axes]
+                    lines += axis_lines(pose.apply(scene.axis_ends(AXIS_LENGTH * side)), opacity**1.5)
                 if marker.pose.twin:
                     square = np.pad((scene.SQUARE - 0.5) * side, ((0, 0), (0, 1)))
                     lines.append((_loop(marker.pose.twin.apply(square)), colour_of(marker), FAINT))
@@ -129,11 +128,6 @@ class SpaceLayer(_Layer):
 def _poses(pose: MarkerPose) -> list[tuple[Pose, float]]:
     """With their opacities, the twin first."""
     return [*([(pose.twin, FAINT)] if pose.twin else []), (pose.camera_from_marker, 1)]
-
-
-def _axes(side: float) -> Floats:
-    """(3, 2, 3): the ends of x, y and z."""
-    return np.stack([np.zeros((3, 3)), np.eye(3) * AXIS_LENGTH * side], axis=1)
 
 
 def _loop(points: Floats) -> Floats:

@@ -1,16 +1,17 @@
 """The markers of the frame on show, each flattened beside its printed pattern."""
 
-import numpy as np
 from PySide6.QtCore import QRect
-from PySide6.QtGui import QIcon, QImage, QPainter
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtWidgets import QWidget
 
 from studio.gui import theme, wording
+from studio.gui.remembered import Remembered
 from studio.gui.track.markers.layers import colour_of, printed
 from studio.gui.track.markers.state import Markers
 from studio.gui.views.lists import Entry
+from studio.gui.views.marks import as_image
 from studio.gui.views.thumbnails import PictureRows
-from studio.gui.widgets import Line, Remembered, column, header, placeholder
+from studio.gui.widgets import Line, column, header, placeholder, stacked
 from studio.markers.dictionaries import Dictionary
 from studio.markers.result import Marker
 
@@ -21,9 +22,8 @@ def paint_pair(painter: QPainter, area: QRect, marker: Marker, dictionary: Dicti
     """Two squares as high as `area`, from its left."""
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     side = area.height()
-    for place, grey in enumerate((np.ascontiguousarray(marker.flattened), printed(dictionary, marker.id, 1))):
-        image = QImage(grey.data, len(grey), len(grey), len(grey), QImage.Format.Format_Grayscale8)
-        painter.drawImage(QRect(area.left() + place * (side + gap), area.top(), side, side), image)
+    for place, grey in enumerate((marker.flattened, printed(dictionary, marker.id, 1))):
+        painter.drawImage(QRect(area.left() + place * (side + gap), area.top(), side, side), as_image(grey))
 
 
 class _Rows(PictureRows):
@@ -51,9 +51,7 @@ class MarkerList(QWidget):
         super().__init__()
         self._markers, self._shown = markers, Remembered()
         self.list, self.note, self._count = _Rows(markers), placeholder(""), Line(role="muted", right=True)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.note)
-        self._pages.addWidget(self.list)
+        self._pages = stacked(self.note, self.list)
         self.setLayout(column(header("Markers", self._count), self._pages, spacing=2))
 
     def refresh(self) -> None:

@@ -1,13 +1,13 @@
 """Asks which markers to print."""
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from studio.formats.pdf import PAPERS
 from studio.gui.dialogs import files
 from studio.gui.dialogs.form import FormDialog
 from studio.gui.track.markers import writing
 from studio.gui.track.markers.state import Markers, typed_side
-from studio.gui.widgets import Text, row
+from studio.gui.widgets import Text, choice_of, row
 from studio.markers.dictionaries import Dictionary
 from studio.operations.markers import load_dictionary
 from studio.runtime.errors import StudioError
@@ -20,16 +20,14 @@ class PrintDialog(FormDialog):
         advice = "A PDF at true size, on as many pages as it takes. The side is that of the black square."
         super().__init__(parent, "Print markers", advice, "Save PDF…")
         self._markers, self._parent, sought = markers, parent, markers.sought
-        self.dictionary, self.paper, self.first, self.last = QComboBox(), QComboBox(), QSpinBox(), QSpinBox()
+        self.dictionary, self.paper = choice_of(sought.choices.values()), choice_of(PAPERS, "A4")
+        self.first, self.last = QSpinBox(), QSpinBox()
         self.side = QLineEdit(f"{(sought.side or USUAL_SIDE) * 1000:g}")
         self._sources = list(sought.choices)
-        self.dictionary.addItems(list(sought.choices.values()))
         self.dictionary.setCurrentIndex(self._sources.index(sought.source))
         self.dictionary.currentIndexChanged.connect(self._limit_ids)
         self._limit_ids()
         self.last.setValue(USUAL_COUNT - 1)
-        self.paper.addItems(list(PAPERS))
-        self.paper.setCurrentText("A4")
         ids = row(self.first, Text("to"), self.last)
         for field in (self.first, self.last):
             ids.setStretchFactor(field, 1)

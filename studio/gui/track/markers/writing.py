@@ -6,10 +6,9 @@ from pathlib import Path
 
 from studio.gui.track.markers import jobs
 from studio.gui.track.markers.state import Markers
+from studio.gui.track.state.reel import Write
 from studio.markers.dictionaries import Dictionary
 from studio.runtime.errors import StudioError
-
-Write = Callable[[Path], None]
 
 
 def all_frames(markers: Markers, job: Callable[..., Path]) -> Write:

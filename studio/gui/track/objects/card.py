@@ -35,7 +35,7 @@ class Card:
     @cached_property
     def corners(self) -> Floats:
         """(8, 3), of its box, in the order of `scene.CUBE`."""
-        return self.bounds[0] + scene.CUBE * self.extent
+        return scene.box_corners(self.bounds)
 
     def same_scan(self, other: "Card") -> bool:
         """Whether the two differ at most in origin, axes and size."""

@@ -76,7 +76,7 @@ def _maps(desk: "ObjectDesk") -> Menu:
                 lambda: files.name_one(window, session, "Save map", f"{shelf.selected}{SUFFIX}",
                                        writing.selected_map(objects)), ready),
         Command("rename_map", "Rename", "rename-box", "R", "Type a new name for the selected map",
-                lambda: desk.inspector.edit_name(), ready),
+                lambda: desk.inspector.name.begin(), ready),
         Command("remove_map", "Remove from the list", "minus", "Del", "Take the map off the list. Its file is kept",
                 lambda: shelf.remove(shelf.selected or ""), lambda: shelf.selected and shelf.settled),
         None,
@@ -104,11 +104,6 @@ def _maps(desk: "ObjectDesk") -> Menu:
 
 def _tracking(desk: "ObjectDesk") -> Menu:
     window, objects, session, player = desk.shell, desk.objects, desk.reel.session, desk.reel.player
-
-    def export(title: str, ending: str, write: writing.Write) -> None:
-        if player.footage:
-            files.name_one(window, session, title, f"{player.footage.stem}-{ending}", write)
-
     return [
         Command("track_objects", "Track", "target", "F5", "Look for the ticked maps in every frame",
                 objects.track, lambda: player.footage and objects.shelf.settled and not objects.scanner.running),
@@ -119,17 +114,17 @@ def _tracking(desk: "ObjectDesk") -> Menu:
                 lambda: files.choose_one(window, session, "Model", MESH_SUFFIXES, objects.models.load)),
         None,
         Command("export_csv", "Export CSV…", "export", "Ctrl+E", "Write every object's pose in every frame",
-                lambda: export("Export CSV", "poses.csv", writing.tracked(objects, jobs.export_trajectory)),
+                lambda: desk.export("Export CSV", "poses.csv", writing.tracked(objects, jobs.export_trajectory)),
                 lambda: objects.run.results),
         Command("export_tum", "Export TUM trajectory…", "map-marker-path", "Ctrl+Shift+E",
                 "Write the camera's path around the selected object",
-                lambda: export("Export TUM trajectory", f"{objects.shelf.selected}.txt",
-                               writing.tracked(objects, jobs.export_trajectory, only_selected=True)),
+                lambda: desk.export("Export TUM trajectory", f"{objects.shelf.selected}.txt",
+                                    writing.tracked(objects, jobs.export_trajectory, only_selected=True)),
                 lambda: objects.run.results),
         Command("export_video", "Export overlay video…", "movie-play-outline", "Ctrl+Shift+B",
                 "Write the footage with each object's box, name and model",
-                lambda: export("Export overlay video", "objects.mp4",
-                               writing.tracked(objects, partial(jobs.export_video, model=objects.models.model))),
+                lambda: desk.export("Export overlay video", "objects.mp4",
+                                    writing.tracked(objects, partial(jobs.export_video, model=objects.models.model))),
                 lambda: objects.run.results),
     ]
 # fmt: on

@@ -8,20 +8,21 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from studio.gui import wording
+from studio.gui.remembered import Remembered
 from studio.gui.track.objects.state import Objects
-from studio.gui.track.views.camera_panel import narrow_choice
-from studio.gui.views.inspector import UNKNOWN
+from studio.gui.views.fields import Typed
 from studio.gui.widgets import (
     STRETCH,
-    Field,
     Line,
-    Remembered,
     Text,
     column,
     frame,
     header,
+    narrow_choice,
     push_button,
+    refill,
     row,
+    show_values,
     tool_button,
     value_table,
 )
@@ -60,10 +61,9 @@ class MapPanel(QWidget):
     def __init__(self, objects: Objects, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._objects, self._shown = objects, Remembered()
-        self.name, self.verdict = Field(), Text(wrap=True)
-        self.name.setToolTip(actions["rename_map"].toolTip())
+        self.name = Typed(objects.session, actions["rename_map"].toolTip(), lambda text: objects.rename(text.strip()))
         self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.name.editingFinished.connect(self._typed)
+        self.verdict = Text(wrap=True)
         self.model = narrow_choice(actions["choose_model"].toolTip())
         self.model.textActivated.connect(objects.models.choose)
         self.values: dict[str, Line] = {}
@@ -81,11 +81,10 @@ class MapPanel(QWidget):
     def refresh(self) -> None:
         objects, name, card = self._objects, self._objects.shelf.selected, self._objects.selected
         if self._shown.changed("name", name):
-            self.name.setText(name or "")
-        if self._shown.changed("models", objects.models.chosen, *objects.models.names):
-            self.model.clear()
-            self.model.addItems(objects.models.names)
-            self.model.setCurrentText(objects.models.chosen)
+            # What was being typed was meant for another map.
+            self.name.setModified(False)
+        self.name.show_text(name or "")
+        refill(self.model, objects.models.names, objects.models.names.index(objects.models.chosen))
         if card:
             role, text = ("good", "At its real size") if card.scaled else ("doubtful", "Unscaled: no real size yet")
         elif name in objects.shelf.problems:
@@ -97,20 +96,7 @@ class MapPanel(QWidget):
         self._pick.setText(f"Stop picking ({len(objects.picks)} of 3)" if objects.picking else "Pick points")
         self._body.setVisible(card is not None)
         if self._shown.changed("values", card, objects.version, objects.tracked):
-            values = _values(objects)
-            for key, line in self.values.items():
-                line.setText(values.get(key, UNKNOWN))
-
-    def edit_name(self) -> None:
-        self.name.setFocus()
-        self.name.selectAll()
-
-    def _typed(self) -> None:
-        if self.name.isModified():
-            with self._objects.session.reporting():
-                self._objects.rename(self.name.text().strip())
-            self.name.setText(self._objects.shelf.selected or "")
-        self.name.clearFocus()
+            show_values(self.values, _values(objects))
 
 
 def _values(objects: Objects) -> dict[str, str]:

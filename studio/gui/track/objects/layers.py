@@ -5,19 +5,19 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QPainter
 
 from studio.geometry.arrays import Floats
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.gui import scene, theme
-from studio.gui.stage import Point
+from studio.gui.stage import Point, dragged_box
+from studio.gui.theme import AXIS_COLOURS
 from studio.gui.track.objects.card import Card
 from studio.gui.track.objects.state import LETTERS, Objects
 from studio.gui.track.views.layer import Picking, ToScreen
 from studio.gui.track.views.painting import paint_lines, paint_tag
-from studio.gui.views.handles import AXIS_COLOURS
-from studio.gui.views.marks import PAIR_COLOUR, paint_marker
+from studio.gui.views.marks import PAIR_COLOUR, as_image, paint_marker
 from studio.scanning.maps import Tracked
 
 REACH = 10
@@ -27,8 +27,7 @@ BENDS = np.linspace(0, 1, 9)[:, None]
 
 
 def axes_of(card: Card) -> Floats:
-    """(3, 2, 3): the ends of x, y and z."""
-    return np.stack([np.zeros((3, 3)), np.eye(3) * 0.4 * card.extent.max()], axis=1)
+    return scene.axis_ends(0.4 * card.extent.max())
 
 
 def paint_picks(painter: QPainter, places: Floats) -> None:
@@ -54,8 +53,8 @@ class Boxing(Picking):
 
     def drag(self, point: Point) -> None:
         if self._scanner.choosing and (picture := self._objects.player.picture):
-            ends = np.clip([self._start, point], -0.5, np.array(picture.full.shape[1::-1]) - 0.5)
-            self._scanner.dragged = Box(*ends.min(0).tolist(), *np.ptp(ends, axis=0).tolist())
+            height, width = picture.full.shape[:2]
+            self._scanner.dragged = dragged_box(self._start, point, width, height)
             self._objects.session.changed()
 
     def release(self, stage: object) -> None:
@@ -139,10 +138,8 @@ class PhotoLayer:
                 painter.drawEllipse(QPointF(*place), 1.5, 1.5)
         elif sketch := objects.models.sketch(card.bounds, camera, pose):
             (left, top), _, (right, bottom), _ = to_screen(sketch.box.corners)
-            height, width = sketch.pixels.shape[:2]
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            image = QImage(sketch.pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
-            painter.drawImage(QRectF(left, top, right - left, bottom - top), image)
+            painter.drawImage(QRectF(left, top, right - left, bottom - top), as_image(sketch.pixels))
         corners = seen(card.corners)
         if len(corners := corners[np.isfinite(corners).all(1)]):
             below = np.array([[corners[:, 0].mean(), corners[:, 1].max() + 26]])

@@ -13,7 +13,6 @@ from studio.gui import jobs, scene
 from studio.gui.shapes import Shape, Sketch
 from studio.gui.state.workspace import Workspace
 from studio.operations.track_overlay import GEM, GEM_FACES, GOLD, Model
-from studio.runtime.worker import Job
 
 SHARE = 0.6
 """The longest side of the user's model, as a share of the object's."""
@@ -42,7 +41,7 @@ class Models:
             self.choose(path.name)
 
         # Any unit will do, since the model takes its size from the object.
-        self._workspace.worker.submit(Job(partial(jobs.read_shape, path, "m"), read, self._workspace.session.report))
+        self._workspace.run(partial(jobs.read_shape, path, "m"), read)
 
     @property
     def model(self) -> Model | None:

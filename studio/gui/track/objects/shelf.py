@@ -100,11 +100,10 @@ class Shelf:
             self.select(path.stem)
             return
         job = partial(jobs.keep_copy, path, partial(free_path, library_folder(), path.stem))
-        self._workspace.worker.submit(Job(job, lambda copy: self.select(copy.stem), self._session.report))
+        self._workspace.run(job, lambda copy: self.select(copy.stem))
 
     def edit(self, name: str, change: jobs.Change, done: Callable[[], None]) -> None:
-        job = Job(partial(jobs.edit_map, self.path_of(name), change), lambda _: done(), self._session.report)
-        self._editing = self._workspace.worker.submit(job)
+        self._editing = self._workspace.run(partial(jobs.edit_map, self.path_of(name), change), lambda _: done())
 
     def rename(self, name: str, new: str) -> None:
         if not new or len(new) > LONGEST_NAME or FORBIDDEN.search(new):

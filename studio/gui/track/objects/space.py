@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QPainter
 from studio.geometry.arrays import Floats
 from studio.geometry.pose import Pose, camera_centre
 from studio.gui import scene, theme
+from studio.gui.remembered import Remembered
 from studio.gui.shapes import Surface
 from studio.gui.stage import Point
 from studio.gui.track.objects.card import Card
@@ -15,9 +16,7 @@ from studio.gui.track.objects.layers import REACH, axes_of, paint_picks
 from studio.gui.track.objects.state import Objects
 from studio.gui.track.views.layer import Scenery, ToScreen
 from studio.gui.track.views.scene_panel import ScenePanel
-from studio.gui.views.handles import AXIS_COLOURS
-from studio.gui.views.scene_canvas import Lines
-from studio.gui.widgets import Remembered
+from studio.gui.views.scene_canvas import Lines, axis_lines
 
 GRAIN = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]])[[0, 1, 2, 0, 1, 3, 0, 2, 3, 1, 2, 3]] * 0.005
 """The tetrahedron that stands for a point, in diagonals of the map's box."""
@@ -55,7 +54,7 @@ class SpaceLayer:
             steps = [(centre, centres[index + 1]) for index, centre in centres.items() if index + 1 in centres]
             self.trajectory = np.reshape(steps, (-1, 3))
         lines: list[Lines] = [(keyframes, theme.MUTED, 0.6), (card.corners[scene.CUBE_EDGES], colour, 0.6)]
-        lines += [(ends, axis_colour, 1) for ends, axis_colour in zip(axes_of(card), AXIS_COLOURS, strict=True)]
+        lines += axis_lines(axes_of(card))
         lines.append((self.trajectory, theme.WARNING, 1))
         surfaces = [cloud]
         if (tracked := objects.tracked) and objects.sighting and objects.player.picture and not objects.picking:
@@ -85,7 +84,7 @@ class SpaceLayer:
 class MapScene(ScenePanel):
     def __init__(self, objects: Objects, reset_view: QAction) -> None:
         self._objects, self._space = objects, SpaceLayer(objects)
-        super().__init__(objects.reel, self._space, reset_view, scene.Up(), np.array([0.2, -1, 1.8]))
+        super().__init__(objects.session, self._space, reset_view, scene.Up(), np.array([0.2, -1, 1.8]))
 
     def refresh(self) -> None:
         objects, card = self._objects, self._objects.selected

@@ -8,9 +8,8 @@ from studio.gui.state.session import Notice
 from studio.gui.track.objects import jobs
 from studio.gui.track.objects.shelf import map_files
 from studio.gui.track.objects.state import Objects
+from studio.gui.track.state.reel import Write
 from studio.runtime.errors import StudioError
-
-Write = Callable[[Path], None]
 
 
 def tracked(objects: Objects, job: Callable[..., Path], *, only_selected: bool = False) -> Write:

@@ -7,6 +7,7 @@ from studio.formats.camera_fields import stored_camera
 from studio.formats.failures import reading
 from studio.formats.photo import Photo
 from studio.geometry.camera import Camera
+from studio.gui.state.cameras import usable_cameras
 from studio.operations.inputs import choose_camera, file_version
 from studio.project.document import Document
 
@@ -37,7 +38,5 @@ EXIF = Lens("From each photo's EXIF")
 
 
 def project_lenses(document: Document) -> list[Lens]:
-    """Those whose focal length is not determined are left out."""
-    usable = (each for each in document.cameras.values() if not each.calibration or each.calibration.well_determined)
-    named = {each.camera: f"{each.camera.fx:.0f} px · {each.source}" for each in usable}
+    named = {each.camera: f"{each.camera.fx:.0f} px · {each.source}" for each in usable_cameras(document)}
     return [Lens(name, camera) for camera, name in named.items()]

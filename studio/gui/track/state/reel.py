@@ -16,6 +16,7 @@ from studio.runtime.files import check_writable
 from studio.runtime.worker import Job
 
 T = TypeVar("T")
+Write = Callable[[Path], None]
 
 
 class Reel:
@@ -41,7 +42,7 @@ class Reel:
         """Runs a job that ends in new footage, in place of any earlier one."""
         self.workspace.worker.cancel(self._opening)
         self.session.tell(None)
-        self._opening = self.workspace.worker.submit(Job(function, done, self.session.report))
+        self._opening = self.workspace.run(function, done)
 
     def show(self, footage: Footage | None, sample_lens: Lens | None = None) -> None:
         self.is_sample, self.lens = sample_lens is not None, sample_lens or self._own

@@ -2,23 +2,14 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
+from studio.gui.remembered import Remembered
 from studio.gui.track.state.lens import EXIF, Lens, project_lenses
 from studio.gui.track.state.reel import Reel
 from studio.gui.track.views.layer import Findings
-from studio.gui.widgets import STRETCH, Remembered, Text, column, header, tool_button
-
-
-def narrow_choice(tip: str) -> QComboBox:
-    """One that no long name widens, and that leaves the keys to the workspace."""
-    choice = QComboBox(minimumContentsLength=8, maxVisibleItems=24)
-    choice.setToolTip(tip)
-    choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return choice
+from studio.gui.widgets import STRETCH, Text, column, header, narrow_choice, refill, tool_button
 
 
 class CameraPanel(QWidget):
@@ -35,9 +26,7 @@ class CameraPanel(QWidget):
         lens, document = self._reel.lens, self._reel.session.document
         if self._shown.changed("choices", lens, document.cameras):
             self._lenses = list(dict.fromkeys([None, EXIF, *project_lenses(document), lens]))
-            self.choice.clear()
-            self.choice.addItems([each.name if each else "None" for each in self._lenses])
-            self.choice.setCurrentIndex(self._lenses.index(lens))
+            refill(self.choice, (each.name if each else "None" for each in self._lenses), self._lenses.index(lens))
         camera, phrase = self._findings.camera
         if camera:
             self.note.setText(f"Focal length {camera.fx:.1f} px, from {phrase}")

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QAction, QIcon, QPainter
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.gui import wording
+from studio.gui.remembered import Remembered
 from studio.gui.track.state.reel import Reel
 from studio.gui.track.views.layer import Findings
 from studio.gui.views.lists import Entry
 from studio.gui.views.thumbnails import FileRows
-from studio.gui.widgets import HEADER_HEIGHT, Line, Remembered, column, header, placeholder, tool_button
+from studio.gui.widgets import HEADER_HEIGHT, Line, column, header, placeholder, stacked, tool_button
 
 VIDEO_HEIGHT = HEADER_HEIGHT + 70
 TALLEST = 2**24 - 1
@@ -42,9 +43,7 @@ class FrameList(QWidget):
         super().__init__()
         self._reel, self._findings, self._shown = reel, findings, Remembered()
         self.list, self.note, self._count = _Rows(reel, findings), placeholder(""), Line(role="muted", right=True)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.note)
-        self._pages.addWidget(self.list)
+        self._pages = stacked(self.note, self.list)
         strip = header("Footage", self._count, tool_button(actions["close_footage"]))
         self.setLayout(column(strip, self._pages, spacing=2))
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from studio.geometry.arrays import Floats
+from studio.gui.remembered import Remembered
 from studio.gui.stage import Point
 from studio.gui.track.state.reel import Reel
 from studio.gui.track.views.layer import Layer, Picking
@@ -12,7 +13,6 @@ from studio.gui.views.marks import Glass
 from studio.gui.views.photo_canvas import PhotoCanvas
 from studio.gui.views.pointer import Tools
 from studio.gui.views.sheets import PhotoSheet
-from studio.gui.widgets import Remembered
 
 
 class FrameView(PhotoCanvas):

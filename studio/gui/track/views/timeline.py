@@ -4,13 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QAction, QColor, QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.gui import theme
+from studio.gui.remembered import Remembered
 from studio.gui.track.state.player import Player
 from studio.gui.track.views.layer import Findings
-from studio.gui.widgets import Remembered, Text, row, tool_button
+from studio.gui.views.marks import as_image
+from studio.gui.widgets import Text, row, tool_button
 
 INSET = 4
 COLOURS = np.array([QColor(each).getRgb() for each in (theme.CANVAS, theme.BORDER, theme.GOOD)], np.uint8)
@@ -44,8 +46,7 @@ class Scrubber(QWidget):
         if width > 6 * count:
             pixels[1:][np.diff(np.arange(width) * count // width) > 0] = np.array(QColor(theme.PANEL).getRgb())
         with QPainter(self) as painter:
-            image = QImage(pixels.data, width, 1, QImage.Format.Format_RGBA8888)
-            painter.drawImage(QRectF(INSET, 9, width, 8), image)
+            painter.drawImage(QRectF(INSET, 9, width, 8), as_image(pixels[None]))
             if part := self._findings.part:
                 left, right = (INSET + each / count * width for each in (part.start, part.stop))
                 for bar in ((left, 3, right - left, 2), (left, 3, 2, 19), (right - 2, 3, 2, 19)):

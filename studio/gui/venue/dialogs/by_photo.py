@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QDialog, QFormLayout, QStackedWidget
+from PySide6.QtWidgets import QDialog, QFormLayout
 
 from studio.coverage.aiming import angles
 from studio.coverage.layout import PlacedCamera
@@ -18,6 +18,7 @@ from studio.formats.suffixes import PHOTO_SUFFIXES
 from studio.geometry.arrays import Floats
 from studio.gui import theme
 from studio.gui.dialogs.files import choose_files
+from studio.gui.stage import in_photo
 from studio.gui.venue.dialogs import jobs
 from studio.gui.venue.dialogs.errand import Errand
 from studio.gui.venue.dialogs.fields import Choice, Name
@@ -26,10 +27,9 @@ from studio.gui.venue.dialogs.methods import ByCalibration, ByObject, ByPairs, M
 from studio.gui.venue.dialogs.picker import Picker
 from studio.gui.venue.dialogs.sheet import Sheet
 from studio.gui.views.marks import PAIR_COLOUR, paint_marker
-from studio.gui.widgets import Text, answer_buttons, column, dialog_button, row
+from studio.gui.widgets import Text, answer_buttons, column, dialog_button, row, stacked
 from studio.gui.wording import confidence, lengths, numbers, pixels
 from studio.operations.placing import Placement
-from studio.runtime.errors import StudioError
 
 if TYPE_CHECKING:
     from studio.gui.window import Window
@@ -52,9 +52,7 @@ class PhotoPlacementDialog(QDialog):
         self.pairs, self.object = ByPairs(self._solve), ByObject(document, self._solve)
         self.calibration = ByCalibration(document, self._solve)
         methods: list[Method] = [self.pairs, self.object, self.calibration]
-        self.method, self._panels = Choice((each.title, each) for each in methods), QStackedWidget()
-        for each in methods:
-            self._panels.addWidget(each)
+        self.method, self._panels = Choice((each.title, each) for each in methods), stacked(*methods)
         self._panels.setFixedHeight(PANEL_HEIGHT)
         self._paths = [photo.path for photo in sorted(document.photos.values(), key=lambda photo: photo.order)]
         self.photo, self.lens, self.name = Choice(), Choice(), Name()
@@ -120,19 +118,16 @@ class PhotoPlacementDialog(QDialog):
         self._solve()
 
     def _clicked(self, x: float, y: float) -> None:
-        if -0.5 <= x < self._size[0] - 0.5 and -0.5 <= y < self._size[1] - 0.5:
+        if in_photo((x, y), *self._size):
             self.method.value.photo_clicked((x, y))
 
     def _solve(self) -> None:
         self.errand.stop()
-        self.errand.complain("")
         self._take(None)
         lens = self.lens.value and self.lens.value[0]
-        try:
+        with self.errand.problem.catching():
             if self._ready and (job := self.method.value.job(self.photo.value, lens)):
                 self.errand.start(job, self._take)
-        except StudioError as error:
-            self.errand.complain(error)
 
     @property
     def _ready(self) -> bool:

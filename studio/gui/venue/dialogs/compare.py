@@ -61,8 +61,6 @@ class CompareDialog(QDialog):
             bounds = each.origin[:2] + np.outer([0, self._size], plan.met.shape)
             sheet.show_picture(pixels.transpose(1, 0, 2)[::-1], bounds)
             title.setText(f"{_share(each.summary.share)}   {each.layout.name}")
-        if not compared:
-            return
         rows = [["Cameras", *(str(len(each.layout.cameras)) for each in compared), ""]]
         for zones in zip(*(summary.zones for summary in summaries), strict=True):
             name = f"{zones[0].name}, {zones[0].area:,.0f} m²"

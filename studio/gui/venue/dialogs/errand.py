@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from studio.gui.widgets import Line, Text, column, row
+from studio.gui.widgets import Line, Problem, column, row
 from studio.runtime.errors import StudioError
 from studio.runtime.worker import Job
 
@@ -25,12 +25,11 @@ class Errand(QWidget):
         self.job: Job[Any] | None = None
         self._stage, self._bar = Line(role="muted"), QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
-        self.problem = Text(role="doubtful", wrap=True)
+        self.problem = Problem()
         self.setLayout(column(self.problem, row(self._stage, self._bar), spacing=4))
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show)
         dialog.finished.connect(self.stop)
-        self.complain("")
         self._bar.hide()
 
     def start(self, function: Callable[..., T], done: Callable[[T], None]) -> None:
@@ -40,7 +39,7 @@ class Errand(QWidget):
             self._show()
 
         self.stop()
-        self.complain("")
+        self.problem.hide()
         self.job = self._workspace.worker.submit(Job(function, finished, self._failed))
         self._timer.start()
         self._show()
@@ -50,16 +49,12 @@ class Errand(QWidget):
             self._workspace.worker.cancel(self.job)
             self._show()
 
-    def complain(self, problem: object) -> None:
-        self.problem.setText(str(problem))
-        self.problem.setVisible(bool(self.problem.text()))
-
     def _failed(self, error: Exception) -> None:
         self.job = None
         if isinstance(error, StudioError):
-            self.complain(error)
+            self.problem.tell(error)
         else:
-            self.complain("Something went wrong. The window behind this one has the details.")
+            self.problem.tell("Something went wrong. The window behind this one has the details.")
             self._workspace.session.report(error)
         self._show()
 

@@ -13,6 +13,7 @@ from studio.runtime.errors import StudioError
 
 DEGREE = math.pi / 180
 ABOVE_ZERO = 1e-9
+UP_AXES = "z", "y", "x", "-z", "-y", "-x"
 
 
 class Number(QLineEdit):

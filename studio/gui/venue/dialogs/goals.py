@@ -1,17 +1,13 @@
 """Asks what the cameras are to achieve, in one zone or in the whole venue."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from studio.coverage.goals import Goals, Level, Requirement, Zone
 from studio.gui.dialogs.form import FormDialog
 from studio.gui.venue.dialogs.fields import ABOVE_ZERO, DEGREE, Choice, Corners, Name, Number, phrase, tick_box
 from studio.runtime.errors import StudioError
-
-if TYPE_CHECKING:
-    from studio.gui.window import Window
 
 ADVICE = "A spot of floor counts as covered if the point at this height above it meets all of these."
 
@@ -43,8 +39,8 @@ class RequirementFields:
 
 
 class ZoneDialog(FormDialog):
-    def __init__(self, window: "Window", zone: Zone, goals: Goals) -> None:
-        super().__init__(window, "Zone", ADVICE, "Apply")
+    def __init__(self, parent: QWidget, zone: Zone, goals: Goals) -> None:
+        super().__init__(parent, "Zone", ADVICE, "Apply")
         self.value: Zone | None = None
         self._taken = {other.name for other in goals.zones} - {zone.name}
         self.name, self.corners = Name(zone.name), Corners(zone.outline)
@@ -61,8 +57,8 @@ class ZoneDialog(FormDialog):
 
 
 class GoalsDialog(FormDialog):
-    def __init__(self, window: "Window", goals: Goals) -> None:
-        super().__init__(window, "Requirements", f"{ADVICE} A zone has its own.", "Apply")
+    def __init__(self, parent: QWidget, goals: Goals) -> None:
+        super().__init__(parent, "Requirements", f"{ADVICE} A zone has its own.", "Apply")
         self.value: Goals | None = None
         self._goals = goals
         self.level_height = Number("The height", goals.height, 0)

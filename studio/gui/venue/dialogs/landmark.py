@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from studio.coverage.source import venue_from_file
 from studio.geometry.pose import Pose
 from studio.gui.dialogs.form import FormDialog
-from studio.gui.venue.dialogs.fields import Choice, Name, Number, phrase
+from studio.gui.venue.dialogs.fields import UP_AXES, Choice, Name, Number, phrase
 from studio.gui.venue.dialogs.marker import MarkerFields
 from studio.gui.venue.state.standing import Standing, check_markers
 from studio.gui.widgets import STRETCH, Text, column, dialog_button, row
@@ -18,14 +17,10 @@ from studio.operations.standing import facing
 from studio.positioning.landmarks import Sign
 from studio.runtime.errors import StudioError
 
-if TYPE_CHECKING:
-    from studio.gui.window import Window
-
 ADVICE = (
     "A phone shows each sign at a corner of the landmark's box, with an arrow if it points to a place. "
     "In the plan, S and a click add a sign, and its knob drags the place."
 )
-AXES = "z", "y", "x", "-z", "-y", "-x"
 MARKER_WAYS = "Its face", "Its top edge", "Its right edge", "Its back", "Its bottom edge", "Its left edge"
 COMPASS = "right", "upper right", "upper", "upper left", "left", "lower left", "lower", "lower right"
 
@@ -58,15 +53,15 @@ class SignRow(QWidget):
 
 
 class LandmarkDialog(FormDialog):
-    def __init__(self, window: "Window", item: Standing, landmarks: Sequence[Standing]) -> None:
-        super().__init__(window, "Landmark", ADVICE, "Apply")
+    def __init__(self, parent: QWidget, item: Standing, landmarks: Sequence[Standing]) -> None:
+        super().__init__(parent, "Landmark", ADVICE, "Apply")
         self.value: Standing | None = None
         self._item, self._rows = item, column(spacing=4)
         self._others = [each for each in landmarks if each.id != item.id]
         self.signs: list[SignRow] = []
-        ways = MARKER_WAYS if item.marker else [f"Its {axis.replace('-', '−')} axis" for axis in AXES]
-        self.name, self.up = Name(item.name), Choice(zip(ways, AXES, strict=True))
-        self._up = max(AXES, key=lambda axis: venue_from_file(axis)[2] @ item.venue_from_object.rotation[2])
+        ways = MARKER_WAYS if item.marker else [f"Its {axis.replace('-', '−')} axis" for axis in UP_AXES]
+        self.name, self.up = Name(item.name), Choice(zip(ways, UP_AXES, strict=True))
+        self._up = max(UP_AXES, key=lambda axis: venue_from_file(axis)[2] @ item.venue_from_object.rotation[2])
         self.up.choose(self._up)
         self.up.setEnabled(item.sized)
         self.add = dialog_button("Add sign", lambda: self._add(Sign("", self._corners()[0][1])))

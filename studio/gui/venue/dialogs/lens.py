@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout
 
 from studio.coverage.lenses import PRESETS, datasheet_camera
 from studio.geometry.camera import Camera
+from studio.gui.state.cameras import usable_cameras
 from studio.gui.venue.dialogs.fields import ABOVE_ZERO, DEGREE, Choice, Number, phrase
 from studio.operations.coverage import USUAL_LENS
 from studio.project.document import Document
@@ -13,11 +14,10 @@ DATASHEET = "From a datasheet"
 
 
 def calibrated_lenses(document: Document) -> list[tuple[str, tuple[Camera, str]]]:
-    """A title for each of the project's cameras, with its source. One whose focal length is a guess is left out."""
+    """A title for each of the project's cameras, with its source."""
     return [
         (f"{each.camera.width} × {each.camera.height}, {each.source}", (each.camera, each.source))
-        for each in document.cameras.values()
-        if each.calibration is None or each.calibration.well_determined
+        for each in usable_cameras(document)
     ]
 
 

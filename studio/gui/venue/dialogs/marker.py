@@ -1,7 +1,8 @@
 """Asks which printed marker is to be a landmark, and how it is mounted."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from studio.gui.dialogs.form import FormDialog
 from studio.gui.venue.dialogs.fields import ABOVE_ZERO, Choice, Number, phrase
@@ -10,9 +11,6 @@ from studio.markers.dictionaries import STANDARD
 from studio.operations.landmarks import checked_marker
 from studio.operations.standing import SURFACES, mounted
 from studio.positioning.printed import PrintedMarker
-
-if TYPE_CHECKING:
-    from studio.gui.window import Window
 
 ADVICE = (
     "A printed marker locates phones with no training. Click where its middle is, on the face of the wall, "
@@ -39,8 +37,8 @@ class MarkerFields:
 class MarkerDialog(FormDialog):
     """Its value is at x = y = 0, with its height above the floor as z."""
 
-    def __init__(self, window: "Window", others: Sequence[Standing]) -> None:
-        super().__init__(window, "Marker as a landmark", ADVICE, "Place")
+    def __init__(self, parent: QWidget, others: Sequence[Standing]) -> None:
+        super().__init__(parent, "Marker as a landmark", ADVICE, "Place")
         self.value: Standing | None = None
         self._others, markers = others, [each.marker for each in others if each.marker]
         next_id = max((each.id + 1 for each in markers), default=0)

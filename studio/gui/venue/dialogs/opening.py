@@ -95,9 +95,6 @@ class VenueDialog(QDialog):
         self.use_button.setEnabled(ready)
 
     def _use(self) -> None:
-        try:
+        with self.errand.problem.catching():
             self.value = replace(self.fields.value, voxel_size=self.voxel.value)
-        except StudioError as error:
-            self.errand.complain(error)
-        else:
             self.accept()

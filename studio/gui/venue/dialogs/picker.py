@@ -20,7 +20,6 @@ from studio.gui.venue.dialogs.errand import Errand
 from studio.gui.venue.display import Model
 from studio.gui.venue.state.eyes import OrbitEye
 from studio.gui.venue.views.cutaway import VenueCanvas
-from studio.gui.venue.views.scene_view import POINT_SIZES
 from studio.gui.views.marks import PAIR_COLOUR, Glass, paint_marker, stroke
 from studio.gui.views.scene_canvas import NO_OPENGL
 from studio.gui.widgets import Text, column, placeholder, row
@@ -60,8 +59,7 @@ class Picker(QWidget):
         if self._scene:
             events = self._scene.canvas.events
             events.mouse_release.connect(self._released)
-            for moved in (events.mouse_move, events.mouse_wheel, events.resize):
-                moved.connect(lambda event: self._glass.refresh(), position="last")
+            self._scene.on_movement(self._glass.refresh, self._glass.refresh)
             events.mouse_wheel.connect(lambda event: self._draw(), position="last")
             self.cut.valueChanged.connect(self._draw)
             self.errand.start(partial(page_jobs.model, venue, None), self._show)
@@ -83,14 +81,13 @@ class Picker(QWidget):
 
     def _show(self, model: Model) -> None:
         assert self._scene
-        self.model, space = model, model.space
-        self._scene.frame(space.origin - model.origin + np.outer([0, space.size], space.cells.shape))
+        self.model = model
+        self._scene.frame(model.bounds - model.origin)
         self._draw()
 
     def _draw(self) -> None:
         if self._scene and (model := self.model):
-            size = float(np.clip(model.spacing / self._scene.span, *POINT_SIZES)) * self.devicePixelRatioF()
-            self._scene.show_venue(model, self._cut_at - model.origin[2], size, False)
+            self._scene.show_venue(model, self._cut_at - model.origin[2], False)
             self._scene.canvas.update()
             self._glass.refresh()
 

@@ -14,14 +14,12 @@ from studio.formats.units import METRES_PER_UNIT
 from studio.geometry.arrays import Floats
 from studio.gui import theme
 from studio.gui.dialogs.unit import UNIT_NAMES
-from studio.gui.venue.dialogs.fields import Choice, Number, phrase
+from studio.gui.venue.dialogs.fields import UP_AXES, Choice, Number, phrase
 from studio.gui.venue.dialogs.glimpse import Glimpse
 from studio.gui.venue.dialogs.sheet import Sheet
 from studio.gui.widgets import Text
 from studio.gui.wording import counted, number
 from studio.runtime.errors import StudioError
-
-AXES = ("z", "y", "x", "-z", "-y", "-x")
 
 
 class ScanForm:
@@ -73,7 +71,7 @@ class ScanForm:
         units = [(UNIT_NAMES[unit] + " (likely)" * (unit == glimpse.likely_unit), unit) for unit in METRES_PER_UNIT]
         self.unit.offer([(f"As the file states ({glimpse.stated_unit})", None)] * bool(glimpse.stated_unit) + units)
         self.unit.choose(venue.unit)
-        self.up.offer((axis.replace("-", "−") + " (likely)" * (axis == glimpse.likely_up), axis) for axis in AXES)
+        self.up.offer((axis.replace("-", "−") + " (likely)" * (axis == glimpse.likely_up), axis) for axis in UP_AXES)
         self.up.choose(venue.up)
         self.doubt.setText(glimpse.doubt)
         self._form.setRowVisible(self.doubt, bool(glimpse.doubt))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialogButtonBox, QRadioButton
 from shiboken6 import isValid
 
@@ -13,6 +13,7 @@ from studio.gui.dialogs.files import PathField
 from studio.gui.dialogs.form import FormDialog
 from studio.gui.state.serving import Offer
 from studio.gui.venue.dialogs.fields import Number, phrase
+from studio.gui.views.marks import as_image
 from studio.gui.widgets import Text, column, frame
 from studio.runtime.errors import StudioError
 
@@ -56,7 +57,6 @@ class ServeDialog(FormDialog):
         self._refresh()
 
     def use(self) -> None:
-        self.problem.hide()
         if self._serving.job:
             self._serving.stop()
         else:
@@ -69,8 +69,7 @@ class ServeDialog(FormDialog):
 
     def _failed(self, error: Exception) -> None:
         if isValid(self) and self.isVisible() and isinstance(error, StudioError):
-            self.problem.setText(str(error))
-            self.problem.show()
+            self.problem.tell(error)
         else:
             self._session.report(error)
 
@@ -97,4 +96,4 @@ class ServeDialog(FormDialog):
 def _picture(dark: Mask) -> QPixmap:
     scale = max(CODE_SIDE // len(dark), 3)
     grey = np.where(dark, 0, 255).astype(np.uint8).repeat(scale, 0).repeat(scale, 1)
-    return QPixmap.fromImage(QImage(grey.data, len(grey), len(grey), len(grey), QImage.Format.Format_Grayscale8).copy())
+    return QPixmap.fromImage(as_image(grey))

@@ -1,18 +1,14 @@
 """Asks for the numbers of what was drawn from above."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.coverage.goals import Mount
 from studio.coverage.venue import Shape
 from studio.gui.dialogs.form import FormDialog
 from studio.gui.venue.dialogs.fields import ABOVE_ZERO, Corners, Name, Number, phrase, tick_box
 from studio.runtime.errors import StudioError
-
-if TYPE_CHECKING:
-    from studio.gui.window import Window
 
 KINDS = {
     "wall": ("Wall", "It runs along its corners, and blocks the view."),
@@ -23,9 +19,9 @@ KINDS = {
 
 
 class ShapeDialog(FormDialog):
-    def __init__(self, window: "Window", shape: Shape) -> None:
+    def __init__(self, parent: QWidget, shape: Shape) -> None:
         title, advice = KINDS[shape.kind]
-        super().__init__(window, title, advice, "Apply")
+        super().__init__(parent, title, advice, "Apply")
         self.value: Shape | None = None
         self._shape = shape
         self.name, self.corners = QLineEdit(shape.name), Corners(shape.outline)
@@ -46,9 +42,9 @@ class ShapeDialog(FormDialog):
 
 
 class MountDialog(FormDialog):
-    def __init__(self, window: "Window", mount: Mount) -> None:
+    def __init__(self, parent: QWidget, mount: Mount) -> None:
         advice = "A pole has one corner, and a rail more. Once there is a mount, suggested cameras go only on mounts."
-        super().__init__(window, "Mount", advice, "Apply")
+        super().__init__(parent, "Mount", advice, "Apply")
         self.value: Mount | None = None
         self.name, self.z, self.corners = Name(mount.name), Number("The height", mount.z), Corners(mount.outline)
         self.area = tick_box("Anywhere inside the outline", mount.closed)

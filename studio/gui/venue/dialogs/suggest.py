@@ -63,7 +63,6 @@ class SuggestDialog(FormDialog):
         self._refresh()
 
     def use(self) -> None:
-        self.problem.hide()
         if self.name.value in self._taken:
             raise StudioError(f"Another layout is called {self.name.value}.")
         if self._found:

@@ -1,7 +1,7 @@
 """Keeps the voxels, the coverage and the probed voxel up with the project, through the worker."""
 
-from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from studio.gui.venue.display import PHONE_MEASURES, Address, Display, Storey
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.latest import Latest
 from studio.gui.venue.state.scheme import Scheme
+from studio.operations.inputs import file_version
 from studio.runtime.errors import StudioError
 
 BLANK_PAPER = np.array([[0.0, 0.0], [30.0, 20.0]])
@@ -55,7 +56,7 @@ class Covering:
     def bounds(self) -> Floats:
         """(2, 3): the lowest and highest corner of the voxels, or else of the paper."""
         if model := self.model.value:
-            return model.space.origin + np.outer([0, model.space.size], model.space.cells.shape)
+            return model.bounds
         return np.column_stack([paper.bounds if (paper := self.paper.value) else BLANK_PAPER, self.storey()])
 
     @property
@@ -92,7 +93,8 @@ class Covering:
         stored, scheme = self._scheme.stored, self._scheme
         venue, self.current = stored.venue if stored else None, False
         source = venue and (venue.kind, venue.path, venue.unit, venue.up, venue.plan_scale, venue.plan_page)
-        version = self._version(venue)
+        version = _version(venue.path) if venue and venue.path else None
+        self.missing = version == ()
         if self._known.changed("source", self._session.project, source, self.missing):
             self._start_afresh(venue)
         if stored is None or venue is None or self.missing:
@@ -199,15 +201,6 @@ class Covering:
             x, y, z = model.space.address(point).tolist()
             self.probe = x, y, z
 
-    def _version(self, venue: Venue | None) -> jobs.Version:
-        """Of its file, which may be missing."""
-        self.missing = bool(venue and venue.path)
-        if venue and venue.path:
-            with suppress(OSError):
-                status, self.missing = venue.path.stat(), False
-                return status.st_mtime_ns, status.st_size
-        return None
-
     def _start_afresh(self, venue: Venue | None) -> None:
         for each in self._all:
             each.clear()
@@ -221,3 +214,11 @@ class Covering:
         stored = self._scheme.stored
         if not (isinstance(error, StudioError) and stored and stored.venue.kind == "plan"):
             self._session.report(error)
+
+
+def _version(path: Path) -> jobs.Version:
+    """Empty for a file that is missing or out of reach."""
+    try:
+        return file_version(path)
+    except OSError:
+        return ()

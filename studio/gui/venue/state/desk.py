@@ -27,7 +27,7 @@ from studio.project.project import Edit
 from studio.project.records import Record
 from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
-from studio.runtime.worker import Job
+from studio.runtime.files import check_writable
 
 
 class Desk:
@@ -101,9 +101,7 @@ class Desk:
             self.session.project.apply(Edit("add the sample", put=records))
 
         self.workspace.new_project("Venue sample")
-        self.workspace.worker.submit(
-            Job(partial(jobs.make_sample, data_folder() / "sample"), made, self.session.report)
-        )
+        self.workspace.run(partial(jobs.make_sample, data_folder() / "sample"), made)
 
     def import_cameras(self, path: Path) -> None:
         """As a new layout."""
@@ -114,9 +112,10 @@ class Desk:
 
         if (stored := self.scheme.stored) is None:
             raise StudioError(f"Open a venue first, for the cameras of {path.name} to stand in.")
-        self.workspace.worker.submit(Job(partial(jobs.read_layout, path, stored.venue), add, self.session.report))
+        self.workspace.run(partial(jobs.read_layout, path, stored.venue), add)
 
     def export_cameras(self, out: Path) -> None:
+        self._check_target(out)
         write_cameras(out, self.scheme.cameras)
         self._written(out)
 
@@ -136,9 +135,11 @@ class Desk:
             self.scheme.put("release" if placed.fixed else "fix", replace(placed, fixed=not placed.fixed))
 
     def _write(self, write: Callable[..., None], out: Path) -> None:
-        if (stored := self.scheme.stored) and out.resolve() == stored.venue.path:
-            raise StudioError(f"{out} is the venue's own file. Choose another name.")
+        self._check_target(out)
         self.workspace.tasks.start(partial(write, out), lambda _: self._written(out))
+
+    def _check_target(self, out: Path) -> None:
+        check_writable(out, stored.venue.path if (stored := self.scheme.stored) else None)
 
     def _written(self, out: Path) -> None:
         self.session.tell(Notice(f"Wrote {out}.", good=True))

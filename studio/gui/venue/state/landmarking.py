@@ -61,10 +61,7 @@ class Landmarking:
 
     def update(self) -> None:
         loading, document = self._workspace.loading, self._session.document
-        wanted = [each.mesh_id for each in self._scheme.landmarks if each.mesh_id]
-        if wanted != loading.further_meshes:
-            loading.further_meshes = wanted
-            self._session.changed()
+        loading.also_want([each.mesh_id for each in self._scheme.landmarks if each.mesh_id])
         shapes = {key: loading.shape_of(key) for key in document.meshes}
         self._scheme.boxes = {key: tuple(map(tuple, shape.bounds.tolist())) for key, shape in shapes.items() if shape}
         for each in (item.scanned for item in self._scheme.landmarks if item.scanned):

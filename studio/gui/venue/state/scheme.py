@@ -13,7 +13,7 @@ from studio.gui.remembered import Remembered
 from studio.gui.state.session import Session
 from studio.gui.venue.state.standing import Extent, Standing, check_markers
 from studio.operations.landmarks import landmarks_of
-from studio.operations.venues import layouts_of, venue_of
+from studio.operations.venues import layouts_of, unused_name, venue_of
 from studio.project.project import Edit
 from studio.project.records import LayoutRecord, Record, VenueRecord, new_id
 from studio.runtime.errors import StudioError
@@ -229,6 +229,6 @@ def is_closed(item: Drawn) -> bool:
 
 def free_name(wanted: str, others: Iterable[Item | Layout], numbered: bool = False) -> str:
     taken = {other.name for other in others}
-    if not numbered and wanted not in taken:
-        return wanted
-    return next(name for number in count(1 if numbered else 2) if (name := f"{wanted} {number}") not in taken)
+    if not numbered:
+        return unused_name(wanted, taken)
+    return next(name for number in count(1) if (name := f"{wanted} {number}") not in taken)

@@ -19,6 +19,8 @@ from studio.gui.venue.state.standing import Standing
 from studio.gui.venue.state.tools import CAMERA, CROP, LANDMARK, MARKER, SCANNED, SELECT, SIGN, Tool, mounting
 from studio.runtime.errors import StudioError
 
+PLACERS = LANDMARK, MARKER, SCANNED, SIGN
+"""The tools that put one thing down, and then give way to Select."""
 FIRST_LENS = datasheet_camera(1920, 1080, np.radians(90))
 FIRST_TILT = np.radians(25)
 NUDGES = 0.01, 0.05, 0.1, 0.5, 1.0
@@ -92,6 +94,7 @@ class Sketching:
         held, anchor, dragged, trail = self._held, self._anchor, self._dragged and not self.corners, self.trail
         if self._pressed is None:
             return
+        end = trail[-1] if dragged and len(trail) else None
         self._held, self._anchor, self._pressed, self._dragged = None, None, None, False
         self._session.changed()
         if held:
@@ -101,17 +104,10 @@ class Sketching:
                 self._scheme.select(None)
                 self._covering.probe_along(eye, pixel)
         elif self.tool is CAMERA:
-            self._scheme.add(self.new_camera(anchor, trail[-1] if dragged and len(trail) else None))
-        elif self.tool is MARKER:
-            self.tool = SELECT
-            self._landmarking.place_marker(trail[-1] if dragged and len(trail) else anchor)
-        elif self.tool is SCANNED:
-            self.tool = SELECT
-            self._landmarking.place_scanned(eye, pixel, trail[-1] if dragged and len(trail) else anchor)
-        elif self.tool in (LANDMARK, SIGN):
-            tool, self.tool, place = self.tool, SELECT, trail[-1] if dragged and len(trail) else anchor
-            self._landmarking.add_sign(place) if tool is SIGN else self._landmarking.place(eye, pixel, place)
-        elif dragged and len(trail):
+            self._scheme.add(self.new_camera(anchor, end))
+        elif self.tool in PLACERS:
+            self._put_down(eye, pixel, anchor if end is None else end)
+        elif end is not None:
             self.corners = list(trail[:4])
             self.finish()
         elif self.tool is not CROP:
@@ -159,6 +155,17 @@ class Sketching:
         pose = aimed(position, pan, FIRST_TILT) if target is None else aimed_at(position, target)
         return PlacedCamera("", like.camera if like else FIRST_LENS, pose, like.range if like else None)
 
+    def _put_down(self, eye: Eye, pixel: Point, place: Floats) -> None:
+        tool, self.tool = self.tool, SELECT
+        if tool is MARKER:
+            self._landmarking.place_marker(place)
+        elif tool is SIGN:
+            self._landmarking.add_sign(place)
+        elif tool is SCANNED:
+            self._landmarking.place_scanned(eye, pixel, place)
+        else:
+            self._landmarking.place(eye, pixel, place)
+
     def _add_corner(self, corner: Floats) -> None:
         """A click on the first corner closes the outline, and a second click on the last ends it."""
         if len(self.corners) > 2 and np.array_equal(corner, self.corners[0]):
@@ -169,14 +176,9 @@ class Sketching:
             self.corners.append(corner)
 
     def _place(self, eye: Eye, pixel: Point) -> Floats | None:
-        point = on_level(eye, pixel, self._covering.storey().floor)
-        return (
-            None
-            if point is None
-            else point.round(2)
-            if self.tool in (CAMERA, LANDMARK, MARKER, SCANNED, SIGN)
-            else self._snapped(eye, point)
-        )
+        if (point := on_level(eye, pixel, self._covering.storey().floor)) is None:
+            return None
+        return point.round(2) if self.tool in (CAMERA, *PLACERS) else self._snapped(eye, point)
 
     def _snapped(self, eye: Eye, point: Floats) -> Floats:
         """At a corner that is near, or else in line with the last or first one, or else on a round number."""

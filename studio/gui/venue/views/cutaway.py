@@ -11,6 +11,8 @@ from studio.gui.views.scene_canvas import SceneCanvas
 from studio.runtime.assets import shader_text
 
 NO_CUT = 1e9
+POINT_SIZES = 1.5, 5.0
+"""The smallest and the largest, in screen pixels."""
 ELEVATION, AZIMUTH = np.radians([48, -18])
 
 
@@ -64,8 +66,10 @@ class VenueCanvas(SceneCanvas):
         self.landmarks.order = 1
         self._scenery = [(Cutaway(parent=self._root), Cutaway(parent=self._root)) for _ in range(2)]
 
-    def show_venue(self, model: Model | None, cut: float, point_size: float, moving: bool) -> None:
+    def show_venue(self, model: Model | None, cut: float, moving: bool) -> None:
         """`cut` is a z from the model's origin. Both levels of detail stay uploaded."""
+        spacing = model.spacing / self._span if model else 0
+        point_size = float(np.clip(spacing, *POINT_SIZES)) * self.canvas.native.devicePixelRatioF()
         rough = moving and model is not None and model.coarse is not model.scenery
         for is_coarse, (points, triangles) in enumerate(self._scenery):
             scenery = None if model is None else model.coarse if is_coarse else model.scenery
@@ -74,14 +78,14 @@ class VenueCanvas(SceneCanvas):
             points.visible = triangles.visible = is_coarse == rough
 
     @property
-    def span(self) -> float:
+    def _span(self) -> float:
         """The size of a screen pixel at the middle of the view, in metres."""
         return float(self._camera.scale_factor) / max(min(self.canvas.size), 1)
 
     def frame(self, bounds: Floats) -> None:
         """Shows the box between two corners (2, 3) from above and in front."""
         width, height = self.canvas.size
-        corners = bounds[0] + geometry.CUBE * np.ptp(bounds, axis=0)
+        corners = geometry.box_corners(bounds)
         framing = geometry.Framing.towards(corners, AZIMUTH, ELEVATION, width / max(height, 1))
         self._camera.set_state(framing._asdict())
 

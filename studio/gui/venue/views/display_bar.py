@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QFrame
+from PySide6.QtWidgets import QFrame
 
 from studio.gui.venue.display import MEASURES, MODES
 from studio.gui.venue.state.desk import Desk
-from studio.gui.venue.views.fields import HeightSlider, Typed
+from studio.gui.venue.views.fields import HeightSlider
 from studio.gui.views.bars import workspace_switch
-from studio.gui.widgets import STRETCH, Text, row
+from studio.gui.views.fields import Typed
+from studio.gui.widgets import STRETCH, Text, choice_of, row
 from studio.gui.wording import number, typed_number
 
 
@@ -18,10 +19,9 @@ class DisplayBar(QFrame):
     def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._desk, show = desk, desk.covering.show
-        self.measure = QComboBox()
+        self.measure = choice_of(MEASURES.values())
         self.measure.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.measure.setToolTip(f"What the colours show (1 to {len(MEASURES)})")
-        self.measure.addItems(list(MEASURES.values()))
         self.measure.activated.connect(lambda index: show(metric=list(MEASURES)[index]))
         tip = "The height above the floor, in metres ([ and ]). With none, each zone is shown at its own."
         self.slider = HeightSlider(tip, lambda metres: show(height=metres))

@@ -1,41 +1,14 @@
-"""Fields that show a number which is kept elsewhere."""
+"""Fields for the venue's figures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QGridLayout, QSlider
 
-from studio.gui.state.session import Session
-from studio.gui.widgets import Field
+from studio.gui.views.fields import Typed
+from studio.gui.widgets import Text
 
 STEPS_PER_METRE = 100
-
-
-class Typed(Field):
-    """Hands on what was typed once it is entered, and then lets go of the keys."""
-
-    def __init__(self, session: Session, tip: str, entered: Callable[[str], None], empty: str = "") -> None:
-        super().__init__(placeholderText=empty)
-        self.setToolTip(tip)
-        self._session, self._entered = session, entered
-        self.editingFinished.connect(self._enter)
-        self.returnPressed.connect(self.clearFocus)
-
-    def show_text(self, text: str) -> None:
-        if not self.isModified() and text != self.text():
-            self.setText(text)
-            self.setCursorPosition(0)
-
-    def begin(self) -> None:
-        self.setFocus()
-        self.selectAll()
-
-    def _enter(self) -> None:
-        if self.isModified():
-            self.setModified(False)
-            with self._session.reporting():
-                self._entered(self.text())
-            self._session.changed()
 
 
 class HeightSlider(QSlider):
@@ -54,3 +27,14 @@ class HeightSlider(QSlider):
         self.setRange(round(lowest * STEPS_PER_METRE), round(highest * STEPS_PER_METRE))
         self.setValue(round(metres * STEPS_PER_METRE))
         self.blockSignals(False)
+
+
+def field_grid(fields: Mapping[str, Typed], labels: Iterable[str], across: int) -> QGridLayout:
+    """Each field is under its label."""
+    grid = QGridLayout()
+    grid.setVerticalSpacing(3)
+    for index, (field, label) in enumerate(zip(fields.values(), labels, strict=True)):
+        line, place = divmod(index, across)
+        grid.addWidget(Text(label, "muted"), 2 * line, place)
+        grid.addWidget(field, 2 * line + 1, place)
+    return grid

@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.coverage.summary import percent
 from studio.gui import theme, wording
+from studio.gui.remembered import Remembered
 from studio.gui.venue.display import OCCUPIED, UNKNOWN
 from studio.gui.venue.state.desk import Desk
-from studio.gui.widgets import Line, Remembered, column, header, placeholder, row
+from studio.gui.widgets import Line, column, header, placeholder, row, stacked
 
 TALLEST_ROW = 21
 INSET, SWATCH, LABEL, FIGURE = 12, 11, 162, 46
@@ -61,9 +62,9 @@ class Histogram(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._covering, self._shown = desk.covering, Remembered()
-        self.bars, self._count, self._pages = _Bars(desk), Line(role="muted", right=True), QStackedWidget()
-        self._pages.addWidget(placeholder("The legend, and how many voxels fall in each of its classes, appear here."))
-        self._pages.addWidget(self.bars)
+        self.bars, self._count = _Bars(desk), Line(role="muted", right=True)
+        empty = "The legend, and how many voxels fall in each of its classes, appear here."
+        self._pages = stacked(placeholder(empty), self.bars)
         self.setLayout(column(header("Histogram", row(self._count, margins=(6, 0))), self._pages, spacing=0))
         self.setMinimumWidth(LABEL + FIGURE + 100)
 

@@ -7,16 +7,18 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from studio.coverage.aiming import aimed, angles
 from studio.coverage.layout import PlacedCamera
+from studio.gui.remembered import Remembered
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import noun_of
-from studio.gui.venue.views.fields import Typed
+from studio.gui.venue.views.fields import field_grid
 from studio.gui.venue.views.landmarks import LandmarkFields
 from studio.gui.venue.views.lists import describe
-from studio.gui.widgets import Line, Remembered, Text, column, frame, header, tool_button
+from studio.gui.views.fields import Typed
+from studio.gui.widgets import Line, Text, column, frame, header, tool_button
 from studio.gui.wording import number, typed_number
 from studio.runtime.errors import StudioError
 
@@ -37,11 +39,7 @@ class Inspector(QWidget):
         self.name, self.about = Line(role="strong"), Text(role="muted", wrap=True)
         self.fields = {name: Typed(desk.session, tip, partial(self._set, name)) for name, (_, tip) in FIELDS.items()}
         self.fields["range"].setPlaceholderText("no limit")
-        grid = QGridLayout()
-        grid.setVerticalSpacing(3)
-        for index, (name, (label, _)) in enumerate(FIELDS.items()):
-            grid.addWidget(Text(label, "muted"), index // 3 * 2, index % 3)
-            grid.addWidget(self.fields[name], index // 3 * 2 + 1, index % 3)
+        grid = field_grid(self.fields, (label for label, _ in FIELDS.values()), 3)
         self.fixed = QCheckBox("Fixed: suggestions keep it")
         self.fixed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.fixed.setToolTip(actions["fix"].toolTip())

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.gui import theme
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.standing import Standing
-from studio.gui.venue.views.fields import Typed
+from studio.gui.venue.views.fields import field_grid
 from studio.gui.venue.views.lists import ItemList
+from studio.gui.views.fields import Typed
 from studio.gui.views.lists import Entry
-from studio.gui.widgets import STRETCH, Remembered, Text, column, frame, push_button, row
+from studio.gui.widgets import STRETCH, Text, column, frame, narrow_choice, push_button, refill, row
 from studio.gui.wording import number, typed_number
 from studio.operations.standing import facing
 
@@ -31,11 +31,8 @@ class LandmarkList(ItemList):
         empty = "Press A and click to add an object that locates phones, or Alt+A for a printed marker."
         buttons = "landmark_file", "landmark_marker", "landmark_map", "locate"
         super().__init__(desk, "Landmarks", empty, [Standing], [actions[name] for name in buttons], actions["edit"])
-        self._desk, self._listed = desk, Remembered()
-        self.mesh = QComboBox()
-        self.mesh.setToolTip("The object that a click with the Landmark tool adds")
-        self.mesh.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.mesh.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._desk = desk
+        self.mesh = narrow_choice("The object that a click with the Landmark tool adds")
         self.mesh.activated.connect(lambda index: desk.session.select_object(desk.session.meshes[index]))
         self._choice = frame("", row(Text("Next", "muted"), self.mesh, margins=(10, 3)))
         self.mesh.setMinimumWidth(130)
@@ -44,12 +41,9 @@ class LandmarkList(ItemList):
 
     def refresh(self) -> None:
         super().refresh()
-        session = self._desk.session
-        if self._listed.changed("meshes", names := [mesh.name for mesh in session.meshes]):
-            self.mesh.clear()
-            self.mesh.addItems(names)
-        self.mesh.setCurrentIndex(session.meshes.index(session.mesh) if session.mesh else -1)
-        self._choice.setVisible(len(names) > 1 and self._scheme.record is not None)
+        meshes, chosen = self._desk.session.meshes, self._desk.session.mesh
+        refill(self.mesh, (mesh.name for mesh in meshes), meshes.index(chosen) if chosen else -1)
+        self._choice.setVisible(len(meshes) > 1 and self._scheme.record is not None)
 
     def _remarks(self) -> object:
         landmarks = stored.landmarks if (stored := self._scheme.stored) else ()
@@ -67,11 +61,7 @@ class LandmarkFields(QWidget):
         super().__init__()
         self._desk = desk
         self.fields = {name: Typed(desk.session, tip, partial(self._set, name)) for name, (_, tip) in FIELDS.items()}
-        grid = QGridLayout()
-        grid.setVerticalSpacing(3)
-        for index, (name, (label, _)) in enumerate(FIELDS.items()):
-            grid.addWidget(Text(label, "muted"), 0, index)
-            grid.addWidget(self.fields[name], 1, index)
+        grid = field_grid(self.fields, (label for label, _ in FIELDS.values()), 4)
         self.detector, self.train = Text(), push_button(actions["train_detector"], "Train…")
         buttons = row(self.detector, STRETCH, self.train, push_button(actions["edit"], "Signs…"), spacing=6)
         self.setLayout(column(grid, buttons))

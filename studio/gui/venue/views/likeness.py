@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QPainter
 
 from studio.geometry.arrays import Floats
 from studio.geometry.camera import Camera
@@ -14,6 +14,7 @@ from studio.gui.shapes import Shape, Sketch
 from studio.gui.venue.faces import Painted
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.standing import Standing
+from studio.gui.views.marks import as_image
 
 FAR = 1000
 """In radii: from so far above, a mesh looks as it does in a plan."""
@@ -27,10 +28,8 @@ def paint_from_above(painter: QPainter, eye: Eye, item: Standing, shape: Shape) 
         centre = item.venue_from_object.apply(shape.centre)
         scale, (x, y, width, height) = shape.radius / 100 / float(eye.pixel_at(centre)), sketch.box
         left, top = eye.project(centre) + (np.array([x, y]) - ABOVE.cx) * scale
-        rows, columns = sketch.pixels.shape[:2]
-        image = QImage(sketch.pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(QRectF(left, top, width * scale, height * scale), image)
+        painter.drawImage(QRectF(left, top, width * scale, height * scale), as_image(sketch.pixels))
 
 
 def painted_in_3d(shapes: Sequence[tuple[Standing, Shape]], origin: Floats) -> Painted | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.coverage.colours import BLIND
 from studio.coverage.goals import Mount, Zone
@@ -19,17 +19,13 @@ from studio.gui.venue.state.scheme import FIRST_LAYOUT, Item, Pick, noun_of
 from studio.gui.venue.state.standing import Standing
 from studio.gui.venue.views.overlay import LOOKS
 from studio.gui.views.lists import Entry, ListPanel
-from studio.gui.widgets import STRETCH, Remembered, column, header, row, tool_button
+from studio.gui.widgets import STRETCH, column, header, narrow_choice, refill, row, tool_button
 
 
 class LayoutChooser(QWidget):
     def __init__(self, desk: Desk, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._scheme, self._shown = desk.scheme, Remembered()
-        self.box = QComboBox()
-        self.box.setToolTip("The layout of cameras on show (PgDown)")
-        self.box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._scheme, self.box = desk.scheme, narrow_choice("The layout of cameras on show (PgDown)")
         self.box.activated.connect(self._scheme.show_layout)
         buttons = (tool_button(actions[f"{verb}_layout"]) for verb in ("new", "duplicate", "rename", "delete"))
         self.setLayout(column(header("Layout", STRETCH, *buttons), row(self.box, margins=(10, 2)), spacing=0))
@@ -37,10 +33,7 @@ class LayoutChooser(QWidget):
     def refresh(self) -> None:
         scheme = self._scheme
         names = [each.layout.name for each in scheme.layouts] or [FIRST_LAYOUT.name]
-        if self._shown.changed("names", names):
-            self.box.clear()
-            self.box.addItems(names)
-        self.box.setCurrentIndex(scheme.layouts.index(scheme.layout) if scheme.layout else 0)
+        refill(self.box, names, scheme.layouts.index(scheme.layout) if scheme.layout else 0)
         self.box.setEnabled(scheme.record is not None)
 
 

@@ -7,12 +7,12 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from studio.geometry.arrays import Floats, Pixels
 from studio.gui import theme
+from studio.gui.remembered import Remembered
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.eyes import PlanEye
 from studio.gui.venue.views.overlay import paint_overlay, tag
 from studio.gui.venue.views.pointing import Pointing
 from studio.gui.views.marks import Glass, stroke
-from studio.gui.widgets import Remembered
 
 STEPS = np.outer(10.0 ** np.arange(-2, 6), [1, 2, 5]).ravel()
 """The lengths that the scale and the grid may have, in metres."""

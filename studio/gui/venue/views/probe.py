@@ -4,19 +4,20 @@ import re
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.coverage.layout import PlacedCamera
 from studio.coverage.space import Cell
 from studio.gui import theme, wording
+from studio.gui.remembered import Remembered
 from studio.gui.venue.display import Facts
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.scheme import Pick
 from studio.gui.venue.state.standing import Standing
-from studio.gui.venue.views.fields import Typed
 from studio.gui.venue.views.overlay import LOOKS
+from studio.gui.views.fields import Typed
 from studio.gui.views.lists import Entry, EntryList
-from studio.gui.widgets import STRETCH, Line, Remembered, column, frame, header, placeholder, plain_tip, row
+from studio.gui.widgets import STRETCH, Line, column, frame, header, placeholder, plain_tip, row, stacked
 from studio.runtime.errors import StudioError
 
 ADDRESS = re.compile(r"\W*?(-?\d{1,12})[,;\s]+(-?\d{1,12})[,;\s]+(-?\d{1,12})\W*")
@@ -30,11 +31,8 @@ class ProbePanel(QWidget):
         self.lines = [Line(role="strong"), Line(role="muted"), Line()]
         self.cameras = EntryList(self._choose)
         self.cameras.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(placeholder("Click a voxel in either view, or type its address."))
-        self._pages.addWidget(
-            frame("", column(column(*self.lines, spacing=2, margins=(12, 0)), self.cameras, spacing=4))
-        )
+        facts = frame("", column(column(*self.lines, spacing=2, margins=(12, 0)), self.cameras, spacing=4))
+        self._pages = stacked(placeholder("Click a voxel in either view, or type its address."), facts)
         self.setLayout(column(header("Voxel", STRETCH, row(self.address, margins=(4, 0))), self._pages, spacing=0))
 
     def refresh(self) -> None:

@@ -6,9 +6,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QScrollArea, QWidget
 
 from studio.coverage.summary import Summary, ZoneSummary, percent, requirement_words
+from studio.gui.remembered import Remembered
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.views.lists import area
-from studio.gui.widgets import STRETCH, Line, Remembered, Text, column, frame, header, plain_tip, row, tool_button
+from studio.gui.widgets import STRETCH, Line, Text, column, frame, header, plain_tip, row, tool_button
 from studio.positioning.reach import ZoneReach
 
 OUTDATED = "Phones are served the venue as it was before your changes. Ctrl+U starts the server again."

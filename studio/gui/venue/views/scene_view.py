@@ -2,24 +2,24 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QOpenGLContext, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QOpenGLContext, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.geometry.arrays import Floats
 from studio.gui import theme
+from studio.gui.remembered import Remembered
 from studio.gui.venue.state.desk import Desk
 from studio.gui.venue.state.eyes import OrbitEye
 from studio.gui.venue.views.cutaway import VenueCanvas
 from studio.gui.venue.views.likeness import painted_in_3d
 from studio.gui.venue.views.overlay import paint_overlay, tag
 from studio.gui.venue.views.pointing import Pointing
-from studio.gui.views.marks import Glass
+from studio.gui.views.marks import Glass, as_image
 from studio.gui.views.scene_canvas import NO_OPENGL
-from studio.gui.widgets import Remembered, placeholder
+from studio.gui.widgets import placeholder
 
 REST_MS = 300
 """How long the view is still before all of a large scan is drawn."""
-POINT_SIZES = 1.5, 5.0
 
 
 class ThroughCamera(QWidget):
@@ -33,8 +33,7 @@ class ThroughCamera(QWidget):
             painter.fillRect(self.rect(), QColor(theme.CANVAS))
             if pixels is None or placed is None:
                 return
-            pixels, (height, width) = np.ascontiguousarray(pixels), pixels.shape[:2]
-            image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+            image = as_image(pixels)
             area = QRectF(0, 0, *image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio).toTuple())
             area.moveCenter(QRectF(self.rect()).center())
             painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
@@ -114,9 +113,8 @@ class SceneView(QStackedWidget):
         if scene is None:
             return
         cut = covering.storey().floor + covering.cut - self._origin[2]
-        size = float(np.clip(model.spacing / scene.span if model else 0, *POINT_SIZES)) * self.devicePixelRatioF()
         scene.voxels.show(picture.faces if picture else None)
-        scene.show_venue(model, cut, size, self._moving.isActive() or self._desk.in_hand)
+        scene.show_venue(model, cut, self._moving.isActive() or self._desk.in_hand)
         scene.canvas.update()
         self._glass.refresh()
 
