@@ -6,14 +6,15 @@ The project is that of large_project.py, and is built in FOLDER unless it is the
 """
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+from suite.driving import fresh_home, rest, wait
 
 TARGETS = {"open": 2000, "save an edit": 20, "next photo": 150}
 
@@ -30,8 +31,7 @@ def main() -> None:
     )
     command = [sys.executable, "-c", build, str(options.folder.resolve()), str(options.photos)]
     project = Path(subprocess.check_output(command, cwd=Path(__file__).parent, text=True).strip())
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["STUDIO_HOME"] = home
+    with fresh_home():
         figures = browse(project, options.repeats)
     for name, times in figures.items():
         target = f"  (target {TARGETS[name]})" if name in TARGETS else ""
@@ -42,7 +42,6 @@ def browse(project: Path, repeats: int) -> dict[str, list[float]]:
     """Milliseconds from each request to the repaint that shows its result; for saving, to the end of the write."""
     from PySide6.QtGui import QKeySequence
     from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
 
     from studio.gui.app import open_window
     from studio.operations.projects import accept_labels
@@ -54,42 +53,29 @@ def browse(project: Path, repeats: int) -> dict[str, list[float]]:
     QTest.qWaitForWindowActive(window)
     figures: dict[str, list[float]] = {}
 
-    def wait(condition: Callable[[], object]) -> None:
-        while True:
-            QApplication.processEvents()
-            if session.notice:
-                window.close()
-                sys.exit(session.notice.details or session.notice.text)
-            if condition() and not window.frame_timer.isActive():
-                return
-            time.sleep(0.001)
-
     def timed(name: str, act: Callable[[], object], shown: bool = True) -> None:
         began = time.perf_counter()
         act()
         if shown:
             window.refresh()
             window.update()
-            wait(lambda: loading.picture)
+            wait(window, lambda: loading.picture)
         figures.setdefault(name, []).append(1000 * (time.perf_counter() - began))
 
     def press(name: str, key: str) -> None:
         timed(name, lambda: QTest.keySequence(window, QKeySequence(key)))
 
-    def rest() -> None:
-        for _ in range(2):
-            wait(lambda: loading.next_is_ready and not workspace.worker.jobs and not workspace.tasks.worker.jobs)
-
+    ready = partial(rest, window, lambda: loading.next_is_ready)
     timed("open", lambda: workspace.open_project(project))
     for _ in range(repeats):
-        rest()
+        ready()
         timed("save an edit", lambda: accept_labels(session.project, session.labels[:1]), shown=False)
-        rest()
+        ready()
         press("next photo", "D")
-        rest()
+        ready()
         press("complete and go on", "Q")
     for _ in range(repeats):
-        rest()
+        ready()
         press("next worst", "J")
     for _ in range(2 * repeats):
         session.project.undo()

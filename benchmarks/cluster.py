@@ -6,20 +6,16 @@ The photos are renders of the sample engine, and one more that is no photo. It e
 """
 
 import argparse
-import json
 import logging
 from pathlib import Path
 
 import numpy as np
 import psutil
 from distributed import LocalCluster
+from suite.inputs import write_dataset
 
 import studio
-from studio.formats import bop
-from studio.formats.photo import write_picture
-from studio.formats.ply_writer import write_ply
 from studio.runtime.files import temporary_folder
-from studio.synthesis.sample import photograph, toy_engine
 
 
 class Killer(studio.Progress):
@@ -36,17 +32,8 @@ class Killer(studio.Progress):
 
 
 def make_dataset(root, count):
-    engine, folder, cameras, boxes = toy_engine(), root / "test/000001", {}, []
-    write_ply(bop.mesh_path(root, 1), engine, "mm")
-    for number in range(count + 1):
-        scene = photograph(engine, np.random.default_rng(number))
-        write_picture(folder / f"rgb/{number:06d}.png", scene.pixels)
-        cameras[number] = {"cam_K": scene.camera.matrix.ravel().tolist()}
-        box = np.add(studio.Box.around(scene.mask), number).tolist()
-        boxes.append({"scene_id": 1, "image_id": number, "category_id": 1, "bbox": box})
-    (folder / f"rgb/{count:06d}.png").write_text("no photo")
-    (folder / "scene_camera.json").write_text(json.dumps(cameras))
-    (root / "boxes.json").write_text(json.dumps(boxes))
+    write_dataset(root, count + 1)
+    (root / f"test/000001/rgb/{count:06d}.png").write_text("no photo")
 
 
 def run(root: Path, name, **options):

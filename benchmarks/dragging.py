@@ -7,14 +7,12 @@ copies of its object as the photo's other labels.
 """
 
 import argparse
-import os
-import tempfile
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from suite.driving import fresh_home, wait
 
 SIZE = 4000, 3000
 TARGET_FPS = 30
@@ -25,9 +23,8 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=120)
     parser.add_argument("--others", type=int, default=4, help="the number of other labels in the photo")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["STUDIO_HOME"] = home
-        measure(write_project(Path(home), options.others), options.frames)
+    with fresh_home() as home:
+        measure(write_project(home, options.others), options.frames)
 
 
 def write_project(folder: Path, others: int) -> Path:
@@ -70,13 +67,6 @@ def measure(project: Path, frames: int) -> None:
     workspace.training.enable(False)
     workspace.drawing.choose(Tool.MOVE)
 
-    def wait(condition: Callable[[], object]) -> None:
-        while not condition():
-            if workspace.session.notice:
-                raise SystemExit(workspace.session.notice.text)
-            QApplication.processEvents()
-            time.sleep(0.01)
-
     def drag(name: str, widget: QWidget, start: QPointF) -> None:
         QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start.toPoint())
         moments = [time.perf_counter()]
@@ -93,7 +83,7 @@ def measure(project: Path, frames: int) -> None:
         slow = np.percentile(seconds, 95) * 1000
         print(f"{name:18} {1 / seconds.mean():5.1f} fps (target {TARGET_FPS}), 95% of frames within {slow:.0f} ms")
 
-    wait(lambda: workspace.loading.rendered and not workspace.worker.jobs)
+    wait(window, lambda: workspace.loading.rendered and not workspace.worker.jobs)
     drag("whole photo", photo.viewport(), photo.position_of(gizmo_on(photo.stage()).middle))
     photo.show_object()
     drag("zoomed to object", photo.viewport(), photo.position_of(gizmo_on(photo.stage()).middle))

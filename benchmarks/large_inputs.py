@@ -19,6 +19,7 @@ import cv2
 import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
+from suite.tables import heading
 
 import studio
 from studio.formats.mesh import write_mesh
@@ -47,20 +48,26 @@ def pebble(triangles: int) -> Mesh:
     return Mesh((Part(vertices, faces, np.where(waves[:, :3] > 0, [230, 170, 110], [170, 110, 60]).astype(np.uint8)),))
 
 
+def pebble_photo() -> tuple[np.ndarray, tuple[int, ...]]:
+    """The pixels that `SMALL` sees at `TRUTH`, with room for noise below 255, and the box."""
+    surfaces = Surfaces(SMALL, 1)
+    Model(pebble(USUAL_TRIANGLES)).draw(surfaces, Pose.stack([TRUTH]))
+    albedo, geometry = surfaces.read_albedo()[0], surfaces.read_geometry()[0]
+    pixels = 255 * albedo[..., :3] * (0.4 - 0.6 * geometry[..., 2:3]) + (1 - albedo[..., 3:]) * [40, 60, 90]
+    return pixels.clip(0, 245).astype(np.uint8), cv2.boundingRect(albedo[..., 3].astype(np.uint8))
+
+
 def make(folder: Path, formats: list[str]) -> None:
     if not (folder / "box.json").exists():
-        surfaces = Surfaces(SMALL, 1)
-        Model(pebble(USUAL_TRIANGLES)).draw(surfaces, Pose.stack([TRUTH]))
-        albedo, geometry = surfaces.read_albedo()[0], surfaces.read_geometry()[0]
-        pixels = 255 * albedo[..., :3] * (0.4 - 0.6 * geometry[..., 2:3]) + (1 - albedo[..., 3:]) * [40, 60, 90]
+        pixels, box = pebble_photo()
         for name, zoom in (("usual", 1), ("large", ZOOM)):
-            picture = cv2.resize(pixels.clip(0, 245).astype(np.uint8), None, fx=zoom, fy=zoom)
+            picture = cv2.resize(pixels, None, fx=zoom, fy=zoom)
             # The segmenter would know a copy of the first photo, and skip most of its work.
             for seed, ending in enumerate(("", "-later")):
                 noise = np.random.default_rng(seed).integers(8, size=picture.shape, dtype=np.uint8)
                 write_picture(folder / f"{name}{ending}.jpg", picture + noise)
         write_ply(folder / "usual.ply", pebble(USUAL_TRIANGLES), "m")
-        (folder / "box.json").write_text(json.dumps(cv2.boundingRect(albedo[..., 3].astype(np.uint8))))
+        (folder / "box.json").write_text(json.dumps(box))
     missing = [path for kind in formats if not (path := folder / f"large.{kind}").exists()]
     mesh = pebble(LARGE_TRIANGLES if missing else 2)
     for path in missing:
@@ -114,9 +121,7 @@ def main() -> None:
         return later_pose(options.folder / options.step)
     # A child's peak memory starts at its parent's, so all the work is done in children.
     measured(__file__, options.folder, "--step", "make", "--formats", *options.formats)
-    print(
-        "| Input | First pose: wall s | CPU s | Peak GB | Error ° | Later: usual photo | 48 MP |\n" + "|---" * 7 + "|"
-    )
+    print(heading("Input", "First pose: wall s", "CPU s", "Peak GB", "Error °", "Later: usual photo", "48 MP"))
     for name in ("usual.ply", *(f"large.{kind}" for kind in options.formats)):
         photo, box, focal = prompt(options.folder / name)
         given = ["--mesh", options.folder / name, "--unit", "m", "--focal", focal, "--box", ",".join(map(str, box))]

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
+from suite.tables import heading
 
 import studio
 from studio.formats.mesh import write_mesh
@@ -47,7 +48,7 @@ def landmarks(folder, shapes, count) -> None:
         for key, place in enumerate(PLACES):
             studio.add_landmark(project, studio.PrintedMarker(FAMILY.name, key, ON_WALL), mounted(place, "wall"))
     locator = studio.Locator(folder / "hall.studio")
-    print("| Markers | Camera | Located | Median error | Median sigma | Largest error in sigmas |\n" + "|---" * 6 + "|")
+    print(heading("Markers", "Camera", "Located", "Median error", "Median sigma", "Largest error in sigmas"))
     for shown in (1, 2):
         generator, rows = np.random.default_rng(shown), {"given": [], "unknown": []}
         poses, middle = Pose.stack([mounted(each, "wall") for each in PLACES[:shown]]), np.mean(PLACES[:shown], 0)
@@ -68,7 +69,7 @@ def landmarks(folder, shapes, count) -> None:
 
 
 def propagation(folder, shapes, count) -> None:
-    print("| Photos | Proposed | Median error | Largest error |\n" + "|---" * 4 + "|")
+    print(heading("Photos", "Proposed", "Median error", "Largest error"))
     for photos in (2, 6):
         errors = []
         for seed in range(count):

@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from suite.tables import heading
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -153,6 +154,6 @@ if __name__ == "__main__":
             milliseconds(baseline.orientation),
         ),
     }
-    print(f"| {len(mine)} markers | MLP | Look-up | Change |\n|---|---|---|---|")
+    print(heading(f"{len(mine)} markers", "MLP", "Look-up", "Change"))
     for name, (new, old) in rows.items():
         print(f"| {name} | {new:.1f} | {old:.1f} | {new / old - 1:+.0%} |")

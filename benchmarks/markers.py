@@ -9,6 +9,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from suite.tables import heading
 
 import studio
 from studio.geometry.pose import Pose, rotation_angle
@@ -64,7 +65,7 @@ def deformed(folder: Path) -> None:
         "networks alone": ours(dictionary, camera, side, refine=False),
         "OpenCV": opencv(dictionary, camera, side),
     }
-    print("| Method | Paper | Found | Mean, median error | Over 15° (called ambiguous) |\n|---|---|---|---|---|")
+    print(heading("Method", "Paper", "Found", "Mean, median error", "Over 15° (called ambiguous)"))
     for name, method in methods.items():
         method(next(iter(photos.values())))
         start = time.perf_counter()
@@ -98,7 +99,7 @@ def _error(true: Pose, marker_id: int, found: Found, camera: studio.Camera) -> t
 
 
 def real(folder: Path) -> None:
-    print("\n| Photo | Ours | OpenCV | Only OpenCV's | Ids that are not there |\n|---|---|---|---|---|")
+    print("\n" + heading("Photo", "Ours", "OpenCV", "Only OpenCV's", "Ids that are not there"))
     for listing in sorted(folder.glob("*/markers.json")):
         for name, facts in json.loads(listing.read_text())["images"].items():
             if facts["dictionary"].startswith("DICT_"):

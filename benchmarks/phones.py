@@ -23,6 +23,7 @@ import httpx2
 import numpy as np
 import psutil
 from PIL import Image
+from suite.tables import heading
 
 TWELVE_MEGAPIXELS = 4032 * 3024
 MEMORY_ROWS = 12
@@ -69,7 +70,7 @@ def connected():
 
 
 def one_phone(url, named_photos, requests):
-    print("| Photo | File, MB | Median, ms | 95th percentile | Slowest | Answers |\n|---|---|---|---|---|---|")
+    print(heading("Photo", "File, MB", "Median, ms", "95th percentile", "Slowest", "Answers"))
     with connected() as client:
         for name, photo in named_photos.items():
             statuses, _, times = zip(*(ask(client, url, photo) for _ in range(requests)), strict=True)
@@ -99,13 +100,13 @@ def crowd(server, url, photo, phones, seconds, rude):
             time.sleep(0.1)
         logs = list(running)
     entries = [entry for log in logs for entry in log]
-    print(f"\n{phones} phones for {seconds:g} s\n\n| Answer | Requests | Median, ms | Slowest |\n|---|---|---|---|")
+    print(f"\n{phones} phones for {seconds:g} s\n\n" + heading("Answer", "Requests", "Median, ms", "Slowest"))
     for status, count in Counter(status for status, _ in entries).most_common():
         times = [milliseconds for each, milliseconds in entries if each == status]
         print(f"| {status} | {count} | {np.median(times):.0f} | {max(times):.0f} |")
     answered = [sum(status.startswith("200") for status, _ in log) for log in logs]
     print(f"\nAnswers per phone: {min(answered)} to {max(answered)}, median {np.median(answered):g}")
-    print("\n| Until, s | Server's memory, median MB | Most |\n|---|---|---|")
+    print("\n" + heading("Until, s", "Server's memory, median MB", "Most"))
     for span in np.array_split(np.array(resident), min(MEMORY_ROWS, len(resident))):
         print(f"| {span[-1, 0]:.0f} | {np.median(span[:, 1]):.0f} | {span[:, 1].max():.0f} |")
 

@@ -7,13 +7,12 @@ place. A frame runs from a mouse move to the end of its repaint. The scan is the
 """
 
 import argparse
-import os
-import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from suite.driving import fresh_home, wait
 
 TARGET_MS, TARGET_FPS = 100, 20
 
@@ -23,9 +22,8 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=60)
     parser.add_argument("--spacing", type=float, default=0.04, help="between the scan's points, in metres")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["STUDIO_HOME"] = home
-        for title, project in write_projects(Path(home), options.spacing).items():
+    with fresh_home() as home:
+        for title, project in write_projects(home, options.spacing).items():
             print(title)
             measure(project, options.frames)
 
@@ -55,9 +53,8 @@ def write_projects(folder: Path, spacing: float) -> dict[str, Path]:
 
 
 def measure(project: Path, frames: int) -> None:
-    from PySide6.QtCore import QEventLoop, QPoint, Qt
+    from PySide6.QtCore import QPoint, Qt
     from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
 
     from studio.coverage.layout import PlacedCamera
     from studio.gui.app import open_window
@@ -68,11 +65,7 @@ def measure(project: Path, frames: int) -> None:
     page, scheme, covering = window.page, window.page.desk.scheme, window.page.desk.covering
 
     def shown() -> None:
-        QApplication.processEvents()
-        while not covering.current or window.frame_timer.isActive():
-            if notice := window.workspace.session.notice:
-                raise SystemExit(notice.details or notice.text)
-            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        wait(window, lambda: covering.current)
 
     def drag(widget, start, path, watched) -> np.ndarray:
         """The seconds for each step, each of which must change what is watched."""

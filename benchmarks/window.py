@@ -9,15 +9,14 @@ from the end of the gesture to the repaint that shows its result.
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
+
+from suite.driving import fresh_home
+from suite.measuring import watched
 
 TARGETS = {"on_screen_s": 2, "longest_stall_ms": 100, "memory_gb": 3, "box_to_pose_s": 1.5, "click_to_mask_ms": 100}
 
@@ -45,20 +44,12 @@ def main() -> None:
 
 def watch_window() -> dict[str, object]:
     """Runs this script again as the window, so that its start is timed, and samples its processes' memory."""
-    import psutil
-
-    peak = 0
-    with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, *sys.argv, f"--started={time.time()}"]
-        with psutil.Popen(command, env=os.environ | {"STUDIO_HOME": home}, stdout=subprocess.PIPE) as window:
-            while window.poll() is None:
-                with suppress(psutil.NoSuchProcess):
-                    family = [window, *window.children(recursive=True)]
-                    peak = max(peak, sum(process.memory_info().rss for process in family))
-                time.sleep(0.2)
-            if window.returncode:
-                sys.exit(window.returncode)
-            return json.loads(window.stdout.read()) | {"memory_gb": peak / 1e9}
+    command = [sys.executable, *sys.argv, f"--started={time.time()}"]
+    with fresh_home():
+        output, memory, status = watched(command)
+    if status:
+        sys.exit(status)
+    return json.loads(output) | {"memory_gb": memory.peak()}
 
 
 def drive_window(options: argparse.Namespace) -> dict[str, object]:

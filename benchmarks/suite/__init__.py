@@ -1,0 +1,1 @@
+"""The parts of features.py, some of which the other benchmarks share."""
