@@ -103,12 +103,12 @@ def find_all(
     return search_photo(photo, camera, meshes, weights=weights, segmenter=segmenter, progress=share), segmenter
 
 
-def train_detector(project: Path, backgrounds: Path | None, *, progress: Progress) -> Path:
+def train_detector(project: Path, backgrounds: Path | None, steps: int | None, *, progress: Progress) -> Path:
     progress.report("Starting to train")
     wait_passively()
     from studio.operations.detectors import train_project
 
-    return train_project(project, backgrounds=[backgrounds] if backgrounds else (), progress=progress)
+    return train_project(project, backgrounds=[backgrounds] if backgrounds else (), steps=steps, progress=progress)
 
 
 def serve(

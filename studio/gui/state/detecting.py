@@ -47,7 +47,7 @@ class Detecting:
         """For when a detector may have been trained elsewhere."""
         self._known.changed("meshes")
 
-    def train(self, backgrounds: Path | None) -> None:
+    def train(self, backgrounds: Path | None, steps: int | None = None) -> None:
         """Stopped training resumes from where it got to."""
 
         def done(path: Path) -> None:
@@ -56,7 +56,7 @@ class Detecting:
             self._session.tell(Notice(f"The detector is trained{outcome}.", good=True))
 
         self.reports = []
-        train = partial(project_jobs.train_detector, self._session.project.path, backgrounds)
+        train = partial(project_jobs.train_detector, self._session.project.path, backgrounds, steps)
         self._training = self._tasks.start(train, done)
         self._training.on_preview = partial(record_report, self.reports)
 
