@@ -7,17 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import (
-    Json,
-    OffObject,
-    OnObject,
-    Paper,
-    Paths,
-    Texts,
-    Unit,
-    Weights,
-    Without,
-)
+from studio.cli.options import Json, OffObject, OnObject, Paper, Paths, Texts, Unit, Weights, Without
 from studio.cli.terminal import progress_bar, say, show
 from studio.runtime.errors import StudioError
 

@@ -7,11 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import (
-    DatasetFolder,
-    Json,
-    ProjectFile,
-)
+from studio.cli.options import DatasetFolder, Json, ProjectFile
 from studio.cli.terminal import progress_bar, show, some
 
 commands = Typer()

@@ -7,16 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import (
-    Focal,
-    Json,
-    Networks,
-    Segmenter,
-    Unit,
-    Weights,
-    Without,
-    camera_or_focal,
-)
+from studio.cli.options import Focal, Json, Networks, Segmenter, Unit, Weights, Without, camera_or_focal
 from studio.cli.terminal import confidence_text, progress_bar, say, show, some
 from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError

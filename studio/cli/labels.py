@@ -7,16 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import (
-    Focal,
-    Json,
-    ProjectFile,
-    Unit,
-    Weights,
-    Without,
-    camera_or_focal,
-    numbers,
-)
+from studio.cli.options import Focal, Json, ProjectFile, Unit, Weights, Without, camera_or_focal, numbers
 from studio.cli.terminal import confidence_text, progress_bar, say, show, some, verdict_text
 from studio.pose.result import TRUSTED
 

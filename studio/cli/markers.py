@@ -10,11 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import (
-    Json,
-    Paper,
-    length,
-)
+from studio.cli.options import Json, Paper, length
 from studio.cli.terminal import progress_bar, say, show, some
 from studio.runtime.errors import StudioError
 

@@ -8,17 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import studio
-from studio.cli.options import (
-    Focal,
-    Json,
-    ObjectBox,
-    Unit,
-    Weights,
-    Without,
-    camera_or_focal,
-    check_outputs,
-    numbers,
-)
+from studio.cli.options import Focal, Json, ObjectBox, Unit, Weights, Without, camera_or_focal, check_outputs, numbers
 from studio.cli.terminal import progress_bar, show, verdict_text
 from studio.formats.mesh_source import MeshSource
 from studio.runtime.errors import StudioError

@@ -8,14 +8,7 @@ from typer import Argument, Option, Typer
 
 import studio
 from studio.cli import venue_options as options
-from studio.cli.options import (
-    Focal,
-    Json,
-    Networks,
-    ProjectFile,
-    camera_or_focal,
-    check_outputs,
-)
+from studio.cli.options import Focal, Json, Networks, ProjectFile, camera_or_focal, check_outputs
 from studio.cli.terminal import progress_bar, say, show
 from studio.runtime.errors import StudioError
 

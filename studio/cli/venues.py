@@ -11,13 +11,7 @@ from typer import Argument, Option, Typer
 
 import studio
 from studio.cli import venue_options as options
-from studio.cli.options import (
-    Json,
-    Paths,
-    Texts,
-    check_outputs,
-    numbers,
-)
+from studio.cli.options import Json, Paths, Texts, check_outputs, numbers
 from studio.cli.terminal import progress_bar, show
 from studio.formats.suffixes import COVERAGE_SUFFIXES
 from studio.runtime.errors import StudioError

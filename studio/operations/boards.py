@@ -6,15 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.calibration.board import Board, parse_board
-from studio.formats.pdf import (
-    FOOT,
-    MARGIN,
-    PAPERS,
-    draw_cells,
-    draw_foot,
-    paper_size,
-    writing_pdf,
-)
+from studio.formats.pdf import FOOT, MARGIN, PAPERS, draw_cells, draw_foot, paper_size, writing_pdf
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_suffix
 

@@ -21,15 +21,7 @@ from studio.geometry.mesh import Mesh
 from studio.geometry.symmetry import Symmetries
 from studio.operations.detector_files import detector_files
 from studio.operations.estimate import Estimate, estimate, fit_json
-from studio.operations.inputs import (
-    CameraLike,
-    MeshLike,
-    PathLike,
-    PhotoLike,
-    camera_for,
-    load_mesh,
-    load_photo,
-)
+from studio.operations.inputs import CameraLike, MeshLike, PathLike, PhotoLike, camera_for, load_mesh, load_photo
 from studio.operations.loaded import estimator_for, networks_folder, symmetries_of
 from studio.operations.segment import segment
 from studio.pose.result import TRUSTED

@@ -10,16 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from studio.formats.pdf import (
-    FOOT,
-    MARGIN,
-    PAPERS,
-    POINTS_PER_METRE,
-    draw_cells,
-    draw_foot,
-    paper_size,
-    writing_pdf,
-)
+from studio.formats.pdf import FOOT, MARGIN, PAPERS, POINTS_PER_METRE, draw_cells, draw_foot, paper_size, writing_pdf
 from studio.geometry.arrays import Floats
 from studio.markers.dictionaries import Dictionary
 from studio.operations.inputs import PathLike

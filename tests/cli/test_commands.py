@@ -25,12 +25,6 @@ def run(*arguments, cwd=None, **environment):
     return subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=settings)
 
 
-def result_of(*arguments, **environment):
-    done = run(*arguments, "--json", **environment)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
 @pytest.fixture
 def dataset(sample, engine, tmp_path):
     """A BOP dataset with no ground truth: one photo, with a box on the engine and a box off the photo."""
@@ -65,8 +59,8 @@ def test_estimate_from_a_box_and_a_typed_focal_length(command, sample, segmenter
     assert degrees < 0.3 and millimetres < 1
 
 
-def test_batch_finds_refines_and_reports_failures(dataset, sample, segmenter_weights, tmp_path, errors):
-    result = result_of("batch", dataset, "--detections", dataset / "boxes.json", "--out", tmp_path / "found.csv")
+def test_batch_finds_refines_and_reports_failures(command, dataset, sample, segmenter_weights, tmp_path, errors):
+    result = command("batch --json", dataset, "--detections", dataset / "boxes.json", "--out", tmp_path / "found.csv")
     assert result["poses"] == 1 and "outside the photo" in result["failures"][0]
     truth = sample.camera_from_object
     start = studio.Pose(truth.rotation, truth.translation + 0.015)
@@ -131,7 +125,9 @@ def test_the_demo_runs_offline_from_a_wheel_and_spares_an_earlier_project(tmp_pa
     }
     (tmp_path / "out").mkdir()
     (earlier := tmp_path / "out/demo.studio").write_text("earlier work")
-    result = result_of("demo", "--out", tmp_path / "out", cwd=tmp_path / "site", **offline)
+    done = run("demo", "--out", tmp_path / "out", "--json", cwd=tmp_path / "site", **offline)
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
     assert Path(result["project"]).name == "demo-2.studio" and earlier.read_text() == "earlier work"
     assert "offline" in result["notes"][0]
     assert result["angle_error_degrees"] < 0.2 and (tmp_path / "out/overlay.png").is_file()

@@ -34,7 +34,10 @@ FIRST_NEEDED_BY = {
     f"board {BOARD} --out board.pdf": {"reportlab"},
     "marker-sheet --dictionary 4X4_50 --ids 1 --side 5cm --out sheet.pdf": set(),
     f"calibrate board.png --board {BOARD}": {"scipy"},
-    "status a.studio": {"trimesh"},
+    "map tea.map": set(),
+    "track track.mp4 --camera carton.json --maps tea.map --frames 12-": set(),
+    "mesh tea.map --out tea.glb": {"trimesh"},
+    "status a.studio": set(),
     "survey museum.glb": set(),
     "coverage museum.glb --cameras cameras.json --voxel 1 --project a.studio": set(),
     "landmark marker a.studio 4X4_50 1 --side 0.2 --at 3,3,1": set(),
@@ -58,9 +61,12 @@ print(json.dumps(loaded))
 """
 
 
-def test_a_library_is_loaded_by_no_command_before_the_first_that_needs_it(sample, tmp_path):
+def test_no_command_loads_a_library_before_the_first_that_needs_it(sample, scan_sample, carton_scan, tmp_path):
     for path in (sample.photo, sample.camera):
         shutil.copy(path, tmp_path)
+    shutil.copy(scan_sample.track, tmp_path / "track.mp4")
+    shutil.copy(scan_sample.camera, tmp_path / "carton.json")
+    studio.save_map(tmp_path / "tea.map", carton_scan.map)
     studio.save_cameras(tmp_path / "cameras.json", studio.make_sample_venue(tmp_path).layout)
     bop.write_results(tmp_path / "results.csv", [bop.Result(1, 0, 1, 1, sample.camera_from_object, 1)])
     pose = about_centre(looking_along(np.array([0, 0.6, 0.8])), np.array([0, 0, 0.34]), BOARD.corners.mean(0))

@@ -74,7 +74,7 @@ def exported_box(folder, suffix):
 
 
 def area(mesh):
-    return sum(np.linalg.norm(part.face_normals(), axis=1).sum() for part in mesh.parts) / 2
+    return sum(part.areas.sum() for part in mesh.parts)
 
 
 @pytest.mark.parametrize("suffix", ["ply", "obj", "stl", "stl_ascii", "off"])
