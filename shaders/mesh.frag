@@ -1,5 +1,4 @@
 // Writes the two layers that surfaces.glsl reads.
-uniform bool textured;
 uniform sampler2D picture;
 
 in vec4 v_geometry;
@@ -9,9 +8,12 @@ layout(location = 0) out vec4 geometry;
 layout(location = 1) out vec4 albedo;
 
 void main() {
-    // Both sides are drawn, as scans have holes and flipped faces. With y down, a face's outside is GL's back.
+    // Both sides may be drawn, as scans have holes and flipped faces. With y down, a face's outside is GL's back.
     vec3 normal = v_geometry.xyz * inversesqrt(dot(v_geometry.xyz, v_geometry.xyz) + 1e-12);
     geometry = vec4(gl_FrontFacing ? -normal : normal, v_geometry.w);
+    albedo = vec4(v_colour, 1.0);
+#ifdef TEXTURED
     // The bias keeps a slanted texture sharp; whoever compares it with a photo blurs both.
-    albedo = vec4(textured ? v_colour * texture(picture, v_uv, -0.5).rgb : v_colour, 1.0);
+    albedo.rgb *= texture(picture, v_uv, -0.5).rgb;
+#endif
 }

@@ -16,6 +16,7 @@ from studio.geometry.pose import Pose
 from studio.geometry.simplify import simplified
 from studio.rendering.context import opengl, program
 from studio.rendering.passes import Target, Texture, set_uniforms
+from studio.rendering.solids import is_solid
 
 FEW_TRIANGLES = 3000
 """Up to this many triangles cost too little to be worth a level of detail."""
@@ -59,6 +60,7 @@ class Surfaces:
 class _Batch:
     triangles: moderngl.VertexArray
     texture: Texture | None
+    solid: bool
 
 
 class Model:
@@ -76,18 +78,19 @@ class Model:
         pixel = max(float(np.median(centres[:, 2])), mesh.radius) / camera.fx
         # Vertices are stored about the centre, so that a mesh far from its origin loses no precision.
         matrices = Pose(camera_from_object.rotation, centres).matrix.swapaxes(1, 2).astype(np.float32, order="C")
+        lens = {key: surfaces.uniforms[key] for key in ("tile_size", "intrinsics")}
+        outside = centres[:, 2].min() > 1.02 * mesh.radius
         with opengl() as context:
             batches = self._level(pixel * detail)
-            shader = program("mesh.vert", "mesh.frag")
-            set_uniforms(shader, {key: surfaces.uniforms[key] for key in ("tile_size", "intrinsics")})
-            shader["radius"].value = mesh.radius
             framebuffer = surfaces.target.framebuffer
             framebuffer.use()
             framebuffer.clear()
-            context.enable_only(moderngl.DEPTH_TEST)
+            # With y down, a face's inside is GL's front.
+            context.cull_face = "front"
             for batch in batches:
-                shader["textured"].value = batch.texture is not None
-                (batch.texture or self._texture(None)).use(0)
+                shader = batch.triangles.program
+                set_uniforms(shader, lens | {"radius": mesh.radius, "picture": batch.texture})
+                context.enable_only(moderngl.DEPTH_TEST | (moderngl.CULL_FACE if batch.solid and outside else 0))
                 for index, matrix in enumerate(matrices):
                     framebuffer.viewport = (0, index * camera.height, camera.width, camera.height)
                     shader["camera_from_mesh"].write(matrix)
@@ -100,7 +103,8 @@ class Model:
             mesh = self.mesh if level is None else self._simplified(level)
             plain = [part for part in mesh.parts if part.texture is None]
             groups = [[part] for part in mesh.parts if part.texture is not None] + ([plain] if plain else [])
-            self._levels[level] = [self._upload(parts) for parts in groups]
+            solid = level is not None and is_solid(mesh)
+            self._levels[level] = [self._upload(parts, solid=solid) for parts in groups]
         return self._levels[level]
 
     def _simplified(self, level: int) -> Mesh:
@@ -112,7 +116,7 @@ class Model:
     def _common(self) -> Mesh:
         return simplified(self.mesh, self.mesh.radius / 2 ** (COMMON_LEVEL / 2))
 
-    def _upload(self, parts: list[Part]) -> _Batch:
+    def _upload(self, parts: list[Part], *, solid: bool) -> _Batch:
         rows, faces, count = [], [], 0
         for part in parts:
             source, normals, split = shading_vertices(part)
@@ -120,20 +124,21 @@ class Model:
             colours = plain if part.colours is None else part.colours[source]
             uv = np.zeros((len(source), 2)) if part.uv is None else part.uv[source]
             rows.append(np.hstack([part.vertices[source] - self.mesh.centre, normals, colours / 255, uv]))
-            faces.append(split + count)
+            # In this order, neighbouring faces find their vertices in the device's cache.
+            faces.append(split[np.argsort(split.min(1), kind="stable")] + count)
             count += len(source)
+        texture = None if parts[0].texture is None else self._texture(parts[0].texture)
         with opengl() as context:
             vertices = context.buffer(np.concatenate(rows, dtype=np.float32))
             layout = [(vertices, "3f 3f 3f 2f", "position", "normal", "colour", "uv")]
             indices = context.buffer(np.concatenate(faces).astype(np.uint32))
-            triangles = context.vertex_array(program("mesh.vert", "mesh.frag"), layout, indices)
-        return _Batch(triangles, None if parts[0].texture is None else self._texture(parts[0].texture))
+            shader = program("mesh.vert", "mesh.frag" if texture is None else "textured_mesh.frag")
+            return _Batch(context.vertex_array(shader, layout, indices, skip_errors=True), texture, solid)
 
-    def _texture(self, picture: Pixels | None) -> Texture:
+    def _texture(self, picture: Pixels) -> Texture:
         if id(picture) not in self._textures:
-            pixels = np.full((1, 1, 3), 255, np.uint8) if picture is None else picture
-            size = tuple(min(side, LARGEST_TEXTURE) for side in pixels.shape[1::-1])
-            rgba = cv2.cvtColor(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2RGBA)
+            size = tuple(min(side, LARGEST_TEXTURE) for side in picture.shape[1::-1])
+            rgba = cv2.cvtColor(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2RGBA)
             with opengl() as context:
                 texture = self._textures[id(picture)] = context.texture(size, 4, rgba)
                 texture.build_mipmaps()

@@ -12,6 +12,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh, Part
 from studio.geometry.pose import Pose
 from studio.rendering.model import Model, Surfaces
+from studio.rendering.solids import is_solid
 
 CAMERA = Camera(210, 190, 70.3, 41.8, 128, 96)
 AHEAD = Pose(np.eye(3)[None], np.array([[0, 0, 1.0]]))
@@ -68,6 +69,19 @@ def test_a_level_of_detail_keeps_the_silhouette_and_the_texture():
     (_, full), (_, coarse) = drawn(mesh, AHEAD, detail=0.01), drawn(mesh, AHEAD, detail=3)
     assert 0 < (full[..., 3] != coarse[..., 3]).sum() < 0.01 * full[..., 3].sum()
     assert np.abs(full - coarse)[full[..., 3] * coarse[..., 3] > 0].max() < 0.02
+
+
+@pytest.mark.parametrize("flaw", ["none", "open", "inside out", "one body inside out", "camera inside"])
+def test_back_faces_are_left_out_only_where_that_changes_no_pixel(flaw, monkeypatch):
+    ball = trimesh.creation.icosphere(4, 0.1)
+    faces = {"open": ball.faces[ball.triangles_center[:, 2] > -0.09], "inside out": ball.faces[:, ::-1]}
+    small = Part(ball.vertices / 2 + [0.2, 0, 0], ball.faces[:, :: -1 if flaw == "one body inside out" else 1])
+    mesh = Mesh((Part(ball.vertices, faces.get(flaw, ball.faces)), small))
+    pose = Pose(AHEAD.rotation, AHEAD.translation * (0.01 if flaw == "camera inside" else 1))
+    assert is_solid(mesh) == (flaw in ("none", "camera inside"))
+    quick, _ = drawn(mesh, pose)
+    monkeypatch.setattr("studio.rendering.model.is_solid", lambda _: False)
+    assert quick.any() and quick == pytest.approx(drawn(mesh, pose)[0], abs=1e-3)
 
 
 def test_a_mesh_far_from_its_origin_loses_no_precision():
