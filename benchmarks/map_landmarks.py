@@ -16,7 +16,7 @@ from scanning import aligned, parts_of
 
 import studio
 from studio.geometry.pose import Pose, camera_centre
-from studio.operations.scanning import load_map, save_map
+from studio.operations.maps import load_map, save_map
 from studio.operations.venues import set_venue
 
 MIDDLE = Pose(np.eye(3), np.array([4.0, 4, 2]))

@@ -19,7 +19,7 @@ from scipy.spatial.transform import Rotation
 
 import studio
 from studio.geometry.pose import Pose, rotation_angle
-from studio.operations.scanning import load_map
+from studio.operations.maps import load_map
 from studio.scanning.library import Library
 from studio.scanning.maps import ObjectMap
 

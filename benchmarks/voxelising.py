@@ -20,7 +20,8 @@ import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from studio.coverage.building import build_space, load_source
+from studio.coverage.building import build_space
+from studio.coverage.source import load_source
 from studio.coverage.space import Triangles
 from studio.coverage.venue import Shape, Venue
 from studio.formats.cloud import write_cloud

@@ -9,6 +9,8 @@ import numpy as np
 from studio.geometry.arrays import Floats, Mask
 
 FIRST_DAMPING = 1e-4
+HELD = 1e14
+"""The precision of a value that may not move."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Parameters(Protocol):
 
     def where(self, keep: Mask, other: Self) -> Self:
         """These values where `keep` (n,) is true, and the other's elsewhere."""
+
+
+class OneProblem:
+    """Parameters whose stack holds a single problem."""
+
+    def where(self, keep: Mask, other: Self) -> Self:
+        return self if keep[0] else other
 
 
 P = TypeVar("P", bound=Parameters)

@@ -10,7 +10,7 @@ from studio.geometry.arrays import Floats, Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, looking_along
-from studio.geometry.pyramid import Pyramid
+from studio.geometry.pyramid import Pyramid, level_for, rescaled
 from studio.runtime.errors import StudioError
 
 SIDE_MULTIPLE = 4
@@ -130,15 +130,15 @@ class Sighting:
         magnification = camera.fx / self.camera.fx
         # Halvings mix light as it is encoded, which is harmless only well below the view's pixels.
         finest = min(FINEST_HALVING, max(camera.width, camera.height) / LEAST_HALVED)
-        level = int(max(finest / magnification, 1)).bit_length() - 1
+        level = level_for(finest / magnification)
         pixels, mask, *hidden = (each[level] for each in self._pyramids)
-        halved, ends = (sources + 0.5) / 2**level - 0.5, np.array(pixels.shape[1::-1])
+        halved, ends = rescaled(sources, 0.5**level), np.array(pixels.shape[1::-1])
         flat = halved.reshape(-1, 2)
         low = np.clip(np.floor([flat[:, 0].min(), flat[:, 1].min()]) - 2, 0, ends - 1).astype(int)
         high = np.clip(np.ceil([flat[:, 0].max(), flat[:, 1].max()]) + 3, low + 1, ends).astype(int)
         region = np.s_[low[1] : high[1], low[0] : high[0]]
         shrunk = np.maximum(np.round((high - low) * min(1.5 * magnification * 2**level, 1)), 1).astype(int)
-        within = ((halved - low + 0.5) * (shrunk / (high - low)) - 0.5).astype(np.float32)
+        within = rescaled(halved - low, shrunk / (high - low)).astype(np.float32)
 
         def resampled(values: Floats) -> Floats:
             small = cv2.resize(values, tuple(shrunk), interpolation=cv2.INTER_AREA)

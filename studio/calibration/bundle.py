@@ -10,11 +10,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from studio.alignment.optimiser import Quadratic
+from studio.alignment.optimiser import OneProblem, Quadratic
 from studio.alignment.placement import Placement
 from studio.calibration.intrinsics import camera_of, parameters_by_vector, vector_of
 from studio.calibration.observations import Observations
-from studio.geometry.arrays import Floats, Mask, normalised
+from studio.geometry.arrays import Floats, normalised
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 
@@ -25,7 +25,7 @@ LONGEST_STEP = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Bundle:
+class Bundle(OneProblem):
     camera: Camera
     poses: Pose
     """A stack, one for each view, from the object's frame moved to the middle of its points."""
@@ -53,9 +53,6 @@ class Bundle:
             Placement(self.poses, np.zeros(3)).moved(rigid).camera_from_object,
             tuple(modes + view[6:] for modes, view in zip(self.modes, views, strict=True)),
         )
-
-    def where(self, keep: Mask, other: "Bundle") -> "Bundle":
-        return self if keep[0] else other
 
 
 @dataclass(frozen=True, eq=False)

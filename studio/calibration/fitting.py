@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import block_diag
 
-from studio.alignment.optimiser import Quadratic, minimise
+from studio.alignment.optimiser import HELD, Quadratic, minimise
 from studio.calibration.bundle import TAILS, Bundle, LensPrior, LineCue, Problem, ViewCue
 from studio.calibration.intrinsics import half_diagonal, vector_of
 from studio.calibration.lenses import LensKind, any_lens
@@ -15,8 +15,6 @@ from studio.geometry.arrays import Floats, Indices
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 
-HELD = 1e14
-"""The precision of a value that may not move."""
 USUAL_FOCAL, USUAL_DOUBT = 1.5, 0.6
 """Of cameras at large: the focal length in half diagonals, and the standard deviation of its logarithm."""
 PRIOR_POINTS = 4

@@ -9,15 +9,12 @@ from studio.coverage.editing import edited
 from studio.coverage.mesh_space import mesh_space
 from studio.coverage.plan_space import plan_space
 from studio.coverage.scan_space import scan_space
-from studio.coverage.source import load_source
 from studio.coverage.space import Space
 from studio.coverage.venue import Venue
 from studio.formats.cloud import Cloud
 from studio.geometry.mesh import Mesh
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress
-
-__all__ = ["build_space", "load_source"]
 
 
 def build_space(venue: Venue, source: Mesh | Cloud | None, progress: Progress = SILENT) -> Space:

@@ -16,6 +16,7 @@ from studio.coverage.summary import floor_map
 from studio.formats.camera_scenes import CAMERA_FROM_OPENGL, Y_UP_FROM_Z_UP, gltf_lens, write_gltf
 from studio.formats.colour import linear_from_srgb
 from studio.geometry.arrays import Indices, Mask
+from studio.geometry.mesh import triangles_of
 from studio.geometry.pose import Pose
 
 FLOAT, UNSIGNED_INT, VERTICES, INDICES = 5126, 5125, 34962, 34963
@@ -89,9 +90,9 @@ def write_coverage_gltf(path: Path, coverage: Coverage) -> None:
 
 def _tiles(indices: Indices, size: float) -> Triangles:
     """A level square through the middle of each voxel (n, 3)."""
-    faces = 4 * np.arange(len(indices))[:, None] + [0, 1, 2, 0, 2, 3]
+    faces = triangles_of(np.arange(4 * len(indices)).reshape(-1, 4))
     vertices = (indices[:, None] + SQUARE).reshape(-1, 3) * size
-    return Triangles(vertices.astype(np.float32), faces.reshape(-1, 3).astype(np.int32))
+    return Triangles(vertices.astype(np.float32), faces.astype(np.int32))
 
 
 def _overhead(space: Space) -> Mask:

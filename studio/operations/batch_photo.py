@@ -17,11 +17,12 @@ from studio.geometry.mesh import Mesh
 from studio.geometry.symmetry import Symmetries
 from studio.operations.estimate import Estimate, estimate
 from studio.operations.find import find_objects, sought_of
-from studio.operations.inputs import file_version, load_mesh, load_photo
+from studio.operations.inputs import load_mesh, load_photo
 from studio.operations.loaded import estimator_for, network_for, segmenter_from, symmetries_of
 from studio.operations.together import Boxed, estimate_together
 from studio.runtime import faults
 from studio.runtime.errors import Cancelled, StudioError
+from studio.runtime.files import file_version
 from studio.runtime.progress import SILENT, Progress, Share
 from studio.runtime.threads import serial_algebra
 

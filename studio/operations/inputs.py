@@ -21,7 +21,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.runtime.errors import StudioError
-from studio.runtime.files import file_version as file_version
+from studio.runtime.files import file_version
 
 PathLike: TypeAlias = str | os.PathLike[str]
 PhotoLike: TypeAlias = PathLike | Photo | NDArray[np.uint8]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from studio.geometry.box import Box
 from studio.operations import projects
-from studio.operations.detector_files import with_detector as with_detector
+from studio.operations.detector_files import with_detector
 from studio.operations.files import checked_mesh
 from studio.operations.find import find_objects
 from studio.operations.inputs import PathLike

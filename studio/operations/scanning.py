@@ -16,7 +16,6 @@ from studio.geometry.camera import Camera
 from studio.operations.footage import FootageLike, camera_of, files_of, no_frames, open_footage, read_ahead, recorded
 from studio.operations.inputs import CameraLike, PathLike, PhotoLike, load_photo
 from studio.operations.loaded import follower_from, segmenter_from
-from studio.operations.maps import load_map as load_map
 from studio.operations.maps import save_map
 from studio.runtime.errors import StudioError
 from studio.runtime.files import check_writable

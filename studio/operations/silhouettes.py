@@ -33,9 +33,9 @@ class Silhouettes:
         for shape, pose, _ in frame.instances:
             model = self._models.setdefault(shape.object_id, Model(shape.mesh))
             left, top, depths = _depths(model, camera, pose)
-            whole = Patch(left, top, depths > 0)
+            whole = Patch(left, top, depths < np.inf)
             there, here = whole.overlap(camera)
-            depths = np.where(whole.mask, depths, np.inf)[here]
+            depths = depths[here]
             nearest[there] = np.minimum(nearest[there], depths)
             drawn.append((whole, there, depths))
         return [
@@ -47,11 +47,11 @@ class Silhouettes:
 
 
 def _depths(model: "Model", camera: Camera, camera_from_object: Pose) -> tuple[int, int, Floats]:
-    """The left and top of a rectangle around the mesh, and its depths in metres, zero off the mesh.
+    """The left and top of a rectangle around the mesh, and its depths in metres, infinite off the mesh.
 
     As in BOP, the rectangle reaches up to one photo's size beyond each edge.
     """
-    from studio.rendering.model import Surfaces
+    from studio.rendering.depth import depth_map
 
     points, size = camera_from_object.apply(model.mesh.vertices), np.array([camera.width, camera.height])
     low, high = -size, 2 * size
@@ -62,7 +62,6 @@ def _depths(model: "Model", camera: Camera, camera_from_object: Pose) -> tuple[i
     depths = np.zeros((height, width), np.float32)
     for y, x in product(range(0, height, TILE), range(0, width, TILE)):
         tile = depths[y : y + TILE, x : x + TILE]
-        surfaces = Surfaces(camera.cropped(left + x, top + y, tile.shape[1], tile.shape[0]), 1)
-        model.draw(surfaces, Pose.stack([camera_from_object]), detail=DETAIL)
-        tile[:] = surfaces.read_geometry()[0, ..., 3]
+        part = camera.cropped(left + x, top + y, tile.shape[1], tile.shape[0])
+        tile[:] = depth_map(model, part, camera_from_object, detail=DETAIL)
     return left, top, depths

@@ -90,7 +90,3 @@ def train_markers(out: PathLike, *, steps: int | None = None, seed: int = 0, pro
 
     training.train_markers(path, Schedule(steps or MARKER_STEPS, seed), progress)
     return path
-
-
-def is_trained(mesh: MeshLike, unit: str | None = None, networks: PathLike | None = None) -> bool:
-    return network_path(load_mesh(mesh, unit), networks).is_file()

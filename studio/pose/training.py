@@ -29,11 +29,10 @@ OCCLUDED = 0.15
 
 def train_pose_network(mesh: Mesh, symmetries: Symmetries, path: Path, schedule: Schedule, progress: Progress) -> None:
     """Render views of the mesh, train on them, and write the network to `path`."""
-    facts = {"mesh": mesh.digest, "steps": str(schedule.steps), "seed": str(schedule.seed)}
+    facts = {"mesh": mesh.digest, **schedule.facts}
     count = min(MOST_VIEWS, schedule.steps * BATCH // 4) + HELD_OUT
     views = random_views(Model(mesh), count, RENDER_SIDE, np.random.default_rng(schedule.seed), progress)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(schedule.seed)
+    with schedule.seeding():
         task = _PoseTask(PoseNetwork(), views, mesh.radius, symmetries.transforms(SYMMETRY_STEPS).rotation)
     checkpoint = path.with_suffix(".checkpoint")
     fit(task, schedule, checkpoint, progress)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studio.alignment.optimiser import Quadratic
+from studio.alignment.optimiser import HELD, OneProblem, Quadratic
 from studio.alignment.placement import Placement
 from studio.geometry.arrays import Floats, Indices, Mask
 from studio.geometry.pose import Pose, step_at
@@ -13,7 +13,6 @@ from studio.geometry.pose import Pose, step_at
 TAILS = 6.0
 """The degrees of freedom of the Student's t distribution that a pose's errors are taken to follow."""
 ORIGIN = np.zeros(3)
-HELD = 1e14
 
 
 def misfits(predicted: Pose, measured: Pose) -> Floats:
@@ -87,7 +86,7 @@ class Resection:
 
 
 @dataclass(frozen=True, eq=False)
-class Arrangement:
+class Arrangement(OneProblem):
     """A step has six values for each camera, and then for each marker."""
 
     poses: Placement
@@ -95,9 +94,6 @@ class Arrangement:
 
     def moved(self, step: Floats) -> "Arrangement":
         return Arrangement(self.poses.moved(step.reshape(-1, 6)))
-
-    def where(self, keep: Mask, other: "Arrangement") -> "Arrangement":
-        return self if keep[0] else other
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,10 +14,10 @@ FISHEYE_ZOOM = 1.5
 """Far off its axis, a fisheye has this many more pixels to a degree, round the axis, than in the middle."""
 
 
-def depth_map(model: Model, camera: Camera, camera_from_object: Pose) -> Floats:
-    """(height, width), in metres along the camera's axis; infinite off the mesh."""
+def depth_map(model: Model, camera: Camera, camera_from_object: Pose, *, detail: float = 1.0) -> Floats:
+    """(height, width), in metres along the camera's axis; infinite off the mesh. `detail` is as in `Model.draw`."""
     if not camera.distorted:
-        return _pinhole_depths(model, camera, camera_from_object)
+        return _pinhole_depths(model, camera, camera_from_object, detail)
     # No one pinhole holds all that a wide lens sees, so each pixel is drawn on the face of a cube that it looks at.
     directions = camera.directions(camera.pixel_grid())
     faces = (directions @ CUBE_FACES[:, 2].T).argmax(-1)
@@ -29,13 +29,14 @@ def depth_map(model: Model, camera: Camera, camera_from_object: Pose) -> Floats:
             pixels = (turned[:, :2] / turned[:, 2:] * focal).round().astype(int)
             (left, top), (columns, rows) = pixels.min(0).tolist(), (pixels - pixels.min(0)).T
             pinhole = Camera(focal, focal, -left, -top, int(columns.max()) + 1, int(rows.max()) + 1)
-            drawn = _pinhole_depths(model, pinhole, Pose.from_rotation(rotation) @ camera_from_object)[rows, columns]
+            face_from_object = Pose.from_rotation(rotation) @ camera_from_object
+            drawn = _pinhole_depths(model, pinhole, face_from_object, detail)[rows, columns]
             depths[chosen] = drawn * np.where(drawn < np.inf, directions[chosen, 2] / turned[:, 2], 1)
     return depths
 
 
-def _pinhole_depths(model: Model, camera: Camera, camera_from_object: Pose) -> Floats:
+def _pinhole_depths(model: Model, camera: Camera, camera_from_object: Pose, detail: float) -> Floats:
     surfaces = Surfaces(camera, 1)
-    model.draw(surfaces, Pose.stack([camera_from_object]))
+    model.draw(surfaces, Pose.stack([camera_from_object]), detail=detail)
     depths = surfaces.read_geometry()[0, ..., 3]
     return np.where(depths > 0, depths, np.inf)

@@ -8,6 +8,7 @@ import numpy as np
 
 from studio.geometry.arrays import Floats
 from studio.geometry.box import Box
+from studio.geometry.pyramid import rescaled
 
 MARGIN = 0.3
 SMALLEST_SIDE = 256
@@ -64,7 +65,7 @@ class Crop(NamedTuple):
 
     def to_square(self, points: Floats, side: int) -> Floats:
         """Photo pixels (..., 2) as pixels of the crop resized to `side` by `side`."""
-        return (points - [self.left, self.top] + 0.5) * side / [self.width, self.height] - 0.5
+        return rescaled(points - self[:2], side / np.array(self[2:]))
 
     def from_square(self, points: Floats, side: int) -> Floats:
-        return (points + 0.5) * [self.width, self.height] / side - 0.5 + [self.left, self.top]
+        return rescaled(points, np.array(self[2:]) / side) + self[:2]

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from studio.formats.video import read_frames
+from studio.operations.maps import save_map
 from studio.operations.scan_sample import make_scan_sample
-from studio.operations.scanning import save_map, scan_object
+from studio.operations.scanning import scan_object
 from studio.scanning.frame import squared
 from studio.synthesis.carton import silhouette
 

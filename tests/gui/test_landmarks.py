@@ -13,7 +13,7 @@ import pytest
 from studio.geometry.pose import Pose
 from studio.gui.dialogs.links import LinksDialog
 from studio.gui.venue.state.grips import Role, grips_of
-from studio.operations.scanning import load_map, save_map
+from studio.operations.maps import load_map, save_map
 from studio.operations.standing import facing
 
 MAKE = """
@@ -27,7 +27,7 @@ write_mesh(Path(sys.argv[1], "crate.glb"), cuboid((0.5, 0.3, 0.4)))
 numpy.save(sys.argv[1] + "/visitor.npy", make_visitor_photo(sys.argv[1] + "/visitor.jpg").translation)
 sys.path.append(sys.argv[2])
 from exact_map import exact_map
-from studio.operations.scanning import save_map
+from studio.operations.maps import save_map
 save_map(Path(sys.argv[1], "carton.map"), exact_map().moved(studio.Pose.from_rotation(numpy.eye(3)), 8))
 """
 

@@ -6,7 +6,7 @@ import torch
 
 import studio
 from studio.learning.weights import read_weights, write_weights
-from studio.operations.train import is_trained
+from studio.operations.loaded import network_path
 
 
 class Watcher(studio.Progress):
@@ -50,7 +50,7 @@ def test_the_network_alone_gives_a_first_pose(trained, engine, scene, errors):
 
 
 def test_networks_are_matched_by_content(trained, engine, scene):
-    assert is_trained(engine.scaled(1), networks=trained[0].parent)
+    assert network_path(engine.scaled(1), trained[0].parent).is_file()
     with pytest.raises(studio.StudioError, match="no network that was trained for this mesh"):
         studio.estimate(
             scene.pixels, engine.scaled(2), camera=scene.camera, mask=scene.mask, networks=trained[0].parent
@@ -70,7 +70,7 @@ def test_a_resumed_run_ends_like_an_unbroken_one_and_another_seed_does_not(engin
 
     with pytest.raises(studio.Cancelled):
         weights("broken", progress=Watcher(cancel_at=0.5))
-    assert not is_trained(engine, networks=tmp_path / "broken")
+    assert not network_path(engine, tmp_path / "broken").is_file()
     watcher = Watcher()
     resumed, whole, other = weights("broken", progress=watcher), weights("whole"), weights("other", seed=1)
     assert [report.step for report in watcher.reports] == [5, 6, 7, 8]

@@ -13,7 +13,7 @@ import studio
 from studio import Camera, Pose, Shape, StudioError, Venue
 from studio.cli import labels, landmarks
 from studio.geometry.pose import camera_centre, mirrored_tilt
-from studio.operations.scanning import save_map
+from studio.operations.maps import save_map
 from studio.operations.venues import set_venue
 from studio.positioning.focal import Belief
 from studio.positioning.locate import placed

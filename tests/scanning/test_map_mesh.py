@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import studio
 from studio.cli.map_mesh import commands
-from studio.operations.scanning import save_map
+from studio.operations.maps import save_map
 from studio.scanning.surface import surface
 from studio.synthesis.carton import BOUNDS, SIDES
 

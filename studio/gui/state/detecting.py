@@ -12,7 +12,8 @@ from studio.gui.state.tasks import Tasks
 from studio.gui.state.training import record_report
 from studio.gui.wording import counted
 from studio.learning.report import TrainingReport
-from studio.operations.prelabel import PrelabelReport, Searched, store_searched, with_detector
+from studio.operations.detector_files import with_detector
+from studio.operations.prelabel import PrelabelReport, Searched, store_searched
 from studio.project.records import MeshRecord, PhotoRecord
 from studio.runtime.errors import StudioError
 from studio.runtime.worker import Job

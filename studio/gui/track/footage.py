@@ -8,7 +8,7 @@ from pathlib import Path
 from studio.formats.photo import Photo, read_photo
 from studio.formats.video import VideoFrames, frame_times
 from studio.operations.frames import open_frames
-from studio.operations.inputs import file_version
+from studio.runtime.files import file_version
 from studio.runtime.progress import Progress
 
 PHOTO_SECONDS = 0.25

@@ -11,9 +11,9 @@ from studio.gui.state.session import Notice
 from studio.gui.state.workspace import Workspace
 from studio.gui.track.objects import jobs
 from studio.gui.track.objects.card import Card
-from studio.operations.inputs import file_version
 from studio.runtime.assets import data_folder
 from studio.runtime.errors import StudioError
+from studio.runtime.files import file_version
 from studio.runtime.worker import Job
 from studio.scanning.files import SUFFIX
 

@@ -8,8 +8,9 @@ from studio.formats.failures import reading
 from studio.formats.photo import Photo
 from studio.geometry.camera import Camera
 from studio.gui.state.cameras import usable_cameras
-from studio.operations.inputs import choose_camera, file_version
+from studio.operations.inputs import choose_camera
 from studio.project.document import Document
+from studio.runtime.files import file_version
 
 
 @dataclass(frozen=True)

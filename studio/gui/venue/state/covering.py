@@ -19,8 +19,8 @@ from studio.gui.venue.display import PHONE_MEASURES, Address, Display, Storey
 from studio.gui.venue.state.eyes import Eye
 from studio.gui.venue.state.latest import Latest
 from studio.gui.venue.state.scheme import Scheme
-from studio.operations.inputs import file_version
 from studio.runtime.errors import StudioError
+from studio.runtime.files import file_version
 
 BLANK_PAPER = np.array([[0.0, 0.0], [30.0, 20.0]])
 UNDER_CEILING = 0.4

@@ -89,7 +89,7 @@ class Results(QWidget):
         notes: Sequence[str],
         zones: Sequence[ZoneSummary | ZoneReach],
     ) -> None:
-        self.headline.setText("–" if summary.share is None else percent(summary.share))
+        self.headline.setText(percent(summary.share))
         self._of.setText(f"of {area(summary.area)} of floor")
         self.definition.setText(definition)
         self.notes.setText("\n".join(notes))
