@@ -33,9 +33,10 @@ _HOMES = {
     "operations.calibrating": ("add_calibration",),
     "operations.calibration_pictures": ("calibration_overlay", "calibration_plot", "undistort"),
     "operations.coverage": (
-        *("camera_view", "compare_layouts", "cover_venue", "coverage_report", "export_coverage"),
+        *("camera_view", "compare_layouts", "cover_venue", "export_coverage"),
         *("load_layout", "preset_lens", "save_cameras", "suggest_cameras"),
     ),
+    "operations.venue_report": ("coverage_report",),
     "operations.demo": ("demo",),
     "operations.detectors": ("train_project",),
     "operations.doctor": ("doctor",),

@@ -52,6 +52,8 @@ def _write_npz(path: Path, coverage: Coverage, progress: Progress) -> None:
             floor=space.floor,
             floor_counted=plan.zone >= 0,
             floor_met=plan.met,
+            camera_names=np.array([placed.name for placed in coverage.cameras], str),
+            camera_bits=np.array([sight.verified.bits for sight in coverage.sights], np.uint8),
             **measures,
         )
 

@@ -1,6 +1,6 @@
 """What the cameras are to achieve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from studio.coverage.venue import Outline
@@ -60,3 +60,9 @@ class Goals:
     """Of a point's place in a picture, for the triangulation error."""
     mounts: tuple[Mount, ...] = ()
     """If there are any, suggested cameras go only there."""
+
+    @property
+    def for_phones(self) -> "Goals":
+        """Some floor always counts, and at the goals' own height: a zone's is that of what its cameras watch."""
+        zones = tuple(replace(zone, height=None) for zone in self.zones)
+        return replace(self, zones=zones) if zones else replace(self, requirement=Requirement())

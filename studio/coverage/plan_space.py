@@ -15,7 +15,7 @@ from studio.coverage.venue import Venue
 from studio.geometry.arrays import Floats, Mask
 from studio.runtime.errors import StudioError
 
-_NO_FLOOR = "The plan has no floor yet. Draw walls around it, or draw a floor shape."
+_NO_FLOOR = "The plan has no floor yet. Draw walls around it, or a floor area."
 
 
 def plan_space(venue: Venue) -> Space:

@@ -1,6 +1,6 @@
 """The PDF report that a planner hands over."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from string import ascii_uppercase
@@ -60,11 +60,12 @@ def write_report(
     drawing: Drawing | None = None,
     others: Sequence[tuple[str, Summary]] = (),
     notes: Sequence[str] = (),
+    last_pages: Iterable[Any] = (),
     progress: Progress = SILENT,
 ) -> None:
     """`drawing` lies under the maps if it has a scale. `others` are named layouts to compare with this one.
 
-    `notes` are sentences to add to the assumptions.
+    `notes` are sentences to add to the assumptions, and `last_pages` flowables to end with.
     """
     check_suffix(out, [".pdf"])
     progress.report("Drawing the maps")
@@ -80,6 +81,7 @@ def write_report(
         *_assumptions(coverage, summary, notes, unprintable("".join(names))),
         *_measures(ground, summary),
         *(camera_pages(ground, progress) if coverage.cameras else ()),
+        *last_pages,
     ]
     progress.report("Writing the report")
     write_document(out, story, title, f"{title} · {layout_name}")

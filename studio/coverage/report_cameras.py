@@ -40,7 +40,7 @@ def camera_pages(ground: Ground, progress: Progress) -> Iterator[Any]:
     columns += [("Pan", 6, 1), ("Tilt", 5, 1), ("Pixels", 9, 1), ("Field of view", 9, 1)]
     rows = []
     for number, placed in enumerate(coverage.cameras, 1):
-        pan, tilt, _ = map(_degrees, angles(placed.venue_from_camera))
+        pan, tilt, _ = map(degrees, angles(placed.venue_from_camera))
         height = _height(coverage.space, placed)
         rows.append([str(number), placed.name, *_position(placed), height, pan, tilt, *_lens(placed)])
     yield KeepTogether([Heading("Camera schedule"), Text(ANGLES, SMALL, after=4), table(columns, rows)])
@@ -72,7 +72,7 @@ def camera_pages(ground: Ground, progress: Progress) -> Iterator[Any]:
         yield side_by_side([[card]], (1,))
 
 
-def _degrees(angle: float) -> str:
+def degrees(angle: float) -> str:
     return f"{round(np.degrees(angle), 1) + 0:g}°"
 
 
@@ -93,8 +93,8 @@ def _lens(placed: PlacedCamera) -> tuple[str, str]:
 
 def _facts(space: Space, placed: PlacedCamera, lost: Sequence[Loss]) -> list[tuple[str, str]]:
     (x, y, z), height = _position(placed), _height(space, placed)
-    pan, tilt, roll = map(_degrees, angles(placed.venue_from_camera))
-    mounting = f"x {x}, y {y}, z {z}" + f", {height} m above the floor" * (height != "–")
+    pan, tilt, roll = map(degrees, angles(placed.venue_from_camera))
+    mounting = f"x {x}, y {y}, z {z}" + f", which is {height} m above the floor" * (height != "–")
     mounting += f". Pan {pan}, tilt {tilt}" + f", roll {roll}" * (roll != "0°") + "."
     lens = "{} pixels, {}".format(*_lens(placed)) + ", with distortion" * placed.camera.distorted
     lens += f", range {placed.range:g} m." if placed.range else "."

@@ -183,34 +183,6 @@ def export_coverage(found: Coverage, out: PathLike, progress: Progress = SILENT)
     exports.export_coverage(found, Path(out), progress)
 
 
-def coverage_report(
-    venue: VenueLike,
-    cameras: CamerasLike | None,
-    out: PathLike,
-    *,
-    goals: Goals | None = None,
-    others: Sequence[CamerasLike] = (),
-    title: str | None = None,
-    progress: Progress = SILENT,
-) -> None:
-    """Writes the PDF for one layout, with the figures of `others` beside it."""
-    from studio.coverage.report import write_report
-
-    site = open_site(venue, progress=progress)
-    layout = site.layout(None) if cameras is None else load_layout(cameras, site)
-    compared = compare_layouts(site, others, goals=goals, progress=progress) if others else []
-    write_report(
-        Path(out),
-        coverage(site, layout, goals=goals, progress=progress),
-        title=title or site.name,
-        layout_name=layout.name,
-        drawing=site.drawing,
-        others=[(each.layout.name, each.summary) for each in compared],
-        notes=site.notes,
-        progress=progress,
-    )
-
-
 def camera_view(
     venue: VenueLike,
     placed: PlacedCamera,

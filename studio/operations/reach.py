@@ -17,10 +17,14 @@ from studio.operations.sites import open_site
 from studio.positioning.printed import PrintedMarker
 from studio.positioning.reach import Beacon, PhoneCoverage
 from studio.positioning.scanned import ScannedObject
+from studio.project.document import Document
 from studio.project.project import read_document
 from studio.project.records import Thing
 from studio.runtime.files import replacing
 from studio.runtime.progress import SILENT, Progress
+
+Placed = tuple[str, Thing, Pose]
+"""A landmark's name, thing and `venue_from_object`."""
 
 
 def phone_coverage(
@@ -33,15 +37,18 @@ def phone_coverage(
     """
     document = read_document(Path(project))
     site = open_site(project, voxel=voxel, progress=progress)
-    placed = (
+    beacons = beacons_of(placed_in(document), progress)
+    return PhoneCoverage(sightlines_of(site, progress), beacons, site.goals, focal_doubt(exif))
+
+
+def placed_in(document: Document) -> list[Placed]:
+    return [
         (each.landmark.name, document.thing_of(each), each.landmark.venue_from_object)
         for each in landmarks_of(document)
-    )
-    return PhoneCoverage(sightlines_of(site, progress), beacons_of(placed, progress), site.goals, focal_doubt(exif))
+    ]
 
 
-def beacons_of(placed: Iterable[tuple[str, Thing, Pose]], progress: Progress) -> list[Beacon]:
-    """From each landmark's name, thing and `venue_from_object`."""
+def beacons_of(placed: Iterable[Placed], progress: Progress) -> list[Beacon]:
     beacons = []
     for name, thing, pose in placed:
         progress.report("Reading the landmarks")

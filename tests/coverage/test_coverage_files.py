@@ -70,6 +70,9 @@ def test_the_npz_and_the_csv_tell_the_same_of_each_voxel(found: Coverage, tmp_pa
     centres = np.array([[row[axis] for axis in "xyz"] for row in rows], float)
     np.testing.assert_allclose(centres, arrays["origin"] + (index + 0.5) * arrays["voxel_size"], rtol=0, atol=1e-6)
     np.testing.assert_array_equal(arrays["camera_count"], found.camera_count)
+    seen = np.unpackbits(arrays["camera_bits"], axis=1, count=arrays["free"].size, bitorder="little")
+    assert arrays["camera_names"].tolist() == [placed.name for placed in found.cameras]
+    np.testing.assert_array_equal(seen.reshape(2, *arrays["free"].shape), [each.verified.mask for each in found.sights])
     assert [row["state"] == "free" for row in rows] == arrays["free"][*index.T].tolist()
     assert [int(row["cameras"]) for row in rows] == arrays["camera_count"][*index.T].tolist()
     angles = [float(row["angle_deg"] or "nan") for row in rows]

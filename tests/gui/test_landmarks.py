@@ -4,12 +4,15 @@ import importlib
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
+import pypdfium2
 import pytest
 
+from studio.coverage.summary import percent
 from studio.geometry.pose import Pose
 from studio.gui.dialogs.links import LinksDialog
 from studio.gui.venue.state.grips import Role, grips_of
@@ -190,6 +193,7 @@ def test_a_marker_is_mounted_moved_and_never_added_twice(planner):
     driver.window.question.marker.side.setText("300")
     planner.accept()
     planner.click((12, 5))
+    planner.settle()
     assert (scheme.landmark.name, scheme.landmark.marker.side) == ("Marker 7", 0.3)
     assert reach(planner).whole.share > before
     planner.drag((12, 5), (12.5, 5), (13, 5))
@@ -205,6 +209,28 @@ def test_a_marker_is_mounted_moved_and_never_added_twice(planner):
     assert [each.marker.id for each in scheme.landmarks if each.marker] == [9]
     planner.press("Ctrl+Z")
     assert scheme.landmark.marker.id == 7
+
+
+def test_a_marker_goes_onto_the_wall_and_into_the_report(planner, tmp_path):
+    before = reach(planner).whole.share
+    planner.press("Alt+A")
+    planner.accept()
+    planner.click((-0.1, 5))
+    assert reach(planner).whole.share > before
+    pose = planner.scheme.landmark.venue_from_object
+    assert pose.rotation[:, 2] == pytest.approx([1, 0, 0], abs=1e-6)
+
+    share = percent(reach(planner).whole.share)
+    planner.page.desk.write_report(tmp_path / "a.pdf")
+    planner.driver.wait(lambda: "Wrote" in planner.driver.message)
+    with closing(pypdfium2.PdfDocument(tmp_path / "a.pdf")) as document:
+        text = " ".join(" ".join(page.get_textpage().get_text_bounded() for page in document).split())
+    assert f"on {share} of the floor" in text
+    assert "Marker 0 of 5X5_100, 150 mm {:z.2f} {:.2f} 1.50 0°".format(*pose.translation[:2]) in text
+
+    planner.press("Ctrl+N")
+    planner.settle()
+    assert planner.covering.display.metric == "density"
 
 
 def test_a_scanned_object_is_stood_and_its_changed_map_adopted(planner, files):

@@ -158,6 +158,27 @@ def test_a_drag_previews_and_commits_once_and_layouts_keep_their_own_cameras(pla
     assert planner.covering.picture.value.shown.sum() == sum(whole.counts) - whole.counts[1] < sum(whole.counts)
 
 
+def test_the_selected_camera_shows_its_own_voxels(planner):
+    def counts():
+        planner.settle()
+        return planner.covering.picture.value.counts
+
+    planner.press("Ctrl+Shift+O")
+    planner.settle()
+    planner.press("2")
+    by_number, alone, sightings = counts(), 0, 0
+    planner.press("8")
+    for placed in planner.scheme.cameras:
+        planner.click(placed.venue_from_camera.translation)
+        blind, _, shared, own, _ = counts()
+        assert planner.covering.picture.value.legend[3][0] == f"{placed.name} alone"
+        assert blind == by_number[0]
+        alone, sightings = alone + own, sightings + own + shared
+    assert alone == by_number[1] > 0
+    assert sightings == np.dot(by_number[:5], range(5))
+    planner.press("3")
+
+
 def test_a_scan_in_survey_coordinates_is_dropped_cropped_lost_and_found(planner, tmp_path):
     scheme, page, path = planner.scheme, planner.page, tmp_path / "scan.ply"
     write_cloud(path, sampled(museum(), 0.08) + SURVEY)

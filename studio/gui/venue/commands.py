@@ -201,7 +201,7 @@ class VenueCommands:
         return self._covering.model.value is not None
 
     def _covered(self) -> bool:
-        return self._built() and bool(self._scheme.cameras)
+        return self._built() and bool(self._scheme.cameras or self._scheme.landmarks)
 
     def _tool(self, tool: Tool) -> Command:
         sketching = self._desk.sketching

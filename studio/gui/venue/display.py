@@ -19,10 +19,16 @@ Address = tuple[int, int, int]
 Mode = Literal["layer", "slice", "volume"]
 MODES: tuple[Mode, ...] = get_args(Mode)
 PHONE_MEASURES = {"phone": "Phone position error", "live": "Phone position error, no EXIF"}
-MEASURES = {name: metric.title for name, metric in colours.METRICS.items()} | PHONE_MEASURES
+MEASURES = (
+    {name: metric.title for name, metric in colours.METRICS.items()}
+    | PHONE_MEASURES
+    | {"camera": "The selected camera"}
+)
 OCCUPIED: Colour = (150, 158, 176)
 UNKNOWN: Colour = (34, 38, 48)
 """These two stand in for the report's, which are meant for white paper."""
+OTHERS: Colour = (62, 74, 104)
+ALONE: Colour = (250, 226, 60)
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,14 @@ class Display:
     """How far above the floor the 3D view cuts the venue open. By default, just under the ceiling."""
     hidden: frozenset[int] = frozenset()
     """The places in `legend_of` of the classes that the 3D view leaves out."""
+    camera: int | None = None
+    """For the measure "camera": its place in the layout."""
 
 
-def legend_of(metric: str, goals: Goals) -> list[tuple[str, Colour]]:
+def legend_of(metric: str, goals: Goals, camera: str = "Selected") -> list[tuple[str, Colour]]:
+    if metric == "camera":
+        own = [(f"{camera} and others", colours.MET), (f"{camera} alone", ALONE)]
+        return [("No camera", colours.BLIND), ("Other cameras", OTHERS), *own, ("Unverified", colours.UNVERIFIED)]
     if metric in PHONE_MEASURES:
         return [*colours.legend("phone", goals), ("Ambiguous", colours.UNVERIFIED)]
     return [*colours.legend(metric, goals), ("Unverified", colours.UNVERIFIED)]

@@ -1,5 +1,6 @@
 """What the worker runs for this workspace, under the rules of `studio.gui.jobs`."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from studio.geometry.arrays import Pixels
 from studio.geometry.pose import Pose
 from studio.gui.shapes import Shape
 from studio.gui.venue.display import Address, Display, Facts, Model, Paper, Picture
+from studio.operations.standing import mounted
 from studio.positioning.result import Location
 from studio.positioning.scanned import ScannedObject
 from studio.project.records import LandmarkRecord, LayoutRecord, MeshRecord, Record, Thing, VenueRecord
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from studio.coverage.sightlines import Sightlines
     from studio.gui.venue.painting import Painter
 
+OFF_WALL = 0.002
+"""In metres, so that the wall is not drawn over a marker."""
 Version = tuple[object, ...] | None
 """Of the venue's file. It only makes a question a new one once the file has changed."""
 
@@ -38,7 +42,7 @@ class Scene(NamedTuple):
     cameras: tuple[PlacedCamera, ...]
     goals: Goals
     phones: Phones | None = None
-    """Only while a measure of theirs is on show."""
+    """Only for the report, and while a measure of theirs is on show."""
 
 
 def paper(path: Path, page: int, scale: float | None, version: Version, *, progress: Progress) -> Paper:
@@ -86,13 +90,26 @@ def export(scene: Scene, out: Path, *, progress: Progress) -> None:
     export_coverage(_coverage(scene, progress), out, progress)
 
 
-def report(
-    venue: Venue, goals: Goals, layout: Layout, others: Sequence[Layout], title: str, out: Path, *, progress: Progress
-) -> None:
+def report(scene: Scene, name: str, others: Sequence[Layout], title: str, out: Path, *, progress: Progress) -> None:
+    """`name` is that of the scene's layout."""
     progress.report(f"Writing {out.name}")
-    from studio.operations.coverage import coverage_report
+    from studio.operations.venue_report import coverage_report
 
-    coverage_report(venue, layout, out, goals=goals, others=others, title=title, progress=progress)
+    layout, landmarks = Layout(name, scene.cameras), scene.phones.landmarks if scene.phones else ()
+    coverage_report(
+        scene.venue, layout, out, goals=scene.goals, others=others, title=title, landmarks=landmarks, progress=progress
+    )
+
+
+def onto_wall(venue: Venue, venue_from_marker: Pose, *, progress: Progress) -> Pose:
+    """Flat on the wall that it is near, if any, and facing the room."""
+    from studio.coverage.wall_face import wall_face
+    from studio.operations.coverage import sightlines_of
+
+    if (face := wall_face(sightlines_of(venue, progress), venue_from_marker.translation)) is None:
+        return venue_from_marker
+    point, (x, y, _) = face
+    return mounted(point + OFF_WALL * face[1], "wall", math.atan2(x, -y))
 
 
 def make_sample(folder: Path, *, progress: Progress) -> list[Record]:

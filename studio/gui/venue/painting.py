@@ -44,6 +44,7 @@ class Painter:
         self._volumes: dict[str, NDArray[np.uint8]] = {}
         self._adopt(Coverage(self._space, (), Goals(), ()))
         self._asked: object = None
+        self._camera: int | None = None
         self._phones: PhoneCoverage | None = None
         self._reach: ReachSummary | None = None
 
@@ -69,7 +70,11 @@ class Painter:
             self._asked = asked
 
     def picture(self, display: Display) -> Picture:
-        space, legend = self._space, legend_of(display.metric, self._coverage.goals)
+        if display.camera != self._camera:
+            self._camera = display.camera
+            self._volumes.pop("camera", None)
+        named = [] if display.camera is None else [self._coverage.cameras[display.camera].name]
+        space, legend = self._space, legend_of(display.metric, self._coverage.goals, *named)
         palette = np.zeros((NO_CLASS + 1, 4), np.uint8)
         palette[: len(legend)] = [(*colour, 255) for _, colour in legend]
         palette[SOLID:] = (*OCCUPIED, 255), (*UNKNOWN, 255)
@@ -175,6 +180,8 @@ class Painter:
         if self._phones and metric in PHONE_MEASURES:
             reach = self._phones.at(indices)
             return np.where(reach.ambiguous, unverified, colours.classes("phone", reach.error, goals)).astype(np.uint8)
+        if metric == "camera":
+            return self._camera_classes(indices, unverified)
         if metric == "met":
             classes = np.full(len(indices), NO_CLASS, np.uint8)
             zones = self._map.zone[indices[:, 0], indices[:, 1]]
@@ -186,6 +193,16 @@ class Painter:
             return classes
         classes = colours.classes(metric, coverage.measure(metric, indices), goals).astype(np.uint8)
         classes[self._in_doubt(indices, classes, 1 if metric in ("cameras", "density") else 2)] = unverified
+        return classes
+
+    def _camera_classes(self, indices: Indices, unverified: int) -> NDArray[np.uint8]:
+        count = self._coverage.measure("cameras", indices)
+        classes = (count > 0).astype(np.uint8)
+        if self._camera is not None:
+            sight, flat = self._coverage.sights[self._camera], self._space.flat(indices)
+            classes = np.where(sight.verified.holds(flat), 2 + (count == 1), classes).astype(np.uint8)
+            if sight.unverified:
+                classes[sight.unverified.holds(flat)] = unverified
         return classes
 
     def _in_doubt(self, indices: Indices, classes: NDArray[np.uint8], needed: int) -> Mask:

@@ -13,8 +13,8 @@ from studio.operations.standing import SURFACES, mounted
 from studio.positioning.printed import PrintedMarker
 
 ADVICE = (
-    "A printed marker locates phones with no training. Click where its middle is, on the face of the wall, "
-    "then drag its round arrow until the line from it points into the room."
+    "A printed marker locates phones with no training. After Place, click beside a wall: the marker goes flat "
+    "on it, facing the room. Two of them, half a metre or more apart, work better than one."
 )
 FIRST, EYE_LEVEL = PrintedMarker("5X5_100", 0, 0.15), 1.5
 

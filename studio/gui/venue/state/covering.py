@@ -47,6 +47,8 @@ class Covering:
         """The point (3,) that the views were last asked to bring into sight."""
         self.subject = 0
         """Counts the venues that have been shown."""
+        self._last_camera = 0
+        """The place of the one that was selected last, since a click on a voxel selects nothing."""
 
     @property
     def stopped(self) -> bool:
@@ -109,15 +111,17 @@ class Covering:
             return
         scene = jobs.Scene(venue, version, scheme.cameras, stored.goals)
         if for_phones := self.display.metric in PHONE_MEASURES:
-            document = self._session.document
-            placed = tuple((each.name, each.thing(document), each.venue_from_object) for each in scheme.landmarks)
-            scene = scene._replace(phones=jobs.Phones(placed, self.display.metric == "phone"))
+            scene = scene._replace(phones=self.phones(exif=self.display.metric == "phone"))
+        if scheme.pick and scheme.camera:
+            self._last_camera = scheme.pick.place
         # The volume takes too long to follow a camera in the hand, and would hide where it is going.
         whole = self.display.mode == "volume" and scheme.cameras == stored.layout.cameras
         whole &= not (for_phones and scheme.dragging)
         mode = "layer" if self.display.mode == "volume" and not whole else self.display.mode
         display = replace(self.display, mode=mode, cut=self.cut if whole else None)
         display = replace(display, height=self.height) if for_phones else display
+        if display.metric == "camera" and scheme.cameras:
+            display = replace(display, camera=min(self._last_camera, len(scheme.cameras) - 1))
         self.current = self.picture.want(scene, display, quiet=scheme.dragging)
         if self.looking and scheme.camera:
             self.view.want(venue, scheme.camera, VIEW_WIDTH, quiet=True)
@@ -134,6 +138,10 @@ class Covering:
     @property
     def spots(self) -> list[BlindSpot]:
         return list(picture.summary.blind_spots) if (picture := self.picture.value) else []
+
+    def phones(self, exif: bool) -> jobs.Phones:
+        document, items = self._session.document, self._scheme.landmarks
+        return jobs.Phones(tuple((each.name, each.thing(document), each.venue_from_object) for each in items), exif)
 
     def resume(self) -> None:
         for each in self._all:
@@ -205,7 +213,10 @@ class Covering:
         for each in self._all:
             each.clear()
         self.subject, self.looking = self.subject + 1, False
-        self.display, self.probe, self.spot, self.focus = Display(self.display.metric), None, None, None
+        # With no landmarks, a measure of phones would show new cameras as covering nothing.
+        useless = self.display.metric in PHONE_MEASURES and not self._scheme.landmarks
+        self.display = Display() if useless else Display(self.display.metric)
+        self.probe, self.spot, self.focus = None, None, None
         if venue and self.missing:
             self._session.tell(Notice(f"{venue.path} cannot be found.", "find_venue"))
 

@@ -62,15 +62,15 @@ class Desk:
         if self.sketching.tool is not SELECT:
             return self.sketching.tool.hint
         if scheme.camera:
-            return "Drag the camera to move it, or its knobs to aim and raise it. L looks through it."
+            return "Drag the camera or its knobs to move, aim and raise it. L looks through it, and 8 shows its voxels."
         if scheme.landmark:
-            return "Drag the landmark to move it, or its knobs to turn it and to point its signs. S adds a sign."
+            return "Drag the landmark or its knobs to move and turn it. S adds a sign, and 6 shows where phones work."
         if item := scheme.selected:
             return f"Drag the {noun_of(item)} or its corners. A side's middle adds a corner; a right click removes one."
         if covering.model.problem and scheme.record.venue.kind == "plan":
             return "Press W and draw the walls, or F and draw the floor."
         if covering.display.metric in PHONE_MEASURES:
-            return "Press A and click to add a landmark. Click a voxel to see which landmarks a phone sees from there."
+            return "A adds an object as a landmark, and Alt+A a marker. Click a voxel to see which a phone sees there."
         return SELECT.hint if scheme.cameras else "Press C and click to add a camera, or Ctrl+G to have some suggested."
 
     def update(self) -> None:
@@ -128,7 +128,8 @@ class Desk:
         scheme = self.scheme
         if (stored := scheme.stored) and (record := scheme.record):
             others = [each.layout for each in scheme.layouts if each is not scheme.layout and each.layout.cameras]
-            self._write(partial(jobs.report, stored.venue, stored.goals, stored.layout, others, record.name), out)
+            scene = jobs.Scene(stored.venue, None, stored.layout.cameras, stored.goals, self.covering.phones(exif=True))
+            self._write(partial(jobs.report, scene, stored.layout.name, others, record.name), out)
 
     def toggle_fixed(self) -> None:
         if placed := self.scheme.camera:

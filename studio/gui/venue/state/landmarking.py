@@ -98,8 +98,22 @@ class Landmarking:
             self._stand(self.next_scanned, eye, pixel, through)
 
     def place_marker(self, place: Floats) -> None:
-        if item := self.next_marker:
-            self._scheme.add(item.moved(np.append(place[:2], self._covering.storey(place).floor) + item.foot))
+        """An upright one goes onto the wall that is clicked."""
+        if (chosen := self.next_marker) is None or (stored := self._scheme.stored) is None:
+            return
+        item = chosen.moved(np.append(place[:2], self._covering.storey(place).floor) + chosen.foot)
+        project = self._session.project
+
+        def add(venue_from_marker: Pose) -> None:
+            if self._session.project is project:
+                self._scheme.add(replace(item, venue_from_object=venue_from_marker))
+
+        if abs(item.venue_from_object.rotation[2, 2]) > 0.5:
+            self._scheme.add(item)
+        else:
+            self._workspace.run(
+                partial(jobs.onto_wall, stored.venue, item.venue_from_object), self._session.reporting()(add)
+            )
 
     def lowered(self, item: Standing, before: Standing) -> Standing:
         """On what is below it. Near its old place it does not climb, as a scan may hold the object itself."""

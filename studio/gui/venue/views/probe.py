@@ -27,7 +27,7 @@ class ProbePanel(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._shown = desk, Remembered()
-        self.address = Typed(desk.session, "Type a voxel's address to go there (G)", self._go, "Address: x, y, z")
+        self.address = Typed(desk.session, "Type a voxel's address to go there (G)", self._go, "Address: i, j, k")
         self.lines = [Line(role="strong"), Line(role="muted"), Line()]
         self.cameras = EntryList(self._choose)
         self.cameras.setFocusPolicy(Qt.FocusPolicy.NoFocus)

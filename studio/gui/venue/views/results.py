@@ -62,9 +62,8 @@ class Results(QWidget):
         if picture and model and self._shown.changed("summary", picture, model, untrained, outdated):
             if reach := picture.reach:
                 notes = [*reach.notes, *(f"{name} is counted, but has no detector yet." for name in untrained)]
-                definition = (
-                    f"From there, a phone at {reach.height:g} m above the floor is located{_median(reach.whole)}."
-                )
+                held = f"a phone {reach.height:g} m above the floor can be located by a landmark"
+                definition = f"The share of floor area where {held}{_median(reach.whole)}."
                 self._show(reach.whole, definition, notes + [OUTDATED] * outdated, reach.zones)
             else:
                 summary = picture.summary
