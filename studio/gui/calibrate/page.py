@@ -69,7 +69,8 @@ class CalibratePage(Page):
         self.shell.ask(ImportDialog(self.shell, self.bench, path))
 
     def abandon(self) -> None:
-        self.photo_view.setFocus()
+        # Not the photo's view: while that is hidden, Qt passes the focus on to the lens's field.
+        self._pictures.setFocus()
         self.bench.marking.abandon()
 
     def magnify(self, on: bool) -> None:
