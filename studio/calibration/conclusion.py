@@ -68,16 +68,17 @@ def conclude(
     camera, draws = bundle.camera, posterior.draws(np.random.default_rng(0))
     parameters = _parameters(camera, draws.vectors, posterior, measured)
 
-    fits = iter(zip(final.views, poses_of(final, bundle), draws.positions, strict=True))
+    fits = iter(zip(final.views, poses_of(final, bundle), draws.positions, draws.rotations, strict=True))
     photos, squares = [], []
     for scene in scenes:
         targets, placed = [], []
-        for subject, (view, pose, positions) in zip(scene.subjects, fits, strict=False):
+        for subject, (view, pose, positions, rotations) in zip(scene.subjects, fits, strict=False):
             errors = _errors(view, camera, pose)
             squares.append(np.repeat((errors**2).sum(1).mean(), len(errors)))
-            targets.append(_target(subject, view, camera, pose, positions + view.middle, errors))
+            drawn, within = positions + view.middle, _orientation_within(pose, rotations)
+            targets.append(_target(subject, view, camera, _stance(pose, drawn, within), errors))
             if (world := subject.world_from_object) is not None:
-                placed.append(_stance(pose @ world.inverse(), world.apply(positions + view.middle)))
+                placed.append(_stance(pose @ world.inverse(), world.apply(drawn), within))
         surest = min(placed, key=lambda stance: np.trace(stance.position_covariance), default=None)
         photos.append(PhotoFit(scene.name, tuple(targets), _line_residuals(scene.lines, bundle), surest))
     rms = float(np.sqrt(np.concatenate(squares).mean()))
@@ -116,15 +117,13 @@ def _interval(value: float, span: Floats) -> Interval:
     return low + min(value - middle, 0), high + max(value - middle, 0)
 
 
-def _target(
-    subject: Subject, view: ViewCue, camera: Camera, pose: Pose, positions: Floats, errors: Floats
-) -> TargetFit:
-    checks = Residuals()
+def _target(subject: Subject, view: ViewCue, camera: Camera, stance: Stance, errors: Floats) -> TargetFit:
+    pose, checks = stance.camera_from_frame, Residuals()
     if subject.checks:
         checks = _residuals(pair_arrays(subject.checks)[1], pair_residuals(subject.checks, camera, pose))
     return TargetFit(
         subject.name,
-        _stance(pose, positions),
+        stance,
         _residuals(view.observations.pixels, errors),
         checks,
         _rows(subject.bounds),
@@ -135,12 +134,18 @@ def _target(
     )
 
 
-def _stance(camera_from_frame: Pose, positions: Floats) -> Stance:
+def _orientation_within(pose: Pose, rotations: Floats) -> float:
+    """From the distance between the matrices, which unlike their product's trace needs no exact rotations."""
+    distance = np.quantile(np.linalg.norm(rotations - pose.rotation, axis=(1, 2)), 0.95)
+    return float(2 * np.arcsin(min(distance / np.sqrt(8), 1)))
+
+
+def _stance(camera_from_frame: Pose, positions: Floats, within: float) -> Stance:
     position = camera_centre(camera_from_frame).tolist()
     spans = np.quantile(positions, QUANTILES, axis=0).T
     changes = positions - position
     intervals = tuple(map(_interval, position, spans))
-    return Stance(camera_from_frame, tuple(position), intervals, _rows(changes.T @ changes / len(changes)))
+    return Stance(camera_from_frame, tuple(position), intervals, _rows(changes.T @ changes / len(changes)), within)
 
 
 def _errors(view: ViewCue, camera: Camera, pose: Pose) -> Floats:

@@ -35,6 +35,8 @@ class Draws:
     """(DRAWS, p)"""
     positions: Floats
     """(views, DRAWS, 3): the camera's, from the middle of each view's points, in the object's axes."""
+    rotations: Floats
+    """(views, DRAWS, 3, 3): of `camera_from_object`, to first order, so not quite orthonormal."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,15 +97,15 @@ class Posterior:
         means, covariances = (np.array([[each[part] for each in row] for row in self._given]) for part in (2, 3))
         roots, noise = _root(covariances), generator.standard_normal((DRAWS, means.shape[2], 1))
         shakes = generator.standard_normal((DRAWS, 6, 1))
-        rest, positions = np.zeros(noise.shape[:2]), np.zeros((len(self.slices[0].follow), DRAWS, 3))
+        rest, stands = np.zeros(noise.shape[:2]), np.zeros((len(self.slices[0].follow), DRAWS, 4, 3))
         # A draw between two slices blends the same draw on each.
         for index, share in ((upper - 1, 1 - between), (upper, between)):
             drawn = means[kinds, index] + (roots[kinds, index] @ noise)[..., 0]
             rest += share * drawn
             for number in np.unique(index):
                 own = index == number
-                positions[:, own] += share[own] * _positions(self.slices[number], drawn[own], shakes[own])
-        return Draws(np.column_stack([self.focals[places], rest]), positions)
+                stands[:, own] += share[own, None] * _stands(self.slices[number], drawn[own], shakes[own])
+        return Draws(np.column_stack([self.focals[places], rest]), stands[:, :, 3], stands[:, :, :3])
 
     @cached_property
     def usual(self) -> Floats:
@@ -125,9 +127,14 @@ def _root(covariances: Floats) -> Floats:
     return axes * np.sqrt(variances.clip(0))[..., None, :] @ axes.swapaxes(-1, -2)
 
 
-def _positions(at: Slice, rests: Floats, shakes: Floats) -> Floats:
-    """(views, n, 3), for cameras (n, rest) and standard normal errors (n, 6, 1) of the poses."""
+def _stands(at: Slice, rests: Floats, shakes: Floats) -> Floats:
+    """(views, n, 4, 3): as rows, the camera's three axes and its position, in the object's axes.
+
+    For cameras (n, rest) and standard normal errors (n, 6, 1) of the poses.
+    """
     poses, change = at.bundle.poses, (rests - at.bundle.vector[1:]).T
     steps = (np.array(at.follow) @ change + _root(np.array(at.slack)) @ shakes[..., 0].T).swapaxes(1, 2)
     middles = poses.translation[:, None]
-    return -(middles + steps[..., 3:] - np.cross(steps[..., :3], middles)) @ poses.rotation
+    axes = np.eye(3) - np.cross(steps[..., None, :3], np.eye(3))
+    centres = -(middles + steps[..., 3:] - np.cross(steps[..., :3], middles))
+    return np.concatenate([axes, centres[..., None, :]], axis=2) @ poses.rotation[:, None]

@@ -47,6 +47,8 @@ class Stance:
     """Along x, y and z of the frame."""
     position_covariance: Rows
     """(3, 3)"""
+    orientation_within: float | None = None
+    """The angle from the true orientation that is not exceeded, with a chance of 95%. Older projects lack it."""
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,7 @@ BOARDS = "chessboard:9x6:0.02 or charuco:9x6:20mm:5X5_100: the inner corners and
 
 @commands.command()
 def calibrate(
-    photos: Annotated[
-        Paths, Argument(metavar="[PHOTO]...", help="One camera's photos or folders; or a project.")
-    ] = None,
+    photos: Annotated[Paths, Argument(metavar="PHOTO", help="One camera's photos or folders; or a project.")] = None,
     board: Annotated[Texts, Option(metavar="SPEC", help=f"A board, as in {BOARDS}")] = None,
     mesh: Annotated[Paths, Option(metavar="FILE", help="An object's mesh. May be repeated.")] = None,
     unit: Unit = None,
@@ -55,7 +53,7 @@ def calibrate(
     ] = None,
     force: Annotated[bool, Option("--force", help="Export even so, marked NOT CALIBRATED.")] = False,
     project: Annotated[Path | None, Option(metavar="FILE", help="Store the photos and camera in a project.")] = None,
-    overlay: Annotated[Path | None, Option(metavar="PNG", help="Save residuals, bounds and the ground grid.")] = None,
+    overlay: Annotated[Path | None, Option(metavar="PNG", help="Save residuals, axes and the ground grid.")] = None,
     undistorted: Annotated[Path | None, Option(metavar="PNG", help="Save the photo without distortion.")] = None,
     plot: Annotated[Path | None, Option(metavar="PNG", help="Save the cost curve and the map of errors.")] = None,
     weights: Weights = None,

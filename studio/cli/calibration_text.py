@@ -7,7 +7,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from studio.calibration.result import Calibration, PhotoFit, Residuals
-from studio.operations.calibration_figures import Figure, focal_figures, parameter_figures, position_figures
+from studio.operations.calibration_figures import (
+    Figure,
+    focal_figures,
+    orientation_figures,
+    parameter_figures,
+    position_figures,
+)
 
 WIDTH = 100
 MOST_DETAILED = 3
@@ -48,11 +54,11 @@ def _positions(photo: PhotoFit) -> Iterator[Figure]:
     ]
     for frame, stance, scaled in frames:
         yield from (Figure("", ""), Figure(f"Camera of {photo.name}, in {frame}", ""))
-        yield from _indented(position_figures(stance, scaled))
+        yield from _indented([*position_figures(stance, scaled), *orientation_figures(stance)])
 
 
 def _table(rows: Sequence[Figure]) -> str:
-    """A row with no value is a heading, and may run across the columns."""
+    """A row with no value, such as a heading, may run across the columns."""
     first, second, third, _ = (
         max(map(len, column)) for column in zip(*(row for row in rows if row.value), strict=True)
     )

@@ -192,6 +192,7 @@ def _stance_json(stance: Stance, frame: str, camera: Camera) -> dict[str, Any]:
         "P": (camera.matrix @ stance.camera_from_frame.matrix[:3]).tolist(),
         "camera_position": list(stance.position),
         "camera_position_interval": [list(interval) for interval in stance.position_interval],
+        "orientation_within": stance.orientation_within,
     }
 
 

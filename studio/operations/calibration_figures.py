@@ -66,6 +66,14 @@ def parameter_figures(calibration: Calibration) -> list[Figure]:
     ]
 
 
+def orientation_figures(stance: Stance) -> list[Figure]:
+    """The camera's z axis in the frame, and the doubt about its whole orientation."""
+    figures = [Figure("Looks along", "", ", ".join(f"{part:z.3f}" for part in stance.camera_from_frame.rotation[2]))]
+    if stance.orientation_within is not None:
+        figures.append(Figure("Orientation", "", f"within {np.degrees(stance.orientation_within):.2f}°"))
+    return figures
+
+
 def position_figures(stance: Stance, scaled: bool = True) -> list[Figure]:
     scale, unit = (1, " squares") if not scaled else (1000, " mm") if max(map(abs, stance.position)) < 1 else (1, " m")
     intervals: Sequence[Interval] = stance.position_interval

@@ -16,7 +16,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.cuboid import corners_between
 from studio.geometry.undistort import undistorted
 from studio.operations.inputs import PathLike, PhotoLike, camera_for, load_photo
-from studio.operations.strokes import BOX_EDGES, Colour, draw_lines, seen_segments
+from studio.operations.strokes import BOX_EDGES, Colour, draw_axes, draw_lines, seen_segments
 
 GRID, BOUNDS, RESIDUAL, CHECK, DOUBT = (98, 179, 255), (90, 235, 110), (255, 90, 160), (255, 225, 60), (255, 150, 60)
 
@@ -24,7 +24,7 @@ GRID, BOUNDS, RESIDUAL, CHECK, DOUBT = (98, 179, 255), (90, 235, 110), (255, 90,
 def calibration_overlay(
     photo: PhotoLike, calibration: Calibration, index: int = 0, *, out: PathLike | None = None
 ) -> Pixels:
-    """The calibration's photo number `index`, with residuals, objects' bounds and the ground grid through the lens."""
+    """The calibration's photo number `index`, with residuals, objects' bounds and axes, and the ground grid."""
     camera, fit = calibration.camera, calibration.photos[index]
     plain = _pixels_for(photo, camera)
     canvas, stroke = plain.copy(), max(round(max(camera.width, camera.height) / 900), 1)
@@ -33,6 +33,7 @@ def calibration_overlay(
     for target in fit.targets:
         edges = corners_between(np.array(target.bounds))[BOX_EDGES]
         draw_lines(canvas, seen_segments(edges, camera, target.stance.camera_from_frame), BOUNDS, stroke)
+        draw_axes(canvas, camera, target.stance.camera_from_frame, np.ptp(target.bounds, axis=0).max() / 4, 2 * stroke)
     fitted = [fit.lines, *(target.residuals for target in fit.targets)]
     checks = [target.checks for target in fit.targets if target.checks.pixels]
     scale = magnification([*fitted, *checks], camera.width)

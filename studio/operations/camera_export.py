@@ -99,14 +99,15 @@ def _own_json(calibration: "Calibration", rig: "Rig") -> dict[str, Any]:
     for photo in calibration.photos:
         if view := _placed(photo):
             stance = photo.world or photo.targets[0].stance
-            place = {"position": stance.position, "position_interval": stance.position_interval}
+            place = {name: getattr(stance, name) for name in ("position", "position_interval", "orientation_within")}
             views.append(rig.described(view) | place)
     printed = calibration_json(calibration)
     return camera_fields(rig.camera) | {
         "K": printed["K"],
         "status": rig.status,
         "well_determined": calibration.well_determined,
-        "conventions": f"{OPENCV_CONVENTIONS} An interval holds the true value with a chance of 95%.",
+        "conventions": f"{OPENCV_CONVENTIONS} An interval holds the true value with a chance of 95%. "
+        "With that chance too, the true orientation is less than orientation_within away, in radians.",
         **{key: printed[key] for key in ("focal_interval_px", "parameters", "rms_px", "warnings")},
         "views": views,
     }

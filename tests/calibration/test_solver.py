@@ -61,21 +61,23 @@ def test_a_straight_edge_has_no_error_and_its_slopes_are_right(camera):
 
 
 def test_intervals_hold_the_truth_and_are_not_idle(generator):
-    held, errors, widths = [], [], []
+    held, errors, widths, turns = [], [], [], []
     for _ in range(30):
         camera = random_camera(generator)
         pose = board_pose(camera, generator, generator.uniform(15, 45))
         found = concluded([board_scene(camera, pose, generator, flaw=1)])
         truths = [camera.fx, camera.fy, camera.cx, camera.cy, camera.terms[0], *camera_centre(pose)]
-        intervals = [each.interval for each in found.parameters[:5]] + [
-            *found.photos[0].targets[0].stance.position_interval
-        ]
+        stance = found.photos[0].targets[0].stance
+        intervals = [*(each.interval for each in found.parameters[:5]), *stance.position_interval]
+        turn = Rotation.from_matrix(stance.camera_from_frame.rotation @ pose.rotation.T).magnitude()
+        turns.append(turn / stance.orientation_within)
         held.append(list(map(holds, intervals, truths)))
         errors.append(abs(found.focal_px / camera.fx - 1))
         widths.append(np.ptp(found.focal_interval_px) / camera.fx)
         assert not found.well_determined or errors[-1] < 0.06
     assert np.mean(held, axis=0).min() >= 0.85
     assert np.median(widths) < 10 * np.median(errors)
+    assert np.mean(np.less(turns, 1)) >= 0.85 and np.median(turns) > 0.2
 
 
 def test_a_board_that_faces_the_camera_gives_advice_and_no_answer(generator):

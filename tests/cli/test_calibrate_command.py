@@ -14,6 +14,7 @@ from studio.geometry.arrays import normalised
 from studio.geometry.pose import about_centre, looking_along
 from studio.operations.calibrating import is_current
 from studio.operations.calibration_pictures import BOUNDS
+from studio.operations.strokes import AXES
 from studio.project.project import Edit
 from studio.project.records import TargetRecord
 from studio.synthesis.boards import photograph_board
@@ -58,9 +59,11 @@ def test_a_folder_gives_a_camera_in_the_world_with_its_files(run):
     x, y, z = studio.camera_centre(POSES["a"])
     assert found["photos"][0]["world"]["camera_position"] == pytest.approx([1 + y, 2 + x, -z], abs=0.01)
     assert len(found["written"]) == 7 and all(Path(name).is_file() for name in found["written"])
-    column, row = CAMERA.project(POSES["b"].apply(np.array([0.045, 0, 0]))).round().astype(int)
-    near = np.array(Image.open("fit-2.png"), int)[row - 1 : row + 2, column - 1 : column + 2]
-    assert np.abs(near - BOUNDS).max(-1).min() < 50
+    assert 0 < found["photos"][0]["world"]["orientation_within"] < 0.1
+    for along, colour in ((0.075, BOUNDS), (0.01, AXES[0])):
+        column, row = CAMERA.project(POSES["b"].apply(np.array([along, 0, 0]))).round().astype(int)
+        near = np.array(Image.open("fit-2.png"), int)[row - 1 : row + 2, column - 1 : column + 2]
+        assert np.abs(near - colour).max(-1).min() < 50
     (camera,) = run("status new.studio --json")["cameras"]
     assert (camera["focal_px"], camera["photos"]) == (found["focal_px"], 2)
     assert run("calibrate new.studio --json")["photos"] == found["photos"]

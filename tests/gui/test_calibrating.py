@@ -36,7 +36,7 @@ def opened(start):
     user = start(HF_HUB_OFFLINE=1)
     user.press("Ctrl+2")
     user.page = user.window.page
-    user.bench = user.page.bench
+    user.bench, user.first_focus = user.page.bench, QApplication.focusWidget()
     user.push(user.page.welcome.sample_button)
     user.settle()
     user.sample = shutil.copy(user.session.project.path, user.home / "unnamed" / "kept.studio")
@@ -88,6 +88,10 @@ def test_the_sample_reopens_calibrated_and_each_layer_shows(user):
         assert np.array_equal(user.photo_pixels(), before), key
 
 
+def test_the_empty_workspace_opens_with_no_field_that_would_take_the_keys(opened):
+    assert opened.first_focus is not opened.page.lens.focal
+
+
 def test_keys_are_live_only_in_their_own_workspace(user):
     user.press("Q")
     assert user.session.photo.status == "open"
@@ -106,6 +110,8 @@ def test_the_camera_is_placed_in_the_world_and_exported(user, tmp_path):
     world = user.bench.solving.result.photo.world
     assert world.position == pytest.approx([1, 2, 3] + in_board * [1, -1, -1], abs=1e-3)
     assert user.page.results.world.isVisible()
+    assert world.orientation_within == user.bench.fit.stance.orientation_within
+    assert user.page.results.world.figures[-1].interval == f"within {np.degrees(world.orientation_within):.2f}°"
     user.press("Ctrl+E")
     user.window.question.formats["opencv"].setChecked(True)
     answer(user)

@@ -5,15 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from studio.calibration.result import Calibration, PhotoFit, Stance, TargetFit
+from studio.calibration.result import Calibration, PhotoFit, TargetFit
 from studio.formats.shots import placement
 from studio.geometry.pose import Pose
-from studio.gui.wording import numbers, pixels, typed_number
+from studio.gui.wording import pixels, typed_number
 from studio.operations.calibration_figures import Figure
-
-
-def heading_figure(stance: Stance) -> Figure:
-    return Figure("Looks along", "", numbers(stance.camera_from_frame.rotation[2], 3))
 
 
 def fit_figures(calibration: Calibration, photo: PhotoFit, fit: TargetFit | None) -> list[Figure]:

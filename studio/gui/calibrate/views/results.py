@@ -16,6 +16,7 @@ from studio.operations.calibration_figures import (
     NOT_DETERMINED,
     Figure,
     focal_figures,
+    orientation_figures,
     parameter_figures,
     position_figures,
 )
@@ -55,6 +56,10 @@ class FigureTable(QWidget):
         for index, cells in enumerate(self._rows):
             texts = shown[index] if index < len(shown) else Figure("", "")
             written = texts.name, *(text.replace("-", "−") for text in texts[1:3]), texts.note.replace(" ", "\n")
+            # A text with no value may be long, so it takes the value's room too.
+            self._grid.removeWidget(cells[2])
+            first = 2 if texts.value else 1
+            self._grid.addWidget(cells[2], index, first, 1, 3 - first, Qt.AlignmentFlag.AlignRight)
             for cell, text in zip(cells, written, strict=True):
                 cell.setText(text)
                 cell.setVisible(bool(text))
@@ -77,7 +82,7 @@ class Results(QScrollArea):
         self.parameters = FigureTable(
             "Parameters", "The photos say too little about an assumed value. Doubt about it widens the other intervals."
         )
-        self.position = FigureTable("Camera", "The camera's position in the selected object's frame")
+        self.position = FigureTable("Camera", "The camera's position and its z axis in the selected object's frame")
         self.world = FigureTable("Camera", "The camera's position and its z axis in your world frame")
         self.fit = FigureTable("Fit", "Root mean square distances between where points are seen and where they are put")
         top = column(self.verdict, self.advice, self.notes, self.calibrate_button, self._uses, margins=INSET)
@@ -106,7 +111,7 @@ class Results(QScrollArea):
         if self._bench.solving.running:
             return "pending", "Calibrating…", ""
         if result is None:
-            return "pending", "Not calibrated yet", "" if self._bench.solving.chosen else self._bench.hint
+            return "pending", "Not calibrated yet", self._bench.hint
         if not result.current:
             return "pending", "Out of date", "The evidence has changed since these numbers were made."
         if result.calibration.well_determined:
@@ -125,9 +130,9 @@ class Results(QScrollArea):
         self.focal.show_figures(focal_figures(calibration) if calibration else (), caption)
         lens = "fisheye lens" if calibration and calibration.camera.fisheye else "standard lens"
         self.parameters.show_figures(parameter_figures(calibration) if calibration else (), lens)
-        position = position_figures(fit.stance, fit.scaled) if fit else []
+        position = [*position_figures(fit.stance, fit.scaled), *orientation_figures(fit.stance)] if fit else []
         self.position.show_figures(position, " · ".join(figures.marks_of(fit) if fit else ()) or "object's frame")
-        placed = [*position_figures(world), figures.heading_figure(world)] if world else []
+        placed = [*position_figures(world), *orientation_figures(world)] if world else []
         self.world.show_figures(placed, "your world frame")
         photos = wording.counted(len(calibration.photos), "photo") if calibration else ""
         self.fit.show_figures(figures.fit_figures(result.calibration, result.photo, fit) if result else (), photos)
