@@ -17,9 +17,9 @@ from studio.operations.standing import foot_of
 from studio.positioning.reach import Beacon, PhoneCoverage, ZoneReach
 
 ASSUMED = (
-    "The errors are for a phone's main lens and a sharp photo that states its focal length, with each landmark exactly "
-    "where it is listed. Light, glass and people are not modelled. Where it is ambiguous, landmarks are in view but "
-    "give no single position. Numbers are landmarks."
+    "The map gives the error to expect from a phone's main lens and a sharp photo that states its focal length, with "
+    "each landmark exactly where it is listed. Light, glass and people are not modelled. Where it is ambiguous, "
+    "landmarks are in view but give no single position. Numbers are landmarks."
 )
 PLACES = (
     "Positions are in metres: the middle of a marker's pattern, or of an object's bottom. A marker's size is that of "
@@ -32,8 +32,8 @@ def phone_pages(phones: PhoneCoverage, drawing: Drawing | None) -> Iterator[Any]
     zones = (*summary.zones, summary.whole) if len(summary.zones) > 1 else summary.zones
     yield from (PageBreak(), Heading("Where visitors can be located"))
     lead = f"A phone {summary.height:g} m above the floor finds its place from a photo of a landmark"
-    yield Text(f"{lead} on {percent(summary.whole.share)} of the floor. The map gives the error to expect.", after=6)
-    yield from (_map(phones, drawing), Text(ASSUMED, SMALL, after=8))
+    yield Text(f"{lead} on {percent(summary.whole.share)} of the floor.", after=6)
+    yield from (_map(phones, drawing), Spacer(0, 4), Text(ASSUMED, SMALL, after=8))
     columns = [("Zone", 20, 0), ("Floor", 7, 1), ("Located", 7, 1), ("Ambiguous", 7, 1), ("Median error", 8, 1)]
     yield from (table(columns, list(map(_zone_row, zones))), Spacer(0, 6))
     yield from (Text(note, after=2) for note in summary.notes)
@@ -65,6 +65,6 @@ def _landmark_row(beacon: Beacon) -> list[str]:
         x, y, z = pose.rotation[:, 2]
         faces = degrees(np.arctan2(y, x)) if abs(z) < 0.9 else "Up" if z > 0 else "Down"
     else:
-        what = "Scanned object" if beacon.mapped else "Object; needs a trained detector"
+        what = "Scanned object" if beacon.mapped else "Object, found by a trained detector"
         place = foot_of(beacon.mesh.bounds, pose)
     return [beacon.name, what, *(f"{value:z.2f}" for value in place), faces]

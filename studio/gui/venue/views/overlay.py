@@ -53,8 +53,9 @@ def paint_overlay(painter: QPainter, desk: Desk, eye: Eye) -> None:
             _outline(painter, eye, item, floor, pick == scheme.pick)
     for item, shape in desk.landmarking.shapes if eye.is_plan else ():
         paint_from_above(painter, eye, item, shape)
-    for item in scheme.landmarks:
-        _landmark(painter, eye, item, item is selected, item is selected or not desk.landmarking.located)
+    names: list[QRectF] = []
+    for item in sorted(scheme.landmarks, key=lambda each: each is not selected):
+        _landmark(painter, eye, item, item is selected, item is selected or not desk.landmarking.located, names)
     if desk.landmarking.located:
         _phone(painter, eye, *desk.landmarking.located)
     _cameras(painter, eye, [placed for placed in scheme.cameras if placed is not selected], False)
@@ -74,12 +75,19 @@ def paint_overlay(painter: QPainter, desk: Desk, eye: Eye) -> None:
     _lengths(painter, eye, trail[-3:])
 
 
-def tag(painter: QPainter, pixel: Floats, text: str, colour: str = theme.TEXT) -> None:
-    """A short text on a dark plate, centred on the pixel."""
+def tag(
+    painter: QPainter, pixel: Floats, text: str, colour: str = theme.TEXT, taken: list[QRectF] | None = None
+) -> None:
+    """A short text on a dark plate, centred on the pixel. It goes a row lower or is left out to avoid those `taken`."""
     if _is_near(pixel):
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, LONGEST_TAG)
         width = painter.fontMetrics().horizontalAdvance(text) + 8
         plate = QRectF(pixel[0] - width / 2, pixel[1] - 8, width, 16)
+        if taken is not None:
+            clear = [each for each in (plate, plate.translated(0, 17)) if not any(map(each.intersects, taken))]
+            if not clear:
+                return
+            taken.append(plate := clear[0])
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(17, 19, 24, 205))
         painter.drawRoundedRect(plate, 4, 4)
@@ -103,7 +111,7 @@ def _outline(painter: QPainter, eye: Eye, item: Drawn, floor: float, selected: b
         tag(painter, pixels[pixels.sum(1).argmin()] + np.array([width / 2 + 8, 12]), item.name, colour)
 
 
-def _landmark(painter: QPainter, eye: Eye, item: Standing, selected: bool, named: bool) -> None:
+def _landmark(painter: QPainter, eye: Eye, item: Standing, selected: bool, named: bool, names: list[QRectF]) -> None:
     """A ring shows where it is, as it may be too small to find. The selected one has its box and its signs' texts."""
     corners = eye.project(item.corners)
     if not _is_near(corners):
@@ -123,7 +131,7 @@ def _landmark(painter: QPainter, eye: Eye, item: Standing, selected: bool, named
         # From above, one on a wall has no face to show.
         _line(painter, corners[[1, 3, 7, 5, 1]], colour, 2)
     if named:
-        tag(painter, middle + np.array([0, max(radius, 7) + 11]), item.name)
+        tag(painter, middle + np.array([0, max(radius, 7) + 11]), item.name, taken=names)
     for sign in item.signs if selected else ():
         if sign.towards:
             target = eye.project(np.array(sign.towards))

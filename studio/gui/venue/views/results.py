@@ -62,7 +62,7 @@ class Results(QWidget):
         if picture and model and self._shown.changed("summary", picture, model, untrained, outdated):
             if reach := picture.reach:
                 notes = [*reach.notes, *(f"{name} is counted, but has no detector yet." for name in untrained)]
-                held = f"a phone {reach.height:g} m above the floor can be located by a landmark"
+                held = f"a phone {reach.height:g}\xa0m above the floor can be located by a landmark"
                 definition = f"The share of floor area where {held}{_median(reach.whole)}."
                 self._show(reach.whole, definition, notes + [OUTDATED] * outdated, reach.zones)
             else:
