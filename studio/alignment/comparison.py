@@ -1,5 +1,6 @@
 """Render and compare: a stack of poses drawn beside one view of the photo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from studio.alignment.view import View
 from studio.geometry.arrays import Floats
 from studio.rendering.model import Model, Surfaces
 from studio.rendering.passes import Target, Texture, run_pass, upload
-from studio.rendering.reduction import Reduction
+from studio.rendering.reduction import Reduction, Term
 
 CELL = 4
 """As in `cells.glsl`."""
@@ -80,7 +81,7 @@ class Comparison:
         self.model.draw(self.surfaces, placement.camera_from_object, detail=DETAIL)
         run_pass("contour.frag", self._contour, reach=EDGE_REACH * edges, stride=self.view.blur, **self._uniforms)
         if shade:
-            self.overlap = self._fit_light(self._reduction.run("overlap.frag", **self._uniforms))
+            self.overlap = self._fit_light(self._reduction.run([Term("overlap.frag", 1, {})], **self._uniforms))
             run_pass("shade.frag", self._shading, lights=self._lights(), **self._uniforms)
 
     def read_fitted(self) -> Floats:
@@ -89,13 +90,13 @@ class Comparison:
         run_pass("fitted.frag", target, lights=self._lights(), **self._uniforms)
         return self.surfaces.tiles(target.read())
 
-    def sums(self, fragment: str, placement: Placement, **uniforms: Any) -> Floats:
-        """Run a shader built on `cue.glsl` with the rendered points moved to `placement`; (n, 32)."""
+    def sums(self, terms: Sequence[Term], placement: Placement) -> Floats:
+        """Add up shaders built on `cue.glsl` with the rendered points moved to `placement`; (n, 32)."""
         if self._moved is None or self._moved[0] is not placement:
             rows = (placement.camera_from_object @ self.rendered.camera_from_object.inverse()).matrix
             rows[:, 3, :3] = placement.pivots_in_camera
             self._moved = placement, upload(rows)
-        return self._reduction.run(fragment, motions=self._moved[1], **self._uniforms, **self._results, **uniforms)
+        return self._reduction.run(terms, motions=self._moved[1], **self._uniforms, **self._results)
 
     def _lights(self) -> Texture:
         return upload(np.hstack([self.overlap.light, self.overlap.tint, self.overlap.tint[:, :1]]).reshape(-1, 2, 4))

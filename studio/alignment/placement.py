@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from studio.alignment.optimiser import Quadratic
 from studio.geometry.arrays import Floats, Mask
@@ -24,7 +24,7 @@ class Placement:
         return self.camera_from_object.apply(self.pivot)
 
     def moved(self, step: Floats) -> "Placement":
-        rotation = Rotation.from_rotvec(step[:, :3]).as_matrix() @ self.camera_from_object.rotation
+        rotation = _rodrigues(step[:, :3]) @ self.camera_from_object.rotation
         return Placement(about_centre(rotation, self.pivots_in_camera + step[:, 3:], self.pivot), self.pivot)
 
     def where(self, keep: Mask, other: "Placement") -> "Placement":
@@ -35,8 +35,7 @@ class Placement:
     def step_from(self, other: "Placement") -> Floats:
         """The step (n, 6) that moves `other` here."""
         turn = self.camera_from_object.rotation @ other.camera_from_object.rotation.swapaxes(1, 2)
-        vector = Rotation.from_matrix(turn, assume_valid=True).as_rotvec()
-        return np.hstack([vector, self.pivots_in_camera - other.pivots_in_camera])
+        return np.hstack([_rodrigues(turn)[..., 0], self.pivots_in_camera - other.pivots_in_camera])
 
 
 @dataclass(frozen=True)
@@ -50,3 +49,8 @@ class PosePrior:
     def evaluate(self, parameters: Placement) -> Quadratic:
         step, precision = parameters.step_from(self.mean), self.sigmas**-2
         return Quadratic(0.5 * (precision * step**2).sum(1), precision * step, precision[:, :, None] * np.eye(6))
+
+
+def _rodrigues(turns: Floats) -> Floats:
+    """Rotation vectors (n, 3) to matrices, or matrices to vectors (n, 3, 1). SciPy's set-up would outlast the work."""
+    return np.array([cv2.Rodrigues(each)[0] for each in turns])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from studio.alignment.comparison import Comparison
-from studio.alignment.cues import colour_cue, edge_cue, silhouette_cue
+from studio.alignment.cues import ImageCue, colour_cue, edge_cue, silhouette_cue
 from studio.alignment.optimiser import Cue, minimise
 from studio.alignment.placement import Placement, PosePrior
 from studio.geometry.arrays import Floats
@@ -50,18 +50,18 @@ def refine_level(
     radius = comparison.model.mesh.radius
     for count, tolerance in enumerate(level.tolerances + level.tolerances[-1:] * level.settling, 1):
         comparison.render(placement, edges=level.edges > 0, shade=level.colour > 0)
-        cues: list[Cue[Placement]] = [
+        prior, image = (
             PosePrior(placement, _trusted_step(placement, radius, level.depth_change)),
-            *further,
-        ]
+            ImageCue(comparison, ()),
+        )
         if level.silhouette:
             weight = level.silhouette / tolerance**2 / blur
-            cues.append(silhouette_cue(comparison, tolerance=tolerance * blur, weight=weight))
+            image += silhouette_cue(comparison, tolerance=tolerance * blur, weight=weight)
         if level.edges:
-            cues.append(edge_cue(comparison, tolerance=blur, weight=level.edges / blur))
+            image += edge_cue(comparison, tolerance=blur, weight=level.edges / blur)
         if level.colour:
-            cues.append(colour_cue(comparison, patch=level.patch, weight=level.colour))
-        placement, _ = minimise(cues, placement, steps=level.steps, enough=0.02)
+            image += colour_cue(comparison, patch=level.patch, weight=level.colour)
+        placement, _ = minimise([prior, image, *further], placement, steps=level.steps, enough=0.02)
         yield placement
         if count >= len(level.tolerances) and _motion(comparison, placement) < SETTLED * blur:
             return

@@ -59,5 +59,6 @@ def _context() -> moderngl.Context:
         raise StudioError(f"No usable OpenGL 3.3 was found ({error}). To mend this, {remedy}.") from error
     # Objects that Python drops are released in `opengl`, where the context is sure to be current.
     context.gc_mode = "context_gc"
+    context.blend_func = moderngl.ONE, moderngl.ONE
     context.__exit__(None, None, None)
     return context

@@ -41,28 +41,32 @@ class Target:
         return values
 
 
-def run_pass(fragment: str, target: Target, **uniforms: Any) -> None:
-    """Run a fragment shader on every texel of `target`."""
+def run_pass(fragment: str, target: Target, *, add: bool = False, **uniforms: Any) -> None:
+    """Run a fragment shader on every texel of `target`, and replace what is there or `add` to it."""
     with opengl() as context:
         screen = _screen(fragment)
         set_uniforms(screen.program, uniforms)
         target.framebuffer.use()
-        context.enable_only(moderngl.NOTHING)
+        context.enable_only(moderngl.BLEND if add else moderngl.NOTHING)
         screen.render(vertices=3)
 
 
 def set_uniforms(shader: moderngl.Program, uniforms: dict[str, Any]) -> None:
     """Set those uniforms that the compiler kept. Textures take one unit each."""
-    unit = 0
-    for name, value in uniforms.items():
-        uniform = shader.get(name, None)
-        if uniform is None:
-            continue
+    unit, held = 0, _values(shader)
+    for name, old in held.items():
+        value = uniforms.get(name, old)
         if isinstance(value, moderngl.Texture):
             value.use(unit)
-            uniform.value, unit = unit, unit + 1
-        else:
-            uniform.value = value
+            value, unit = unit, unit + 1
+        if value != old:
+            shader[name].value = held[name] = value
+
+
+@cache
+def _values(shader: moderngl.Program) -> dict[str, Any]:
+    """What `set_uniforms` last gave each uniform. Most stay the same from one pass to the next."""
+    return dict.fromkeys(name for name in shader if isinstance(shader[name], moderngl.Uniform))
 
 
 @cache
