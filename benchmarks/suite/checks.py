@@ -89,9 +89,9 @@ def marker_ids(case, photos):
 def trained(case, _):
     """So few steps teach nothing, so this asks only for a whole network that had them all."""
     (path,) = case.out.rglob("*.safetensors")
-    with safe_open(path, "np") as file:
+    with safe_open(path, "pt") as file:
         names = file.keys()
-        finite = all(np.isfinite(file.get_tensor(name)).all() for name in names)
+        finite = all(file.get_tensor(name).isfinite().all() for name in names)
         return bool(names) and finite and file.metadata()["steps"] == str(case.size)
 
 

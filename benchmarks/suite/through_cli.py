@@ -58,7 +58,7 @@ CASES = {
         lambda found: (len(found["cameras"]), found["share"]),
     ),
     "place": (f"place {{folder}}/photo.jpg --pairs {{folder}}/pairs.csv {CAMERA}", lambda found: [found["position"]]),
-    "landmark": ("landmark marker {project} --dictionary 5X5_1000 --id 999 --side 0.3 --at 2,9,0 --on floor", None),
+    "landmark": ("landmark marker {project} 5X5_1000 999 --side 0.3 --at 2,9,0 --on floor", None),
     "reach": ("reach {project}", lambda found: (found["whole"]["area"], found["whole"]["share"])),
     "locate": (
         "locate {project} {folder}/photo.jpg",
