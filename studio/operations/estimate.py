@@ -8,6 +8,7 @@ from typing import Any
 
 from studio.calibration.result import Calibration
 from studio.geometry.arrays import Mask
+from studio.geometry.box import Box
 from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pairs import PointPair
@@ -28,6 +29,7 @@ from studio.operations.inputs import (
     load_photo,
 )
 from studio.operations.loaded import check_networks, estimator_for, network_for, segmenter_from, symmetries_of
+from studio.operations.second_look import CLEAR, mended_mask, second_look
 from studio.operations.segment import Points, checked_prompt, segment, segment_near
 from studio.operations.targets import Shot, Target
 from studio.pose.borders import doubted_if_cut, share_outside
@@ -96,13 +98,14 @@ def estimate(
     With no `camera`, the photo is first calibrated from the object, with its EXIF as a prior. Doubt about the focal
     length is doubt about the distance, and lowers the confidence.
 
-    `pairs` are also cues in the fit. `others` are the photo's other objects, which may hide this one. `symmetries` are
-    detected unless given. `trace` previews and records every step.
+    `pairs` are also cues in the fit. `others` are the photo's other objects, which may hide this one and show
+    the table that it stands on. `symmetries` are detected unless given. `trace` previews and records every step.
     """
     from studio.alignment.view import Sighting
     from studio.pose.occlusion import drawn_and_hidden
     from studio.pose.pnp import FEWEST_PAIRS, pose_from_pairs
     from studio.pose.search import Hints
+    from studio.pose.support import find_support
 
     picture = load_photo(photo)
     height, width = picture.pixels.shape[:2]
@@ -110,6 +113,9 @@ def estimate(
     progress.report("Reading the mesh")
     shape = load_mesh(mesh, unit)
     check_networks([shape], networks)
+    drawn_box = None if box is None else Box(*box)
+    # A mask that the user gave or clicked on is the user's word.
+    only_boxed = mask is None and not (len(include) or len(exclude))
     marked, calibration = mask is not None or box is not None or len(include) > 0, None
     if camera is not None or (picture.focal_px and not refine):
         chosen, source = choose_camera(width, height, picture.focal_px, camera, picture.orientation)
@@ -154,15 +160,22 @@ def estimate(
         if (hidden & (drawn | mask)).any():
             sighting = sighting.behind(hidden)
             fits = search(sighting)
+    mask = sighting.mask
     if not starts:
-        fits = [doubted_if_cut(fit, sighting.mask) for fit in fits]
+        fits = [doubted_if_cut(fit, mask) for fit in fits]
+    if refine and not starts and fits[0].confidence < CLEAR:
+        mended = None
+        if drawn_box and only_boxed:
+            mended = mended_mask(segmenter_from(weights, progress), picture.pixels, shape, drawn_box, mask)
+        hints = replace(hints, support=find_support([(*other, 1.0) for other in others]), box=drawn_box)
+        fits, mask = second_look(shape, sighting, fits, hints, mended, progress)
     if calibration:
         fits = [replace(fit, confidence=fit.confidence * calibration.chance_within()) for fit in fits]
     origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"
     return Estimate(
         **vars(fits[0]),
         alternatives=tuple(fits[1:]),
-        mask=sighting.mask,
+        mask=mask,
         camera=chosen,
         camera_source=source,
         started_from="the point pairs" if solvable else "the given start" if starts else origin,

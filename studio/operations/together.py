@@ -3,26 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from studio.geometry.arrays import Pixels
+from studio.geometry.arrays import Mask, Pixels
 from studio.geometry.box import Box
 from studio.geometry.mesh import Mesh
-from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Symmetries
 from studio.operations.estimate import Estimate, estimate
 from studio.operations.inputs import CameraLike, MeshLike, PathLike, PhotoLike, choose_camera, load_mesh, load_photo
 from studio.operations.loaded import estimator_for, network_path, segmenter_from, symmetries_of
+from studio.operations.second_look import CLEAR, mended_mask, second_look
 from studio.operations.segment import checked_prompt
 from studio.pose.borders import doubted_if_cut, share_outside
-from studio.pose.support import Support, find_support
+from studio.pose.result import Fit
+from studio.pose.standing import judged_on, settled
+from studio.pose.support import FEWEST_WITNESSES, find_support
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress, Share
 from studio.runtime.threads import serial_algebra
 from studio.segmentation.crop import Crop
-
-WITNESS, CLEAR = 0.1, 0.4
-"""Confidences: from the first a pose has a say in where the table is, and from the second it is left as it is."""
-EARLIER, STANDING = 3, 16
-"""The starts of a second search: poses from the first, and templates that stand on the table."""
+from studio.segmentation.prompt import Prompt
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,26 @@ class Boxed:
     box: Sequence[float]
     unit: str | None = None
     symmetries: Symmetries | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Alone:
+    """An object after its own search."""
+
+    mesh: Mesh
+    box: Box
+    symmetries: Symmetries | None
+    first: Estimate
+    mended: Mask | None
+
+    @property
+    def fits(self) -> list[Fit]:
+        first = self.first
+        return [Fit(first.camera_from_object, first.confidence, first.dice, first.colour_mse), *first.alternatives]
+
+    def revised(self, fits: list[Fit], mask: Mask) -> Estimate:
+        outside = share_outside(self.mesh, self.first.camera, fits[0].camera_from_object)
+        return replace(self.first, **vars(fits[0]), alternatives=tuple(fits[1:]), mask=mask, outside_photo=outside)
 
 
 @serial_algebra()
@@ -48,60 +66,67 @@ def estimate_together(
 ) -> list[Estimate | StudioError]:
     """Each object's pose, or why it has none. With no `camera`, the photo's EXIF must give the focal length.
 
-    If three objects or more agree on a table or floor that they stand on, the doubtful ones are searched again on it.
-    `networks` serves those meshes that have one.
+    If three objects or more agree on a table or floor that they stand on, the doubtful ones are searched again on it,
+    and it helps to fix the distances of the others. `networks` serves those meshes that have one.
     """
     picture = load_photo(photo)
     height, width = picture.pixels.shape[:2]
     chosen, source = choose_camera(width, height, picture.focal_px, camera, picture.orientation)
     meshes = [load_mesh(each.mesh, each.unit) for each in objects]
-    results: dict[int, Estimate | StudioError] = {}
-    prompts = {}
+    problems: dict[int, StudioError] = {}
+    boxes = {}
     for index, each in enumerate(objects):
         try:
-            prompts[index] = checked_prompt(each.box, (), (), width, height)
+            checked_prompt(each.box, (), (), width, height)
+            boxes[index] = Box(*map(float, each.box))
         except StudioError as error:
-            results[index] = error
-    crops = dict(zip(prompts, Crop.shared([Box(*objects[index].box) for index in prompts], width, height), strict=True))
-    segmenter = segmenter_from(weights, progress)
+            problems[index] = error
+    crops = dict(zip(boxes, Crop.shared(list(boxes.values()), width, height), strict=True))
+    segmenter, alone = segmenter_from(weights, progress), dict[int, _Alone]()
     for done, index in enumerate(sorted(crops, key=crops.__getitem__)):
+        mesh, box, crop, symmetries = meshes[index], boxes[index], crops[index], objects[index].symmetries
         share = Share(progress, f"Object {done + 1} of {len(crops)}", done, len(crops))
         share.report("Segmenting")
         try:
             found = estimate(
                 picture,
-                meshes[index],
+                mesh,
                 camera=chosen,
-                mask=segmenter.segment(picture.pixels, prompts[index], crops[index]),
-                symmetries=objects[index].symmetries,
-                networks=networks if network_path(meshes[index], networks).is_file() else None,
+                mask=segmenter.segment(picture.pixels, Prompt(box), crop),
+                symmetries=symmetries,
+                networks=networks if network_path(mesh, networks).is_file() else None,
                 refine=refine,
                 progress=share,
             )
-            results[index] = replace(found, camera_source=source)
         except StudioError as error:
-            results[index] = error
-    fitted = {index: each for index, each in results.items() if isinstance(each, Estimate)}
-    witnesses = [(meshes[index], each.camera_from_object, each.confidence) for index, each in fitted.items()]
-    if refine and (support := find_support([each for each in witnesses if each[2] > WITNESS])):
-        doubtful = [index for index, each in fitted.items() if each.confidence < CLEAR]
-        for done, index in enumerate(doubtful):
-            share = Share(progress, "Searching on the table", done, len(doubtful))
-            results[index] = _standing(
-                picture.pixels, meshes[index], objects[index].symmetries, fitted[index], support, share
-            )
+            problems[index] = error
+            continue
+        # Made now, while the segmenter holds this crop's embedding.
+        doubtful = refine and found.confidence < CLEAR
+        mended = mended_mask(segmenter, picture.pixels, mesh, box, found.mask, crop) if doubtful else None
+        alone[index] = _Alone(mesh, box, symmetries, replace(found, camera_source=source), mended)
+    revised = _helped(picture.pixels, list(alone.values()), progress) if refine else {}
+    results = problems | {index: revised.get(each, each.first) for index, each in alone.items()}
     return [results[index] for index in range(len(objects))]
 
 
-def _standing(
-    pixels: Pixels, mesh: Mesh, symmetries: Symmetries | None, first: Estimate, support: Support, progress: Progress
-) -> Estimate:
+def _helped(pixels: Pixels, objects: list[_Alone], progress: Progress) -> dict[_Alone, Estimate]:
+    """New estimates for those objects of which more is known now."""
     from studio.alignment.view import Sighting
     from studio.pose.search import Hints
 
-    hints = Hints(symmetries or symmetries_of(mesh), support=support)
-    search = estimator_for(mesh).search(Sighting(pixels, first.camera, first.mask), progress, hints)
-    earlier = Pose.stack([each.camera_from_object for each in (first, *first.alternatives)[:EARLIER]])
-    best, *others = (doubted_if_cut(each, first.mask) for each in search.from_guesses(earlier, STANDING))
-    outside = share_outside(mesh, first.camera, best.camera_from_object)
-    return replace(first, **vars(best), alternatives=tuple(others), outside_photo=outside)
+    sightings = {each: Sighting(pixels, each.first.camera, each.first.mask) for each in objects}
+    support = find_support([(each.mesh, each.first.camera_from_object, each.first.confidence) for each in objects])
+    clear = [each for each in objects if each.first.confidence >= CLEAR]
+    doubtful, revised = [each for each in objects if each not in clear], {}
+    if support and len(clear) >= FEWEST_WITNESSES:
+        poses = settled(support, [(each.mesh, each.first.camera_from_object) for each in clear])
+        for each, pose in zip(clear, poses, strict=True):
+            measured = estimator_for(each.mesh).search(sightings[each], SILENT).from_pose(pose, refine=False)[0]
+            fits = judged_on(support, each.mesh, [replace(measured, confidence=each.first.confidence), *each.fits[1:]])
+            revised[each] = each.revised([doubted_if_cut(fit, each.first.mask) for fit in fits], each.first.mask)
+    for done, each in enumerate(doubtful):
+        hints = Hints(each.symmetries or symmetries_of(each.mesh), support=support, box=each.box)
+        share = Share(progress, "Searching on the table" if support else "Searching again", done, len(doubtful))
+        revised[each] = each.revised(*second_look(each.mesh, sightings[each], each.fits, hints, each.mended, share))
+    return revised

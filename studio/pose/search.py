@@ -14,11 +14,13 @@ from studio.alignment.placement import Placement
 from studio.alignment.refine import Level, refine_level
 from studio.alignment.view import Sighting, bearings
 from studio.geometry.arrays import Floats
+from studio.geometry.box import Box
 from studio.geometry.pairs import PointPair, pair_arrays
 from studio.geometry.pose import Pose, about_centre
 from studio.geometry.symmetry import Symmetries
 from studio.pose.ranking import confidence, distinct, score
 from studio.pose.result import Fit, Step
+from studio.pose.spanning import Span
 from studio.pose.support import Support, SupportCue, stances_of
 from studio.pose.templates import Templates
 from studio.rendering.context import opengl
@@ -46,6 +48,8 @@ SYMMETRY_STEPS = 72
 FEWEST_PIXELS = 16
 SUPPORT_PULL, SUPPORT_BONUS = (40.0, 60.0), (5.0, 4.0)
 """For standing upright on a support and for touching it: the weights in a fit of the middle size, and in ranking."""
+SHORT_OF_BOX, DOUBT_OF_SHORT = 35.0, 6.0
+"""What a gap to the box of one side costs: in ranking, and in the logarithm of the confidence."""
 PAIR_PULL = 0.3
 """A point pair pulls as hard as contour of this share of the object's side."""
 PAIR_SLACK = 0.03
@@ -60,6 +64,8 @@ class Hints:
     pairs: tuple[PointPair, ...] = ()
     support: Support | None = None
     """What the object probably stands on, in the camera's frame."""
+    box: Box | None = None
+    """Drawn around all that the photo shows of it."""
 
 
 NO_HINTS = Hints()
@@ -86,6 +92,7 @@ class Search:
         self._hints, self._symmetries = hints, hints.symmetries.transforms(SYMMETRY_STEPS).rotation
         stands = hints.support is not None and len(stances_of(model.mesh).ups) > 0
         self._support = hints.support.turned(sighting.view_from_camera) if hints.support and stands else None
+        self._span = hints.box and Span.of(hints.box, sighting)
         self.history: list[Step] = []
 
     def from_nothing(self, network: "PoseNetwork | None", *, refine: bool) -> list[Fit]:
@@ -107,7 +114,8 @@ class Search:
     def _from_starts(self, starts: list[Pose], templates: int, *, refine: bool) -> list[Fit]:
         with opengl():
             if templates:
-                starts = [*starts, self._templates().starts(self._sighting, templates, self._symmetries, self._support)]
+                known = self._symmetries, self._support, self._span
+                starts = [*starts, self._templates().starts(self._sighting, templates, *known)]
             poses = Pose.stack(starts)
             if not refine:
                 return self._judged(poses[:OFFERED])
@@ -164,6 +172,7 @@ class Search:
             scores -= cue.evaluate(self._placed(poses)).cost
         for standing in self._support_cues(1):
             scores += standing.standing(self._placed(poses)) @ SUPPORT_BONUS
+        scores -= SHORT_OF_BOX * self._shortfall(poses)
         order = np.argsort(-scores, kind="stable")
         order = order[distinct(poses.rotation[order], SAME_POSE, len(order), self._symmetries)]
         return poses[order], scores[order]
@@ -180,6 +189,9 @@ class Search:
         if self._support is None:
             return []
         return [SupportCue(self._support, stances_of(self._model.mesh), weight * np.array(SUPPORT_PULL))]
+
+    def _shortfall(self, poses: Pose) -> Floats:
+        return self._span.shortfall(self._model.mesh, poses) if self._span else np.zeros(len(poses))
 
     def _on_mask(self, pose: Pose) -> Pose:
         """The pose moved so that the mesh's bounding box in the view has the mask's middle and diagonal."""
@@ -199,7 +211,9 @@ class Search:
         view = self._sighting.view(JUDGED_SIZE, 0.05, including=poses_in_camera[0].apply(self._model.mesh.hull))
         evidence = self._evidence(Comparison(self._model, view, len(poses)), poses, JUDGED_SIZE)
         # The order comes from finer views than this one, so no runner-up is more certain than the pose before it.
-        confidences = np.minimum.accumulate(confidence(evidence, lead))
+        confidences = np.minimum.accumulate(
+            confidence(evidence, lead) * np.exp(-DOUBT_OF_SHORT * self._shortfall(poses))
+        )
         numbers = zip(confidences.tolist(), evidence.dice.tolist(), evidence.colour_mse.tolist(), strict=True)
         return [Fit(poses_in_camera[index], *values) for index, values in enumerate(numbers)]
 

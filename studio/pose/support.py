@@ -19,6 +19,8 @@ TILT, DISTANCE = np.radians(4), 0.025
 """How far a free fit usually errs: in its tilt, and as a share of its distance."""
 LETS_GO = 2.0
 """In such errors."""
+WITNESS = 0.1
+"""From this confidence a pose has a say in where the plane is."""
 FEWEST_WITNESSES, AGREES = 3, 2.5
 """So many objects must stand on the plane, each within so many usual errors."""
 
@@ -82,7 +84,7 @@ def stances_of(mesh: Mesh) -> Stances:
 def find_support(witnesses: Sequence[tuple[Mesh, Pose, float]]) -> Support | None:
     """The plane that most of these objects stand on, given their poses and confidences; None if too few agree."""
     own = [(stances_of(mesh), pose.rotation, pose.apply(mesh.centre), weight) for mesh, pose, weight in witnesses]
-    own = [each for each in own if len(each[0].ups)]
+    own = [each for each in own if len(each[0].ups) and each[3] > WITNESS]
     if len(own) < FEWEST_WITNESSES:
         return None
     centres, weights = np.array([each[2] for each in own]), np.array([each[3] for each in own])

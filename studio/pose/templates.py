@@ -16,6 +16,7 @@ from studio.geometry.arrays import Floats, Indices
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose, about_centre, looking_along, seen_towards, sphere_points
 from studio.pose.ranking import distinct
+from studio.pose.spanning import Span
 from studio.pose.support import Support, stances_of
 from studio.rendering.model import Model, Surfaces
 
@@ -34,6 +35,8 @@ BARE, INNER_EDGES, COLOUR = 0.15, 0.9, 0.2
 """Weights beside those of the mask's coverage and contour. Mesh beyond the mask costs little: it may be hidden."""
 LEANING, FLOATING = np.radians(30), 0.3
 """The tilt off a support, and the logarithm of the error in distance, that each cost as much as a whole cue."""
+SHORT, TRIED = 3.0, 4000
+"""The cost of a gap to the box of one side, and how many matches are held against the box."""
 
 _RADII = (np.arange(RINGS) + 0.6) / RINGS * OUTER_RING
 _TURNS = np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES).astype(np.complex64)
@@ -84,19 +87,31 @@ class Templates:
             -1, RINGS * spectra.shape[3], VIEWPOINTS
         )
 
-    def starts(self, sighting: Sighting, count: int, symmetries: Floats, support: Support | None = None) -> Pose:
+    def starts(
+        self,
+        sighting: Sighting,
+        count: int,
+        symmetries: Floats,
+        support: Support | None = None,
+        span: Span | None = None,
+    ) -> Pose:
         """The `count` best poses that differ under `symmetries` (k, 3, 3), best first, in the frame of the views.
 
-        With a `support` in that frame, they are those that stand on it.
+        With a `support` in that frame, they are those that stand on it, and with a `span` those that reach it.
         """
         view = sighting.view(48, 0.3)
         scores, frames = self._match(view)
         if support is not None:
             scores -= self._unsupported(view.camera, frames, support)
-        best_frame = scores.argmax(1)
-        best = np.take_along_axis(scores, best_frame[:, None], 1)[:, 0]
-        turns, templates = np.unravel_index(np.argsort(-best, axis=None)[: 40 * count], best.shape)
-        poses = self._poses(view.camera, templates, turns, [frames[i] for i in best_frame[turns, templates]])
+        if span is None:
+            best = scores.max(1)
+            turns, templates = np.unravel_index(np.argsort(-best, axis=None)[: 40 * count], best.shape)
+            poses = self._poses(view.camera, frames, turns, scores[turns, :, templates].argmax(1), templates)
+        else:
+            # The size and place that suit the mask best may be those that miss the box, so all compete.
+            matches = np.unravel_index(np.argpartition(-scores, TRIED, None)[:TRIED], scores.shape)
+            poses = self._poses(view.camera, frames, *matches)
+            poses = poses[np.argsort(SHORT * span.shortfall(self._mesh, poses) - scores[matches])]
         return poses[distinct(poses.rotation, DISTINCT, count, symmetries)]
 
     def _unsupported(self, camera: Camera, frames: list[_Frame], support: Support) -> Floats:
@@ -131,11 +146,14 @@ class Templates:
         spectra = fft.rfft(np.concatenate(weighted, axis=-1) * _AREA, axis=2).transpose(2, 0, 1, 3)
         return fft.irfft(spectra.reshape(len(spectra), len(frames), -1) @ self._spectra, ANGLES, axis=0), frames
 
-    def _poses(self, camera: Camera, templates: Indices, turns: Indices, frames: list[_Frame]) -> Pose:
-        own = [self._frames[index] for index in templates]
-        zoom = np.array([there.spread / here.spread for here, there in zip(own, frames, strict=True)])
-        offsets = complex(self._camera.cx, self._camera.cy) - np.array([frame.centre for frame in own])
-        centres = np.array([frame.centre for frame in frames]) + zoom * _TURNS[turns] * offsets
+    def _poses(self, camera: Camera, frames: list[_Frame], turns: Indices, places: Indices, templates: Indices) -> Pose:
+        """Of the matches with these indices into the scores."""
+        (own_centres, own_spreads), (centres, spreads) = (
+            (np.array([frame.centre for frame in each])[chosen], np.array([frame.spread for frame in each])[chosen])
+            for each, chosen in ((self._frames, templates), (frames, places))
+        )
+        zoom = spreads / own_spreads
+        centres = centres + zoom * _TURNS[turns] * (complex(self._camera.cx, self._camera.cy) - own_centres)
         rays = camera.rays(np.stack([centres.real, centres.imag], axis=1))
         depths = np.maximum(DISTANCE * camera.fx / self._camera.fx / zoom, 1.1) * self._mesh.radius
         return seen_towards(_SPINS[turns] @ self._rotations[templates], rays * depths[:, None], self._mesh.centre)

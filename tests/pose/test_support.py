@@ -6,6 +6,8 @@ from studio.alignment.placement import Placement
 from studio.geometry.box import Box
 from studio.geometry.cuboid import cuboid
 from studio.geometry.pose import Pose, about_centre, looking_along
+from studio.pose.result import Fit
+from studio.pose.standing import judged_on, settled
 from studio.pose.support import Support, SupportCue, find_support, stances_of
 from studio.segmentation.crop import Crop
 
@@ -45,6 +47,37 @@ def test_the_cue_agrees_with_differences():
     for direction in generator.normal(size=(6, 4, 6)):
         above, below = (cue.evaluate(placement.moved(step * direction)).cost for step in (1e-7, -1e-7))
         assert (above - below) / 2e-7 == pytest.approx((cue.evaluate(placement).gradient * direction).sum(1), rel=1e-4)
+
+
+def test_distances_move_halfway_to_the_table_unless_the_object_is_raised():
+    truth, shares = standing(5, np.random.default_rng(0)), np.array([0.02, -0.02, 0.015, -0.01, -0.25])
+    centres = truth.apply(BRICK.centre)
+    moved = settled(
+        TABLE, [(BRICK, each) for each in Pose(truth.rotation, truth.translation + shares[:, None] * centres)]
+    )
+    left = np.array([each.apply(BRICK.centre)[2] for each in moved]) / centres[:, 2] - 1
+    assert left == pytest.approx(shares * [0.5, 0.5, 0.5, 0.5, 1], abs=1e-3)
+
+
+def test_among_exact_poses_a_thin_mat_is_not_taken_for_an_error():
+    poses = list(standing(4, np.random.default_rng(0)))
+    poses[3] = Pose(poses[3].rotation, poses[3].translation + 0.003 * TABLE.up)
+    for before, after in zip(poses, settled(TABLE, [(BRICK, each) for each in poses]), strict=True):
+        assert after.translation == pytest.approx(before.translation, abs=1e-5)
+
+
+def test_standing_raises_a_confidence_and_leaning_or_floating_lowers_it():
+    start = Placement(standing(1, np.random.default_rng(0)), BRICK.centre)
+
+    def judged(confidence, step=(0, 0, 0, 0, 0, 0)):
+        return judged_on(
+            TABLE, BRICK, [Fit(start.moved(np.array([step], float)).camera_from_object[0], confidence, 1, 0)]
+        )[0]
+
+    assert judged(0.3).confidence > 0.5 > judged(0.3, (0.4, 0, 0, 0, 0, 0)).confidence
+    assert judged(0.3, (0, 0, 0, 0, -0.05, 0)).confidence < 0.5
+    assert judged(0).confidence == 0 and judged(0.005).confidence < 0.25
+    assert judged(0.99, (0.4, 0, 0, 0, -0.2, 0)).confidence > 0.5
 
 
 def test_only_neighbouring_boxes_share_a_crop():
