@@ -1,7 +1,7 @@
 """Where a phone sees a landmark, and how far off its position will be."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from studio.calibration.prior import EXIF_DOUBT
-from studio.coverage.goals import Goals, Requirement
+from studio.coverage.goals import Goals
 from studio.coverage.zones import zone_floors
 from studio.geometry.arrays import Floats, Indices, Mask, normalised
 from studio.geometry.camera import Camera
@@ -134,8 +134,7 @@ class PhoneCoverage:
 
     def summary(self) -> ReachSummary:
         """Of the floor at the goals' own height: a zone's height is that of what its cameras watch, not of a phone."""
-        goals = replace(self.goals, zones=tuple(replace(zone, height=None) for zone in self.goals.zones))
-        floors = zone_floors(self.space, goals if goals.zones else replace(goals, requirement=Requirement()))
+        floors = zone_floors(self.space, goals := self.goals.for_phones)
         indices, places = np.unique(np.concatenate([floor.indices for floor in floors]), axis=0, return_inverse=True)
         reach, ends = self.at(indices), np.cumsum([len(floor.indices) for floor in floors])
 

@@ -60,19 +60,19 @@ class CompareDialog(QDialog):
             pixels = shades[np.sum([plan.zone >= 0, plan.met_if_clear, plan.met], axis=0)]
             bounds = each.origin[:2] + np.outer([0, self._size], plan.met.shape)
             sheet.show_picture(pixels.transpose(1, 0, 2)[::-1], bounds)
-            title.setText(f"{_share(each.summary.share)}   {each.layout.name}")
+            title.setText(f"{percent(each.summary.share)}   {each.layout.name}")
         rows = [["Cameras", *(str(len(each.layout.cameras)) for each in compared), ""]]
         for zones in zip(*(summary.zones for summary in summaries), strict=True):
             name = f"{zones[0].name}, {zones[0].area:,.0f} m²"
             rows.append(
                 [
                     name,
-                    *(_share(zone.share) for zone in zones),
+                    *(percent(zone.share) for zone in zones),
                     requirement_words(zones[0].requirement) + f", at {zones[0].height:g} m",
                 ]
             )
         if len(rows) != 2:
-            rows.append(["All zones", *(_share(summary.share) for summary in summaries), ""])
+            rows.append(["All zones", *(percent(summary.share) for summary in summaries), ""])
         largest = (f"{max((spot.area for spot in each.blind_spots), default=0):,.1f} m²" for each in summaries)
         self.table.show_rows([*rows, ["Largest blind spot", *largest, ""]])
         for index, cells in enumerate(rows):
@@ -104,7 +104,3 @@ def _swatch(text: str, colour: colours.Colour) -> QBoxLayout:
     patch.setFixedSize(13, 13)
     patch.setStyleSheet(f"background: {QColor(*colour).name()}; border-radius: 3px;")
     return row(patch, Text(text), spacing=5, margins=(3, 0))
-
-
-def _share(share: float | None) -> str:
-    return "–" if share is None else percent(share)
