@@ -128,7 +128,8 @@ class Commands:
         session, reviewing = self._session, self._workspace.reviewing
         return [
             Command("accept", "Accept", "check", "Space", "Accept this pose and go to the photo's next proposed one",
-                    reviewing.accept, lambda: self._posed() if session.label else session.labels),
+                    reviewing.accept,
+                    lambda: self._posed() if session.label else any(not each.accepted for each in session.labels)),
             Command("withdraw", "Withdraw acceptance", "undo-variant", "Shift+Space", "Make this pose proposed again",
                     reviewing.withdraw, lambda: session.label and session.label.accepted),
             None,

@@ -54,7 +54,7 @@ def shared_commands(window: "Window") -> list[Command]:
                 lambda: window.page.open_sample()),
         Command("save_as", "Save as…", "content-save-outline", "Ctrl+S Ctrl+Shift+S",
                 "Name the project. Edits are always saved at once.",
-                lambda: files.name_one(window, session, "Save as", session.stem + PROJECT_SUFFIX, workspace.save_as)),
+                lambda: files.name_one(window, session, "Save as", session.title + PROJECT_SUFFIX, workspace.save_as)),
         Command("add_mesh", "Add mesh…", "shape-plus-outline", "Ctrl+M", "Add the meshes of the objects to find",
                 lambda: files.choose_files(window, "Add mesh", MESH_SUFFIXES, guarded(add), True)),
         Command("add_photos", "Add photos…", "image-plus", "Ctrl+I", "Add photos to the project",

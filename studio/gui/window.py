@@ -84,7 +84,7 @@ class Window(QMainWindow):
         if self.frame_timer.isActive():
             self._schedule_frame()
         if workspace.importing.unit_questions and not self.question:
-            dialog = UnitDialog(self, workspace.importing.unit_questions[0])
+            dialog = UnitDialog(self, workspace.importing.unit_questions[0], workspace.importing.likely_unit)
             dialog.finished.connect(lambda: workspace.importing.answer_unit(dialog.unit))
             self.ask(dialog)
         if workspace.importing.video_questions and not self.question:

@@ -105,6 +105,7 @@ def test_the_whole_job_from_a_new_project_to_exported_poses(opened, files, truth
     user.press("Ctrl+N")
     user.drop(*(files / f"{name}.glb" for name in NAMES), files / "photos", files / "camera.json")
     user.settle()
+    assert session.title == "photos"
     user.press("Ctrl+S")
     user.choose_file(files / "work.studio")
     for index in range(2):
@@ -164,6 +165,35 @@ def test_space_goes_through_a_photos_proposals_and_undo_shows_what_it_took_back(
     user.press("A")
     user.press("O")
     assert user.session.photo.status == "open"
+
+
+def test_completing_a_photo_names_the_doubtful_poses_that_it_accepted(user):
+    for _ in range(2):
+        user.press("Q")
+        assert not user.message
+    assert "doubtful" in user.workspace.hint and "alternative" not in user.workspace.hint
+    user.press("Q")
+    assert user.message == "Completing 2.png accepted 2 doubtful poses: brick, engine."
+
+
+def test_a_zoomed_view_goes_to_the_object_under_review_and_leaves_it_for_an_unlabelled_photo(user):
+    view = user.window.page.photo_view
+
+    def in_sight(point):
+        return view.viewport().rect().contains(view.position_of(point).toPoint())
+
+    user.settle()
+    select(user, "brick")
+    user.settle()
+    user.press("Z")
+    zoom = view.pixel
+    view._view.translateBy(x=2000)
+    user.press("J")
+    user.press("Shift+J")
+    assert in_sight(user.session.camera.camera.project(user.workspace.pose.translation[None])[0])
+    assert view.pixel == pytest.approx(zoom) and not (in_sight((0, 0)) and in_sight((639, 479)))
+    user.press("D")
+    assert in_sight((0, 0)) and in_sight((639, 479))
 
 
 def test_an_edit_decodes_no_label_of_another_photo(user):

@@ -197,6 +197,21 @@ def test_a_mesh_with_no_unit_asks_and_presumes_nothing(user, tmp_path):
     assert differing(user.scene_pixels(), user.scene_pixels()[0, 0]) > 5000
 
 
+def test_meshes_added_together_are_offered_the_unit_of_the_one_before(user, tmp_path):
+    paths = [tmp_path / "short.stl", tmp_path / "long.stl"]
+    for length, path in enumerate(paths, 3):
+        trimesh.creation.box([length, 2, 1]).export(path)
+    user.drop(*paths, on=user.window.page.scene_panel)
+    user.wait(lambda: user.window.question)
+    assert not user.window.question.add_button.isEnabled()
+    user.push(user.window.question.choices["in"])
+    user.push(user.window.question.add_button)
+    user.wait(lambda: user.window.question)
+    QTest.keyClick(user.window.question.focusWidget(), Qt.Key.Key_Return)
+    user.settle()
+    assert (user.session.mesh.name, user.session.mesh.unit) == ("long", "in")
+
+
 @pytest.mark.parametrize("name", ["broken.ply", "broken.jpg", "broken.json", "broken.studio", "broken.docx"])
 def test_an_unreadable_file_is_named_and_changes_nothing(user, tmp_path, name):
     (tmp_path / name).write_text("nonsense")

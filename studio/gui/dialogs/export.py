@@ -26,7 +26,7 @@ class ExportDialog(QDialog):
         self.formats["bop"].setChecked(True)
         self.include_open = QCheckBox("Also open photos that have an accepted pose")
         self.include_open.setToolTip("A copy that is not labelled in such a photo will count as background")
-        self.folder = QLineEdit(str(session.folder / f"{session.project.path.stem} export"))
+        self.folder = QLineEdit(str(session.folder / f"{session.project.path.stem}-export"))
         browse = dialog_button("Choose…", lambda: choose_folder(self, "Export to", self._choose))
         self.included, self.left_out, self.warning = Text(), Text(), Text(role="doubtful", wrap=True)
         form = QFormLayout()

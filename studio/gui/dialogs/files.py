@@ -6,11 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QToolButton, QWidget
 
+from studio.gui import theme
 from studio.gui.state.session import Session
 from studio.gui.widgets import dialog_button, row
 from studio.runtime.errors import StudioError
+
+ARROWS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
+"""Qt's own chooser, which serves where the desktop has none, would draw them black on the dark theme."""
 
 
 def choose_files(
@@ -55,6 +59,9 @@ def name_one(parent: QWidget, session: Session, title: str, name: str, use: Call
 def _dialog(parent: QWidget, title: str, chosen: Callable[[list[Path]], None]) -> QFileDialog:
     dialog = QFileDialog(parent, title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for name, icon in ARROWS.items():
+        for button in dialog.findChildren(QToolButton, name):
+            button.setIcon(theme.icon(icon))
     dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
     return dialog
 

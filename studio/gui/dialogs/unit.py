@@ -9,9 +9,9 @@ UNIT_NAMES = {"mm": "Millimetres", "cm": "Centimetres", "m": "Metres", "in": "In
 
 
 class UnitDialog(QDialog):
-    """Nothing is chosen at first, since a wrong unit gives a pose that looks right at the wrong distance."""
+    """Only a `likely` unit is chosen at first, since a wrong unit gives a pose that looks right at a wrong distance."""
 
-    def __init__(self, parent: QWidget, question: UnitNeeded) -> None:
+    def __init__(self, parent: QWidget, question: UnitNeeded, likely: str | None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Unit of the mesh")
         self.choices = {unit: QRadioButton(UNIT_NAMES.get(unit, unit)) for unit in METRES_PER_UNIT}
@@ -24,6 +24,9 @@ class UnitDialog(QDialog):
         buttons, self.add_button = answer_buttons(self, "Add mesh", self.accept)
         self.add_button.setEnabled(False)
         group.buttonToggled.connect(lambda: self.add_button.setEnabled(True))
+        if likely:
+            self.choices[likely].setChecked(True)
+            self.add_button.setFocus()
         title = Text(f"{question.path.name} does not say which unit it uses.", "strong", wrap=True)
         advice = Text("Choose the unit that gives the object its real size.", "muted")
         self.setLayout(column(column(title, advice, spacing=4), table, buttons, spacing=16, margins=(22, 18)))

@@ -29,6 +29,8 @@ class Importing:
         self._session, self._worker, self._labelling, self._loading = session, worker, labelling, loading
         self.unit_questions: list[UnitNeeded] = []
         """Meshes that wait for `answer_unit`, in turn."""
+        self.likely_unit: str | None = None
+        """The last answer for the meshes that were added together."""
         self.video_questions: list[tuple[Path, Path | None]] = []
         """Videos that wait for `answer_video`, each with the camera file that came with it."""
         self._awaited: tuple[Path, Callable[[], None]] | None = None
@@ -46,6 +48,7 @@ class Importing:
             self._worker.submit(
                 Job(partial(jobs.read_headers, photos), partial(self._add_photos, camera), self._session.report)
             )
+        self.likely_unit = None
         for path in meshes:
             self._read_mesh(path, None)
         self.video_questions += [(video, camera) for video in videos]
@@ -75,6 +78,7 @@ class Importing:
         """Answers the first question. None leaves that mesh out."""
         question = self.unit_questions.pop(0)
         if unit:
+            self.likely_unit = unit
             self._read_mesh(question.path, unit)
         self._session.changed()
 

@@ -49,7 +49,8 @@ class Proposing:
                 reason = "their photos are finished, have your own labels or changed meanwhile"
                 notes = [*notes, f"Left out {counted(len(labels) - stored, 'pose')}: {reason}."]
             text = " ".join([f"Proposed {counted(stored, 'pose')}.", *(notes[:1] or ["J goes to the least certain."])])
-            session.tell(Notice(text, "details" if len(notes) > 1 else None, "\n\n".join(notes), good=stored > 0))
+            remedy = "details" if len(notes) > 1 else None
+            session.tell(Notice(text, remedy, "\n\n".join(notes), good=stored > 0 and not notes))
 
         self._tasks.start(function, store)
 

@@ -8,18 +8,22 @@ import numpy as np
 
 from studio.geometry.arrays import Floats, Indices
 from studio.gui.state.catalogue import Filter
+from studio.gui.state.labelling import Labelling
 from studio.gui.state.session import Notice, Session
+from studio.gui.wording import counted
 from studio.operations import projects
 from studio.operations.review import review_queue
-from studio.project.records import PhotoStatus
+from studio.pose.result import TRUSTED
+from studio.project.records import Label, PhotoStatus
+from studio.runtime.errors import StudioError
 
 VIEW_CELLS = 18, 9
 """Round the object's z axis, and along it. Equal steps of z make cells of equal area."""
 
 
 class Reviewing:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, labelling: Labelling) -> None:
+        self._session, self._labelling = session, labelling
         self.panel_shown = False
         self._visited: set[str] = set()
 
@@ -54,8 +58,15 @@ class Reviewing:
         session = self._session
         if session.photo is None:
             return
+        proposed = [label for label in session.labels if not label.accepted and status == "complete"]
+        if awaited := [
+            each for each in proposed if not each.camera_from_object and self._labelling.is_working_on(each)
+        ]:
+            raise StudioError(f"Wait for the pose of {self._names(awaited)}, then press Q again.")
         projects.set_photo_status(session.project, [session.photo.id], status)
-        session.tell(None)
+        doubtful = [label for label in proposed if label.confidence is not None and label.confidence < TRUSTED]
+        text = f"Completing {session.photo.path.name} accepted {counted(len(doubtful), 'doubtful pose')}"
+        session.tell(Notice(f"{text}: {self._names(doubtful)}.", "undo") if doubtful else None)
         if status != "open" and (following := session.neighbour(1)):
             session.select_photo(following)
             if not session.label or session.label.accepted:
@@ -76,6 +87,9 @@ class Reviewing:
         session.select_label(worst)
         session.expected = document.photos[following[0].photo_id] if following else None
         self.show_panel(True)
+
+    def _names(self, labels: list[Label]) -> str:
+        return ", ".join(sorted({self._session.document.meshes[label.mesh_id].name for label in labels}))
 
     def _select_proposed(self) -> None:
         session = self._session

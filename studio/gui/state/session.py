@@ -78,6 +78,13 @@ class Session:
         return (self.photo or self.project).path.stem
 
     @property
+    def title(self) -> str:
+        """What to suggest that the project is named."""
+        if not self.unnamed:
+            return self.project.path.stem
+        return self.photos[0].path.parent.name if len(self.photos) > 1 else self.stem
+
+    @property
     def photos(self) -> list[PhotoRecord]:
         """In the order of their names."""
         return self.catalogue.photos

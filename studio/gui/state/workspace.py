@@ -64,7 +64,7 @@ class Workspace:
         self.loading = Loading(self.session, self.worker, self.labelling, self.links, post)
         self.importing = Importing(self.session, self.worker, self.tasks, self.labelling, self.loading)
         self.training = Training(self.session, self.trainer, self.worker, self.tasks.worker)
-        self.reviewing = Reviewing(self.session)
+        self.reviewing = Reviewing(self.session, self.labelling)
         self.proposing = Proposing(self.session, self.tasks)
         self.detecting = Detecting(self.session, self.tasks)
         self.serving = Serving(self.session, post)
@@ -97,7 +97,10 @@ class Workspace:
         if self.drawing.tool in TOOL_HINTS:
             return TOOL_HINTS[self.drawing.tool]
         if photo.status != "open":
-            return f"This photo is {photo.status}. O reopens it; A and D change photo."
+            onward = "A and D change photo" if self.session.catalogue.statuses["open"] else "Export writes the dataset"
+            return f"This photo is {photo.status}. O reopens it; {onward}."
+        if label and not label.camera_from_object and self.labelling.is_working_on(label):
+            return f"Finding the pose of {mesh.name}. You can go on to the next object meanwhile."
         if not label or not (label.mask or label.camera_from_object):
             finish = " If every object is labelled, Q completes the photo." if self.session.labels else ""
             find = ", or press F6 to find all objects" * (self.detecting.knows(mesh) and not self.session.labels)
@@ -105,8 +108,11 @@ class Workspace:
         if label.accepted:
             return "Accepted. Q completes the photo and goes on; C labels another copy."
         if label.fit and label.fit.confidence < TRUSTED:
-            return "This pose is doubtful. Mend the mask with clicks, or press N for the next alternative."
-        if not label.camera_from_object and not self.labelling.is_working_on(label):
+            runners_up = "N tries the next alternative, " * bool(label.alternatives)
+            return (
+                f"This pose is doubtful. {runners_up}G moves it, a click or a new box mends the mask, Del removes it."
+            )
+        if not label.camera_from_object:
             return "Press F5 to estimate the pose."
         return "Space accepts the pose. G moves it. Left click adds a part to the mask, right click leaves one out."
 

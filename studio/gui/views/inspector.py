@@ -127,8 +127,10 @@ class Inspector(QScrollArea):
         self.verdict.set_role(role)
         self.verdict.setText(text)
         accepted = bool(label and label.accepted)
-        if self._shown.changed("accepted", accepted):
-            self.accept_button.setText("Accepted" if accepted else "Accept  (Space)")
+        goes_on = label is None and any(not other.accepted for other in self._workspace.session.labels)
+        text = "Accepted" if accepted else "Next proposal  (Space)" if goes_on else "Accept  (Space)"
+        if self._shown.changed("accept", text):
+            self.accept_button.setText(text)
             self.accept_button.setIcon(theme.icon("check-bold", theme.GOOD) if accepted else QIcon())
             restyle(self.accept_button, "role", "" if accepted else "primary")
 
