@@ -10,6 +10,7 @@ import argparse
 import json
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import cv2
@@ -21,7 +22,7 @@ from studio.calibration.corners import find_corners
 from studio.formats import bop
 from studio.formats.photo import write_picture
 from studio.formats.video import read_frames
-from studio.geometry.pose import about_centre
+from studio.geometry.pose import about_centre, camera_centre, rotation_angle
 from studio.synthesis.boards import photograph_board
 
 OPENCV_AT_ITS_BEST = (
@@ -70,11 +71,42 @@ def opencv_focal(path, board):
     return cv2.calibrateCamera(points, [corners], grey.shape[::-1], np.eye(3), None, flags=OPENCV_AT_ITS_BEST)[1][0, 0]
 
 
+def reference_doubt(points, pixels, size):
+    """Half the width of a 95% interval of each of OpenCV's distortion terms, from leaving out each photo in turn."""
+    terms = [
+        cv2.calibrateCamera(*(own[:out] + own[out + 1 :] for own in (points, pixels)), size, None, None)[2].ravel()
+        for out in range(len(points))
+    ]
+    return 1.96 * np.std(terms, axis=0) * np.sqrt(len(terms) - 1)
+
+
+def held(found, reference, points, pixels, doubt):
+    """Whether each interval holds the reference, by name. The reference's pose is that of the corners in its camera."""
+    matrix, terms = np.array(reference["K"]), np.array(reference["dist_k1_k2_p1_p2_k3"])
+    _, turn, shift = cv2.solvePnP(points, pixels, matrix, terms)
+    pose, stance = studio.Pose(cv2.Rodrigues(turn)[0], shift.ravel()), found.photos[0].targets[0].stance
+    truths = [*matrix[[0, 1, 0, 1], [0, 1, 2, 2]], *([] if found.camera.fisheye else terms)]
+    spans = [(each.name, each.interval, truth) for each, truth in zip(found.parameters, truths, strict=False)]
+    both = [
+        (
+            f"{name} with the reference's doubt",
+            np.mean(span) + np.hypot(np.ptp(span) / 2, own) * np.array([-1, 1]),
+            truth,
+        )
+        for (name, span, truth), own in zip(spans[4:], doubt, strict=False)
+    ]
+    spans += zip("xyz", stance.position_interval, camera_centre(pose), strict=True)
+    angle = rotation_angle(pose.rotation, stance.camera_from_frame.rotation)
+    spans.append(("orientation", (0, stance.orientation_within), angle))
+    return {name: low <= truth <= high for name, (low, high), truth in spans + both}
+
+
 def boards(folder):
-    ours, bare, theirs = [], [], []
+    ours, bare, theirs, holds = [], [], [], defaultdict(list)
     for camera in sorted(path.parent for path in folder.glob("*/board.json")):
         board = studio.Board(*json.loads((camera / "board.json").read_text())["inner_corners"])
-        truth, photos = json.loads((camera / "reference.json").read_text())["K"][0][0], sorted(camera.glob("*.jpg"))
+        reference = json.loads((camera / "reference.json").read_text())
+        truth, photos = reference["K"][0][0], sorted(camera.glob("*.jpg"))
         for photo in photos:
             ours.append(scored(truth, photo, board=board))
             bare.append(scored(truth, studio.load_photo(photo).pixels, board=board))
@@ -86,13 +118,18 @@ def boards(folder):
             [each.astype(np.float32) for each in own]
             for own in zip(*((board.corners[indices], places) for indices, places in seen), strict=True)
         )
-        rms = cv2.calibrateCamera(points, pixels, (together.camera.width, together.camera.height), None, None)[0]
+        size = together.camera.width, together.camera.height
+        rms, doubt = cv2.calibrateCamera(points, pixels, size, None, None)[0], reference_doubt(points, pixels, size)
+        for photo, *corners in zip(photos, points, pixels, strict=True):
+            for name, inside in held(studio.calibrate(photo, board=board), reference, *corners, doubt).items():
+                holds[name].append(inside)
         print(
             f"{camera.name}, {len(photos)} photos together: {together.focal_px / truth - 1:+.2%}, residual "
             f"{together.rms_px:.3f} px (OpenCV on the same corners {rms:.3f}); {seconds:.1f} s"
         )
     for title, rows in (("Boards", ours), ("Boards without EXIF", bare), ("Boards, OpenCV", theirs)):
         report(title, rows)
+    print("Boards, intervals that hold:", "; ".join(f"{name} {sum(own)}/{len(own)}" for name, own in holds.items()))
     return ours
 
 

@@ -65,7 +65,7 @@ def conclude(
     problem, best = solve([subject.sight for subject in subjects], things, lines, guess, choose_lens, progress)
     posterior = Posterior(scan(problem, best, progress), prior)
     final, bundle, measured = final_fit(problem, posterior)
-    camera, draws = bundle.camera, posterior.draws(np.random.default_rng(0))
+    camera, draws = bundle.camera, posterior.draws(problem, np.random.default_rng(0))
     parameters = _parameters(camera, draws.vectors, posterior, measured)
 
     fits = iter(zip(final.views, poses_of(final, bundle), draws.positions, draws.rotations, strict=True))

@@ -31,6 +31,8 @@ class Observations:
     """(n,): points with the same number may share an error that no mode describes. By default, none do."""
     verified: bool = False
     """Whether no point can be a gross mistake, as among a board's corners."""
+    faint_modes: Floats | None = None
+    """(n, 3, f): like `shape_modes`, for flaws that pass for the lens. They are not fitted, and only add doubt."""
 
 
 class Sight(Protocol):

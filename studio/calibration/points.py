@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import eval_legendre
 
 from studio.calibration.board import Board
 from studio.calibration.fitting import bundled, fit, lens_prior, poses_of
@@ -18,6 +19,8 @@ from studio.pose.pnp import pose_from_pairs
 
 WARP, MISPRINT = 0.002, 0.001
 """How far a sheet is from flat, and its print from true, as shares of its size."""
+UNEVEN = 0.0005
+"""How far parts of a print are shifted against each other, as by uneven feed or damp, as a share of its size."""
 CORNER_NOISE = 0.2
 """In pixels."""
 CLICK_NOISE = 1 / 800
@@ -55,7 +58,8 @@ def board_sight(board: Board, indices: Indices, pixels: Floats) -> PointSight:
     """No print is quite true to scale, and no sheet quite flat."""
     low, high = board.corners[[0, -1], :2]
     half = float(np.linalg.norm(high - low)) / 2
-    x, y = ((board.corners[indices, :2] - (low + high) / 2) / half).T
+    offsets = board.corners[indices, :2] - (low + high) / 2
+    x, y = (offsets / half).T
     zero = np.zeros_like(x)
     modes = [(zero, zero, WARP * x**power * y ** (order - power)) for order in (2, 3) for power in range(order + 1)]
     modes += [(MISPRINT * x, -MISPRINT * y, zero), (MISPRINT * y, MISPRINT * x, zero)]
@@ -69,8 +73,15 @@ def board_sight(board: Board, indices: Indices, pixels: Floats) -> PointSight:
             shape_modes=half * np.transpose(modes),
             clusters=clusters,
             verified=True,
+            faint_modes=UNEVEN * half * _ripples(2 * offsets / (high - low)),
         )
     )
+
+
+def _ripples(places: Floats) -> Floats:
+    """(n, 3, 14): smooth shifts within the sheet, of at most 1, at places (n, 2) from −1 to 1."""
+    degrees = [(power, order - power) for order in (2, 3) for power in range(order + 1)]
+    return np.kron(eval_legendre(degrees, places[:, None]).prod(2)[:, None], np.eye(3, 2))
 
 
 def once_each(pairs: Sequence[PointPair]) -> list[PointPair]:

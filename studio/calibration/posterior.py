@@ -7,12 +7,14 @@ import numpy as np
 from scipy.interpolate import Akima1DInterpolator
 from scipy.special import logsumexp
 
+from studio.calibration.bundle import Problem
 from studio.calibration.fitting import usual_focal
 from studio.calibration.intrinsics import FOCAL
-from studio.calibration.lenses import LensKind, lens_kinds
+from studio.calibration.lenses import ASKEW, LensKind, lens_kinds
 from studio.calibration.prior import FocalPrior
-from studio.calibration.profile import Given, Slice
+from studio.calibration.profile import Slice, with_faint_flaws
 from studio.geometry.arrays import Floats
+from studio.geometry.camera import Camera
 
 SAMPLES = 4001
 DRAWS = 2000
@@ -46,7 +48,7 @@ class Posterior:
 
     @cached_property
     def kinds(self) -> list[LensKind]:
-        return lens_kinds(min(self.slices, key=lambda each: each.least).bundle.camera)
+        return lens_kinds(self._best)
 
     @cached_property
     def scanned(self) -> Floats:
@@ -61,7 +63,7 @@ class Posterior:
     @cached_property
     def evidence(self) -> Floats:
         """(kinds, SAMPLES): the logarithm of the chance of each kind of lens and of the photos, by focal length."""
-        costs = [[(each.fitted, each.integrated) for each in row] for row in self._given]
+        costs = [[each.given(kind)[:2] for each in self.slices] for kind in self.kinds]
         fitted, integrated = -Akima1DInterpolator(self.scanned, costs, axis=1)(self.focals).transpose(2, 0, 1)
         fitted += logsumexp(integrated + self.usual, 1, keepdims=True) - logsumexp(
             fitted + self.usual, 1, keepdims=True
@@ -90,11 +92,17 @@ class Posterior:
         """To the logarithm of a focal length."""
         return self.slices[int(np.abs(self.scanned - focal).argmin())]
 
-    def draws(self, generator: np.random.Generator) -> Draws:
+    def draws(self, problem: Problem, generator: np.random.Generator) -> Draws:
+        """At each focal length, the rest also allows for what passes for a shift of the principal point.
+
+        That is a board's faint flaws and a lens that sits askew. One photo cannot measure either.
+        """
+        slices = with_faint_flaws(problem, self.slices)
+        given = [[each.given(kind) for each in slices] for kind in lens_kinds(self._best, ASKEW)]
         kinds, places = np.divmod(generator.choice(self.chances.size, DRAWS, p=self.chances.ravel()), SAMPLES)
         upper = np.searchsorted(self.scanned, self.focals[places]).clip(1, len(self.slices) - 1)
         between = ((self.focals[places] - self.scanned[upper - 1]) / np.diff(self.scanned)[upper - 1])[:, None]
-        means, covariances = (np.array([[each[part] for each in row] for row in self._given]) for part in (2, 3))
+        means, covariances = (np.array([[each[part] for each in row] for row in given]) for part in (2, 3))
         roots, noise = _root(covariances), generator.standard_normal((DRAWS, means.shape[2], 1))
         shakes = generator.standard_normal((DRAWS, 6, 1))
         rest, stands = np.zeros(noise.shape[:2]), np.zeros((len(self.slices[0].follow), DRAWS, 4, 3))
@@ -104,7 +112,7 @@ class Posterior:
             rest += share * drawn
             for number in np.unique(index):
                 own = index == number
-                stands[:, own] += share[own, None] * _stands(self.slices[number], drawn[own], shakes[own])
+                stands[:, own] += share[own, None] * _stands(slices[number], drawn[own], shakes[own])
         return Draws(np.column_stack([self.focals[places], rest]), stands[:, :, 3], stands[:, :, :3])
 
     @cached_property
@@ -112,9 +120,9 @@ class Posterior:
         """(SAMPLES,): the logarithm of how common each focal length is among cameras."""
         return _bell(self.focals, *usual_focal(self.slices[0].bundle.camera))
 
-    @cached_property
-    def _given(self) -> list[list[Given]]:
-        return [[each.given(kind) for each in self.slices] for kind in self.kinds]
+    @property
+    def _best(self) -> Camera:
+        return min(self.slices, key=lambda each: each.least).bundle.camera
 
 
 def _bell(values: Floats, mean: float, sigma: float) -> Floats:

@@ -5,7 +5,7 @@ For the others the Gaussian approximation holds.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -90,6 +90,24 @@ def sliced(problem: Problem, bundle: Bundle, here: Quadratic, least: float) -> S
         follow.append(-solved[:6, 2:])
         slack.append(np.linalg.inv(own)[:6, :6] / view.repeats)
     return Slice(bundle, least, cost, volumes, gradient[1:], hessian[1:, 1:], follow, slack)
+
+
+def with_faint_flaws(problem: Problem, slices: Sequence[Slice]) -> list[Slice]:
+    """The same slices with the faint modes set free too.
+
+    The noise stays as it was measured without them: they would take up some of it, and the rest would seem surer.
+    """
+    views, places = [], []
+    for view in problem.views:
+        seen, count = view.observations, 0
+        if seen.faint_modes is not None and seen.shape_modes is not None:
+            count = seen.faint_modes.shape[2]
+            seen = replace(seen, shape_modes=np.concatenate([seen.faint_modes, seen.shape_modes], axis=2))
+        views.append(replace(view, observations=seen))
+        places.append((count, 0))
+    freed = Problem(views, problem.lines)
+    bundles = [replace(each.bundle, modes=tuple(map(np.pad, each.bundle.modes, places))) for each in slices]
+    return [sliced(freed, own, freed.evaluate(own), each.least) for own, each in zip(bundles, slices, strict=True)]
 
 
 def scan(problem: Problem, best: Bundle, progress: Progress) -> list[Slice]:

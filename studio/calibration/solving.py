@@ -105,8 +105,10 @@ def _counted_once(problem: Problem, bundle: Bundle, things: Sequence[object]) ->
 def _flawed_alike(view: ViewCue, views: float) -> ViewCue:
     """An object differs from its mesh in the same way in all its `views`, so those flaws must not average out."""
     seen = view.observations
+    if seen.faint_modes is not None:
+        seen = replace(seen, faint_modes=seen.faint_modes * np.sqrt(views))
     if seen.verified:
-        return view
+        return replace(view, observations=seen)
     shape, pixel = (None if each is None else each * np.sqrt(views) for each in (seen.shape_modes, seen.pixel_modes))
     return replace(view, observations=replace(seen, shape_modes=shape, pixel_modes=pixel))
 

@@ -9,7 +9,7 @@ import numpy as np
 import yaml
 from scipy.spatial.transform import Rotation
 
-from studio.formats.rig import OPENCV_CONVENTIONS, Rig, one_line, opencv_terms
+from studio.formats.rig import INTERVAL_CONVENTIONS, OPENCV_CONVENTIONS, Rig, one_line, opencv_terms
 from studio.runtime.files import together, write_text
 
 OPTICAL_FRAME = "camera_optical_frame"
@@ -20,13 +20,14 @@ def write_opencv(path: Path, rig: Rig) -> list[Path]:
     model, terms = opencv_terms(camera)
     lens = {
         "status": rig.status,
-        "conventions": OPENCV_CONVENTIONS,
+        "conventions": f"{OPENCV_CONVENTIONS} {INTERVAL_CONVENTIONS}",
         "image_width": camera.width,
         "image_height": camera.height,
         "camera_matrix": camera.matrix.tolist(),
         "distortion_model": model,
         "fisheye_model": camera.fisheye,
         "distortion_coefficients": [terms],
+        **{f"{name}_interval": [interval] for name, interval in rig.intervals.items()},
     }
     lines = ["%YAML:1.0", "---", *_opencv_lines(lens, "")]
     if rig.views:
@@ -35,7 +36,9 @@ def write_opencv(path: Path, rig: Rig) -> list[Path]:
         pose = view.camera_from_frame
         vectors = {"rvec": Rotation.from_matrix(pose.rotation).as_rotvec(), "tvec": pose.translation}
         columns = {name: vector[:, None].tolist() for name, vector in vectors.items()}
-        lines += ["   -", *_opencv_lines(rig.described(view) | columns, " " * 6)]
+        doubts = {"position_interval": list(view.position_interval), "orientation_within": view.orientation_within}
+        known = {name: doubt for name, doubt in doubts.items() if doubt}
+        lines += ["   -", *_opencv_lines(rig.described(view) | columns | known, " " * 6)]
     write_text(path, "\n".join(lines))
     return [path]
 
@@ -96,6 +99,8 @@ def _opencv_lines(entries: dict[str, Any], indent: str) -> list[str]:
             data = ", ".join(f"{number:.16e}" for row in value for number in row)
             body = (f"rows: {len(value)}", f"cols: {len(value[0])}", "dt: d", f"data: [ {data} ]")
             lines += [f"{name}: !!opencv-matrix", *(f"   {line}" for line in body)]
+        elif isinstance(value, float):
+            lines.append(f"{name}: {value:.16e}")
         else:
             text = json.dumps(one_line(value), ensure_ascii=False) if isinstance(value, str) else int(value)
             lines.append(f"{name}: {text}")

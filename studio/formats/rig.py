@@ -1,6 +1,6 @@
 """A calibrated camera with the poses of its photos, as every camera writer takes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from studio.geometry.arrays import Floats
@@ -14,6 +14,10 @@ OPENCV_CONVENTIONS = (
     "camera_from_frame = [R|t] takes points from the named frame to the camera's: x right, y down, z forward. "
     "P = K [R|t] leaves out the distortion. K is in pixels, and the centre of the top-left pixel is (0, 0)."
 )
+INTERVAL_CONVENTIONS = (
+    "An interval holds the true value with a chance of 95%. "
+    "With that chance too, the true orientation is less than orientation_within away, in radians."
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,9 @@ class Placed:
     """The object whose frame it is, or None for the user's world."""
     scaled: bool
     ambiguous: bool
+    position_interval: tuple[tuple[float, float], ...] = ()
+    """Of the camera, along x, y and z of the frame."""
+    orientation_within: float | None = None
 
     @property
     def frame(self) -> str:
@@ -43,6 +50,8 @@ class Rig:
     """Those in the world's frame come first."""
     status: str
     """Starts with NOT_CALIBRATED if the camera is not to be trusted."""
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """By the parameter's name."""
 
     def projection(self, view: Placed) -> Floats:
         """P, (3, 4)."""

@@ -46,7 +46,7 @@ def export_camera(
         raise StudioError(f"{out} was not written, as the camera is not calibrated. {calibration.verdict}")
     views = sorted(filter(None, map(_placed, calibration.photos)), key=lambda view: view.target is not None)
     status = f"{'Calibrated' if calibration.well_determined else NOT_CALIBRATED}. {calibration.verdict}"
-    rig = Rig(calibration.camera, tuple(views), status)
+    rig = Rig(calibration.camera, tuple(views), status, {each.name: each.interval for each in calibration.parameters})
     if format == "json":
         write_text(out, json.dumps(_own_json(calibration, rig), indent=2, default=lambda value: value.tolist()))
         return [out]
@@ -84,15 +84,18 @@ def _placed(photo: "PhotoFit") -> "Placed | None":
     if photo.world:
         anchors = [target for target in photo.targets if target.world_from_object] or photo.targets
         scaled, ambiguous = all(each.scaled for each in anchors), any(each.ambiguous for each in anchors)
-        return Placed(photo.name, photo.world.camera_from_frame, None, scaled, ambiguous)
-    if not photo.targets:
+        stance, name = photo.world, None
+    elif photo.targets:
+        target = photo.targets[0]
+        stance, name, scaled, ambiguous = target.stance, target.name, target.scaled, target.ambiguous
+    else:
         return None
-    target = photo.targets[0]
-    return Placed(photo.name, target.stance.camera_from_frame, target.name, target.scaled, target.ambiguous)
+    doubts = stance.position_interval, stance.orientation_within
+    return Placed(photo.name, stance.camera_from_frame, name, scaled, ambiguous, *doubts)
 
 
 def _own_json(calibration: "Calibration", rig: "Rig") -> dict[str, Any]:
-    from studio.formats.rig import OPENCV_CONVENTIONS, camera_fields
+    from studio.formats.rig import INTERVAL_CONVENTIONS, OPENCV_CONVENTIONS, camera_fields
     from studio.operations.calibrate import calibration_json
 
     views = []
@@ -106,8 +109,7 @@ def _own_json(calibration: "Calibration", rig: "Rig") -> dict[str, Any]:
         "K": printed["K"],
         "status": rig.status,
         "well_determined": calibration.well_determined,
-        "conventions": f"{OPENCV_CONVENTIONS} An interval holds the true value with a chance of 95%. "
-        "With that chance too, the true orientation is less than orientation_within away, in radians.",
+        "conventions": f"{OPENCV_CONVENTIONS} {INTERVAL_CONVENTIONS}",
         **{key: printed[key] for key in ("focal_interval_px", "parameters", "rms_px", "warnings")},
         "views": views,
     }

@@ -30,11 +30,11 @@ def board_pose(camera, generator, tilt, span=0.5):
     return about_centre(rotation.as_matrix(), centre, BOARD.corners.mean(0))
 
 
-def board_scene(camera, pose, generator, lines=(), flaw=0.0):
-    """`flaw` scales the warp and the misprint that a board is expected to have."""
+def board_scene(camera, pose, generator, lines=(), flaw=0.0, shifts=0.0):
+    """`flaw` scales the warp and the misprint that a board is expected to have, and `shifts` move its corners."""
     indices = np.arange(len(BOARD.corners))
     modes = board_sight(BOARD, indices, BOARD.corners[:, :2]).observations.shape_modes
-    corners = BOARD.corners + flaw * modes @ generator.standard_normal(modes.shape[2])
+    corners = BOARD.corners + shifts + flaw * modes @ generator.standard_normal(modes.shape[2])
     pixels = camera.project(pose.apply(corners)) + generator.normal(0, 0.15, (len(corners), 2))
     return Scene("photo", [Subject(board_sight(BOARD, indices, pixels), "board", BOARD.corners[[0, -1]])], lines)
 

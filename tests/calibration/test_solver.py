@@ -80,6 +80,23 @@ def test_intervals_hold_the_truth_and_are_not_idle(generator):
     assert np.mean(np.less(turns, 1)) >= 0.85 and np.median(turns) > 0.2
 
 
+@pytest.mark.parametrize(("ripple", "askew"), [(1.5e-4, 0), (0, 0.0015)])
+def test_what_passes_for_another_principal_point_is_allowed_for(ripple, askew, generator):
+    held = []
+    for _ in range(12):
+        camera = Camera(700, 700, 660, 470, 1280, 960, (-0.3, 0.1, *generator.choice([-askew, askew], 2), -0.02))
+        pose = board_pose(camera, generator, 35, span=0.6)
+        shifts = ripple * np.sin(BOARD.corners[:, [1, 0, 2]] * 22 + generator.uniform(0, 2 * np.pi, 3)) * [1, 1, 0]
+        found = concluded([board_scene(camera, pose, generator, shifts=shifts)])
+        stance = found.photos[0].targets[0].stance
+        turn = Rotation.from_matrix(stance.camera_from_frame.rotation @ pose.rotation.T).magnitude()
+        truths = {"cx": camera.cx, "cy": camera.cy, "p1": camera.terms[2], "p2": camera.terms[3]}
+        held += [holds(each.interval, truths[each.name]) for each in found.parameters if each.name in truths]
+        held.append(turn < stance.orientation_within)
+        assert np.ptp(found.parameters[2].interval) < 60
+    assert np.mean(held) >= 0.93
+
+
 def test_a_board_that_faces_the_camera_gives_advice_and_no_answer(generator):
     found = concluded([board_scene(PLAIN, board_pose(PLAIN, generator, 0), generator)])
     assert not found.well_determined and not found.parameters[0].measured

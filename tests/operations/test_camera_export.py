@@ -59,6 +59,21 @@ def test_opencv_reads_its_yaml(tmp_path, camera):
     assert [view.getNode(name).string() for name in ("photo", "unit")] == [NAME, "metres"]
 
 
+def test_the_opencv_yaml_holds_every_interval(tmp_path):
+    spans = {"fx": (590, 610), "cy": (220.5, 240), "k1": (-1e-5, 0.2)}
+    placed = replace(photo(pose=ELSEWHERE), world=replace(stance(POSE), orientation_within=0.02))
+    parameters = tuple(Parameter(name, 0, span, True) for name, span in spans.items())
+    found = replace(calibrated(STANDARD, placed, photo("b.jpg")), parameters=parameters)
+    (path,) = export_camera(found, tmp_path / "camera.yml")
+    file = cv2.FileStorage(str(path), cv2.FILE_STORAGE_READ)
+    view, older = (file.getNode("views").at(index) for index in range(2))
+    for name, span in spans.items():
+        assert_allclose(file.getNode(f"{name}_interval").mat(), [span])
+    assert_allclose(view.getNode("position_interval").mat(), placed.world.position_interval)
+    assert view.getNode("orientation_within").real() == 0.02 and older.getNode("orientation_within").empty()
+    assert read_any_camera(path) == STANDARD
+
+
 @pytest.mark.parametrize(
     ("camera", "model"), [(STANDARD, "plumb_bob"), (RATIONAL, "rational_polynomial"), (FISHEYE, "equidistant")]
 )
