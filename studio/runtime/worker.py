@@ -21,6 +21,7 @@ from typing import Any, Generic, TypeVar
 
 from studio.runtime import faults, scratch
 from studio.runtime.errors import Cancelled, StudioError
+from studio.runtime.pace import Pace
 from studio.runtime.progress import Progress
 
 T = TypeVar("T")
@@ -80,6 +81,8 @@ class Worker:
         self._child: tuple[BaseProcess, Connection] | None = None
         self._patience = PATIENCE
         self._unfinished: list[Path] = []
+        self._news: list[tuple[str, Any]] = []
+        """The running job's messages that wait for their turn. Its last one does not wait."""
         self._thread = threading.Thread(target=self._supervise, name="worker", daemon=True)
         self._thread.start()
 
@@ -121,10 +124,11 @@ class Worker:
                 death = WorkerDied(f"{message} Try again.")
                 name = getattr(getattr(job.function, "func", job.function), "__name__", "unnamed")
                 death.details = f"{message}\nJob: {name}. Stage: {job.stage or 'none'}.\n{faults.logged_since(logged)}"
-                self._post(partial(self._deliver, job, "error", death))
+                self._news.append(("error", death))
             except Exception:
                 self._end_child()
-                self._post(partial(self._deliver, job, "error", JobFault(traceback.format_exc())))
+                self._news.append(("error", JobFault(traceback.format_exc())))
+            self._post_news(job)
             if self._background:
                 self._end_child()
         self._end_child()
@@ -135,7 +139,7 @@ class Worker:
         _, pipe = self._child = self._child or self._start_child()
         self._flags.cancelled = False
         pipe.send(job.function)
-        wanted_until = time.monotonic()
+        wanted_until, pace = time.monotonic(), Pace()
         while not job.cancelled or time.monotonic() - wanted_until < self._patience:
             if job.cancelled:
                 self._flags.cancelled = True
@@ -146,11 +150,19 @@ class Worker:
                 if kind == "scratch":
                     self._unfinished.append(value)
                     continue
-                self._post(partial(self._deliver, job, kind, value))
+                self._news.append((kind, value))
                 if kind not in ("report", "preview"):
                     self._unfinished.clear()
                     return
+            if self._news and pace.take_turn():
+                self._post_news(job)
         self._end_child()
+
+    def _post_news(self, job: Job[Any]) -> None:
+        news, self._news = self._news, []
+        # A post each, so that a callback which fails does not lose the result after it.
+        for kind, value in news:
+            self._post(partial(self._deliver, job, kind, value))
 
     def _start_child(self) -> tuple[BaseProcess, Connection]:
         ours, theirs = self._context.Pipe()
