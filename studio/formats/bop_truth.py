@@ -10,6 +10,7 @@ from pydantic import AliasChoices, BaseModel, Field, FiniteFloat
 
 from studio.formats.bop import MILLIMETRE, pose_from, read_json, scene_folders
 from studio.formats.failures import reading
+from studio.formats.folders import MANIFEST
 from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Axis, Symmetries
 from studio.runtime.errors import StudioError
@@ -51,6 +52,10 @@ class _ModelEntry(BaseModel):
     symmetries_continuous: list[_AxisEntry] = []
 
 
+class _Manifest(BaseModel):
+    objects: dict[int, str] = {}
+
+
 class _TargetEntry(BaseModel):
     scene_id: int
     im_id: int = Field(validation_alias=AliasChoices("im_id", "image_id"))
@@ -87,6 +92,13 @@ def read_model_infos(dataset: Path) -> dict[int, ModelInfo]:
     with reading(path):
         entries = read_json(path, dict[int, _ModelEntry]) if path.exists() else {}
         return {key: ModelInfo(entry.diameter * MILLIMETRE, _symmetries(key, entry)) for key, entry in entries.items()}
+
+
+def read_object_names(dataset: Path) -> dict[int, str]:
+    """By object id; empty unless the dataset is an export of ours, since BOP itself has no names."""
+    path = dataset / MANIFEST
+    with reading(path):
+        return read_json(path, _Manifest).objects if path.exists() else {}
 
 
 def read_targets(path: Path) -> Counter[tuple[int, int, int]]:

@@ -8,6 +8,9 @@ from studio.formats.suffixes import PHOTO_SUFFIXES
 from studio.runtime.errors import StudioError
 from studio.runtime.files import write_text
 
+MANIFEST = "pose-studio-export.json"
+"""Marks a folder as an export, and gives the original names."""
+
 
 def is_vacant(path: Path) -> bool:
     """Whether nothing, or an empty folder, is there."""

@@ -31,6 +31,7 @@ BY_COLUMNS = {
     "lines": ("line", "u", "v"),
 }
 BY_KEY = {b"nmarkers": "dictionary", b'"category_id"': "detections"}
+BOP_SIGNS = "models/models_info.json", "*/*/scene_camera.json"
 COLMAP_CAMERA = re.compile(r"^(# Camera list|\s*\d+ +[A-Z_]{3,} +\d+ +\d+ )", re.MULTILINE)
 
 
@@ -38,6 +39,8 @@ def kind_of(path: Path) -> str:
     """A value of the tables above, or "camera". The file may still be damaged."""
     with reading(path):
         if path.is_dir():
+            if any(next(path.glob(pattern), None) for pattern in BOP_SIGNS):
+                raise StudioError("it is a BOP dataset. 'studio import' makes a project of it")
             return "camera"
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)

@@ -10,7 +10,7 @@ from pathlib import Path
 from studio.formats.bop_writer import write_bop
 from studio.formats.coco import write_coco
 from studio.formats.dataset import Dataset, Frame, Instance, Shape
-from studio.formats.folders import is_vacant, write_json
+from studio.formats.folders import MANIFEST, is_vacant, write_json
 from studio.formats.photo import read_photo_header
 from studio.formats.singleshotpose import write_singleshotpose
 from studio.formats.tables import write_labels_csv, write_labels_json
@@ -32,7 +32,6 @@ WRITERS: dict[str, Callable[[Path, Dataset], None]] = {
     "json": write_labels_json,
     "csv": write_labels_csv,
 }
-MANIFEST = "pose-studio-export.json"
 
 
 @dataclass(frozen=True)

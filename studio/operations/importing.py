@@ -28,7 +28,7 @@ def import_dataset(
         raise StudioError(f"{out} is not a project, so it is not overwritten. Choose another name.")
     progress.report("Reading the dataset")
     images, truths = bop.read_test_images(dataset, split), bop_truth.read_truths(dataset, split)
-    infos = bop_truth.read_model_infos(dataset)
+    infos, names = bop_truth.read_model_infos(dataset), bop_truth.read_object_names(dataset)
     object_ids = {truth.object_id for image in images for truth in truths.get((image.scene_id, image.image_id), ())}
     object_ids.update(bop.object_ids(dataset))
 
@@ -38,7 +38,8 @@ def import_dataset(
         progress.report(f"Reading {path.name}", len(meshes) / len(object_ids))
         symmetries = infos[object_id].symmetries if object_id in infos else None
         digest, colour = load_mesh(path, "mm").digest, next_colour(meshes.values())
-        meshes[object_id] = MeshRecord(path.stem, path, "mm", digest, colour, symmetries, object_id)
+        name = names.get(object_id) or path.stem
+        meshes[object_id] = MeshRecord(name, path, "mm", digest, colour, symmetries, object_id)
 
     cameras: dict[Camera, CameraRecord] = {}
     records: list[Record] = []

@@ -16,6 +16,7 @@ from studio.geometry.symmetry import Axis, Symmetries
 from studio.operations import projects, silhouettes
 from studio.operations.exporting import ExportReport, export
 from studio.operations.importing import import_dataset
+from studio.operations.inspecting import inspect_file
 from studio.rendering.model import Model, Surfaces
 from studio.runtime.errors import Cancelled, StudioError
 from studio.runtime.progress import Progress
@@ -72,6 +73,12 @@ def test_bop_round_trip_keeps_ids_order_poses_and_symmetries(bench, out, tmp_pat
         )
     with pytest.raises(StudioError, match="already exists"):
         import_dataset(out, tmp_path / "again.studio")
+    assert mesh.name == bench.mesh.name
+    (out / "pose-studio-export.json").unlink()
+    (mesh,) = projects.read_document(import_dataset(out, tmp_path / "foreign.studio")).meshes.values()
+    assert mesh.name == "obj_000012"
+    with pytest.raises(StudioError, match=r"is a BOP dataset\. 'studio import'"):
+        inspect_file(out)
 
 
 def test_unknown_symmetries_are_detected(bench, out):
