@@ -70,7 +70,12 @@ class Session:
     @property
     def folder(self) -> Path:
         """Where to suggest that new files go."""
-        return Path.home() if self.unnamed else self.project.path.parent
+        if not self.unnamed:
+            return self.project.path.parent
+        # The sample's photo is in the data folder, where nobody would look.
+        if self.photo and not self.photo.path.is_relative_to(data_folder().resolve()):
+            return self.photo.path.parent
+        return Path.home()
 
     @property
     def stem(self) -> str:
