@@ -53,17 +53,19 @@ void main() {
     // to a fraction of a pixel, and their summed directions are its normal times its length. The windows overlap.
     vec2 outward = vec2(0.0);
     vec4 crossings = vec4(0.0);
+    float row[CELL + 3];
+    for (int x = -1; x <= CELL + 1; x++) row[x + 1] = tile_texel(geometry, tile, corner + ivec2(x, -1)).w;
     for (int y = -1; y <= CELL; y++) {
-        float depth = tile_texel(geometry, tile, corner + ivec2(-1, y)).w;
         for (int x = -1; x <= CELL; x++) {
-            vec2 next = vec2(tile_texel(geometry, tile, corner + ivec2(x + 1, y)).w,
-                             tile_texel(geometry, tile, corner + ivec2(x, y + 1)).w);
+            float depth = row[x + 1];
+            vec2 next = vec2(row[x + 2], tile_texel(geometry, tile, corner + ivec2(x, y + 1)).w);
             vec2 leaves = (sign(depth) - sign(next)) * window(x) * window(y);
             outward += leaves;
             crossings += abs(leaves.x) * vec4(vec2(x, y) + vec2(0.5, 0.0), depth + next.x, 1.0)
                        + abs(leaves.y) * vec4(vec2(x, y) + vec2(0.0, 0.5), depth + next.y, 1.0);
-            depth = next.x;
+            row[x + 1] = next.y;
         }
+        row[CELL + 2] = tile_texel(geometry, tile, corner + ivec2(CELL + 1, y + 1)).w;
     }
     float span = length(outward);
     vec3 middle = crossings.w > 0.0 ? crossings.xyz / crossings.w + vec3(corner, 0.0) : vec3(0.0, 0.0, 1.0);

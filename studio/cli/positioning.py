@@ -35,7 +35,7 @@ def locate(
     if missing := [photo for photo in photos if not photo.is_file()]:
         raise StudioError(f"There is no photo {missing[0]}.")
     with progress_bar() as progress:
-        locator = studio.Locator(project, networks=networks, progress=progress)
+        locator = studio.Locator(project, networks=networks, warm=False, progress=progress)
         for index, photo in enumerate(photos):
             progress.report(f"Locating {photo.name}", index / len(photos))
             found[str(photo)] = locator.locate(photo, camera=given)

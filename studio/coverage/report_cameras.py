@@ -18,7 +18,7 @@ from studio.formats.document import RULE, SMALL, STRONG, Heading, Picture, Style
 from studio.geometry.arrays import Pixels
 from studio.runtime.progress import Progress
 
-VIEW_WIDTH = 640
+VIEW_WIDTH = 480
 TALLEST = 142
 MOST_ZONES = 6
 KEY = [("Seen, and lost without it", BLIND), ("Also seen", MET), ("Unverified", UNVERIFIED)]

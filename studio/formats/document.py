@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from PIL import Image
+from reportlab import rl_config
 from reportlab.lib.colors import Color
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.utils import ImageReader
@@ -22,6 +23,9 @@ INK, MUTED, RULE, TINT, WHITE = (26, 34, 48), (98, 108, 122), (210, 215, 222), (
 ACCENT = (20, 84, 140)
 LEADING = 1.4
 GAP = 10
+
+# Streams stay binary: turning pictures into text is slow in Python, and adds a quarter to their size.
+rl_config.useA85 = 0
 
 
 def paint(colour: Colour) -> Any:

@@ -8,7 +8,7 @@ from studio.calibration.result import Calibration
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.pose.result import Fit, Step
-from studio.project.records import Label, MeshRecord, PhotoRecord
+from studio.project.records import Label, MeshRecord, PackedMask, PhotoRecord
 from studio.runtime.progress import Progress
 
 REST_CHECK = 0.02
@@ -28,6 +28,8 @@ class Request:
     refine: bool
     rest: float
     """Seconds to wait first, in which a further key press cancels the job before it has cost anything."""
+    boxed: bool = False
+    """Whether the mask has just come from a box alone. The fit may then mend it."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Fitted:
     history: tuple[Step, ...]
     camera: tuple[Camera, str, Calibration | None] | None
     """The one that was found, its source and its calibration, if the request had none."""
+    mended: PackedMask | None = None
 
 
 def fit_pose(request: Request, *, progress: Progress) -> Fitted:
@@ -50,14 +53,16 @@ def fit_pose(request: Request, *, progress: Progress) -> Fitted:
     from studio.operations.estimate import estimate
     from studio.operations.inputs import load_mesh
 
-    mask = label.mask.unpack(photo.width, photo.height) if label.mask else None
+    boxed = request.boxed
+    mask = label.mask.unpack(photo.width, photo.height) if label.mask and not boxed else None
     others = [(load_mesh(other.source, other.unit), pose) for other, pose in request.others]
     found = estimate(
         photo.path, mesh.source, unit=mesh.unit, camera=request.camera, mask=mask, start=start, pairs=label.pairs,
         others=others, symmetries=mesh.symmetries, weights=request.weights, refine=request.refine,
-        trace=request.refine, progress=progress,
+        box=label.prompt.box if boxed else None, trace=request.refine, progress=progress,
     )  # fmt: skip
     # Scoring leaves the user's pose as it is, to the last bit.
     pose = start if start and not request.refine else found.camera_from_object
     camera = None if request.camera else (found.camera, found.camera_source, found.calibration)
-    return Fitted(Fit(pose, found.confidence, found.dice, found.colour_mse), found.alternatives, found.history, camera)
+    fit, mended = Fit(pose, found.confidence, found.dice, found.colour_mse), found.mask_mended
+    return Fitted(fit, found.alternatives, found.history, camera, PackedMask.pack(found.mask) if mended else None)

@@ -53,6 +53,8 @@ class Estimate(Fit):
     """What gave the camera, if none was given."""
     outside_photo: float = 0.0
     """The share of the object's surface that lies beyond the photo's border."""
+    mask_mended: bool = False
+    """Whether the box's first mask held something else, and was made again from the mesh's colours."""
 
     def to_json(self) -> dict[str, Any]:
         return fit_json(self) | {
@@ -63,6 +65,7 @@ class Estimate(Fit):
             "camera_source": self.camera_source,
             "calibration": self.calibration and calibration_json(self.calibration),
             "outside_photo": self.outside_photo,
+            "mask_mended": self.mask_mended,
             "started_from": self.started_from,
             "alternatives": [fit_json(fit) for fit in self.alternatives],
         }
@@ -162,7 +165,7 @@ def estimate(
             fits = search(sighting)
     mask = sighting.mask
     if not starts:
-        fits = [doubted_if_cut(fit, mask) for fit in fits]
+        fits = doubted_if_cut(fits, mask)
     if refine and not starts and fits[0].confidence < CLEAR:
         mended = None
         if drawn_box and only_boxed:
@@ -181,6 +184,7 @@ def estimate(
         started_from="the point pairs" if solvable else "the given start" if starts else origin,
         history=tuple(history),
         calibration=calibration,
+        mask_mended=mask is not sighting.mask,
         outside_photo=share_outside(shape, chosen, fits[0].camera_from_object),
     )
 

@@ -36,10 +36,18 @@ SMALLEST_SIDE, LONGEST_SHAPE = 32, 8
 
 
 class Locator:
-    """A project's venue, landmarks and detectors, loaded once. It takes one photo at a time."""
+    """A project's venue, landmarks and detectors, loaded once. It takes one photo at a time.
+
+    With `warm`, it rehearses a search, so that the first photo is answered as quickly as the rest.
+    """
 
     def __init__(
-        self, project: PathLike | Document, *, networks: PathLike | None = None, progress: Progress = SILENT
+        self,
+        project: PathLike | Document,
+        *,
+        networks: PathLike | None = None,
+        warm: bool = True,
+        progress: Progress = SILENT,
     ) -> None:
         from studio.positioning.locate import Scene
 
@@ -75,7 +83,8 @@ class Locator:
         self.scene = Scene(sightlines, record.goals.zones, self.landmarks, (*sought, *markers, *maps.values()), places)
         self.meshes = tuple(map(self.scene.mesh_of, places))
         """Of each landmark. A marker's is its sheet, and a map's its coarse mesh."""
-        self.scene.warm_up(progress)
+        if warm:
+            self.scene.warm_up(progress)
 
     @serial_algebra()
     def locate(
@@ -122,7 +131,8 @@ def locate(
     progress: Progress = SILENT,
 ) -> Location:
     """For one photo. For more, keep a `Locator`."""
-    return Locator(project, networks=networks, progress=progress).locate(photo, camera=camera, focal_px=focal_px)
+    locator = Locator(project, networks=networks, warm=False, progress=progress)
+    return locator.locate(photo, camera=camera, focal_px=focal_px)
 
 
 def location_json(location: Location) -> dict[str, Any]:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 CLEAR = 0.4
 """From this confidence a pose needs no second look."""
+SURE = 0.6
+"""From this confidence after a second look, the mended mask is not tried."""
 EARLIER, FRESH = 3, 16
 """The starts of a second search: poses from the first, and templates."""
 
@@ -57,11 +59,11 @@ def second_look(
     def searched(seen: Sighting) -> tuple[list[Fit], Mask]:
         found = estimator_for(mesh).search(seen, progress, hints).from_guesses(earlier, FRESH)
         found = judged_on(hints.support, mesh, found) if hints.support else found
-        return [doubted_if_cut(each, seen.mask) for each in found], seen.mask
+        return doubted_if_cut(found, seen.mask), seen.mask
 
     news = hints.support or (hints.box and Span.of(hints.box, sighting))
     results = [searched(sighting) if news else (fits, sighting.mask)]
-    if mended is not None:
+    if mended is not None and results[0][0][0].confidence < SURE:
         results.append(searched(Sighting(sighting.pixels, sighting.camera, mended).behind(sighting.hidden)))
     return max(results, key=lambda result: result[0][0].confidence)
 

@@ -50,7 +50,8 @@ class _Alone:
 
     def revised(self, fits: list[Fit], mask: Mask) -> Estimate:
         outside = share_outside(self.mesh, self.first.camera, fits[0].camera_from_object)
-        return replace(self.first, **vars(fits[0]), alternatives=tuple(fits[1:]), mask=mask, outside_photo=outside)
+        changes = {"mask": mask, "mask_mended": mask is not self.first.mask, "outside_photo": outside}
+        return replace(self.first, **vars(fits[0]) | changes, alternatives=tuple(fits[1:]))
 
 
 @serial_algebra()
@@ -124,7 +125,7 @@ def _helped(pixels: Pixels, objects: list[_Alone], progress: Progress) -> dict[_
         for each, pose in zip(clear, poses, strict=True):
             measured = estimator_for(each.mesh).search(sightings[each], SILENT).from_pose(pose, refine=False)[0]
             fits = judged_on(support, each.mesh, [replace(measured, confidence=each.first.confidence), *each.fits[1:]])
-            revised[each] = each.revised([doubted_if_cut(fit, each.first.mask) for fit in fits], each.first.mask)
+            revised[each] = each.revised(doubted_if_cut(fits, each.first.mask), each.first.mask)
     for done, each in enumerate(doubtful):
         hints = Hints(each.symmetries or symmetries_of(each.mesh), support=support, box=each.box)
         share = Share(progress, "Searching on the table" if support else "Searching again", done, len(doubtful))

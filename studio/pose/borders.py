@@ -10,7 +10,7 @@ from studio.geometry.camera import Camera
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
 from studio.geometry.sampling import surface_samples
-from studio.pose.result import TRUSTED, Fit
+from studio.pose.result import TRUSTED, Fit, in_order
 
 LEAST_DICE = 0.85
 """The search may miss the pose of an object that lies mostly outside. It then takes the rest of the mesh for hidden."""
@@ -23,9 +23,9 @@ def share_outside(mesh: Mesh, camera: Camera, camera_from_object: Pose) -> float
     return 1 - float(camera.sees(camera_from_object.apply(_samples(mesh))).mean())
 
 
-def doubted_if_cut(fit: Fit, mask: Mask) -> Fit:
-    """For a pose that was found with no start. If the mask reaches the border, the pose must match its outline."""
-    return _doubted_below(fit, LEAST_DICE) if _reaches_border(mask) else fit
+def doubted_if_cut(fits: list[Fit], mask: Mask) -> list[Fit]:
+    """For poses that were found with no start. If the mask reaches the border, a pose must match its outline."""
+    return in_order(_doubted_below(fit, LEAST_DICE) for fit in fits) if _reaches_border(mask) else fits
 
 
 def doubted_if_detected_cut(fit: Fit, mask: Mask, mesh: Mesh, camera: Camera) -> Fit:

@@ -1,6 +1,7 @@
 """What pose estimation returns, and what it shows on the way."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -21,6 +22,14 @@ class Fit:
     """Overlap of the rendered silhouette and the mask, from 0 to 1. None if the mask was drawn from the pose."""
     colour_mse: float
     """Mean squared difference between the photo and the render under fitted light, with colours from 0 to 1."""
+
+
+def in_order(fits: Iterable[Fit]) -> list[Fit]:
+    """With each runner-up less confident than the fit before it: the order comes from more evidence than theirs."""
+    ordered = list[Fit]()
+    for fit in fits:
+        ordered.append(replace(fit, confidence=min(fit.confidence, 0.99 * ordered[-1].confidence)) if ordered else fit)
+    return ordered
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from studio.geometry.pairs import PointPair, pair_arrays
 from studio.geometry.pose import Pose, about_centre
 from studio.geometry.symmetry import Symmetries
 from studio.pose.ranking import confidence, distinct, score
-from studio.pose.result import Fit, Step
+from studio.pose.result import Fit, Step, in_order
 from studio.pose.spanning import Span
 from studio.pose.support import Support, SupportCue, stances_of
 from studio.pose.templates import Templates
@@ -35,6 +35,8 @@ COARSE = Level(size=32, margin=0.3, tolerances=(3, 2, 1.3), depth_change=0.015, 
 WIDE = replace(COARSE, margin=0.5, tolerances=(8, 5, 3, 2, 1.3), depth_change=0.025)
 """For a start that the user gives, which may lie beside the mask."""
 MIDDLE = Level(size=64, margin=0.2, tolerances=(3, 2, 1.5), depth_change=0.02, edges=0.5, colour=0.2, settling=3)
+BRIEF = replace(MIDDLE, settling=1)
+"""For a shortlist, of which the best go on."""
 FINE = Level(size=200, margin=0.04, tolerances=(3, 2), depth_change=0.03, edges=1.5, colour=0.3, settling=3)
 JUDGED_SIZE = 96
 MOST_ZOOM = 2.0
@@ -122,7 +124,7 @@ class Search:
             self._show(poses[0])
             poses, scores = self._ranked(poses, COARSE)
             close = int(np.count_nonzero(scores >= scores[0] - SHORTLIST_GAP))
-            poses, scores = self._ranked(poses[: np.clip(close, OFFERED, SHORTLIST)], MIDDLE)
+            poses, scores = self._ranked(poses[: np.clip(close, OFFERED, SHORTLIST)], BRIEF)
             close = min(int(np.count_nonzero(scores >= scores[0] - FINALIST_GAP)), FINALISTS)
             leads = scores[0] - scores[close:]
             if close == 1:
@@ -210,12 +212,9 @@ class Search:
         poses_in_camera = self._sighting.view_from_camera.inverse() @ poses
         view = self._sighting.view(JUDGED_SIZE, 0.05, including=poses_in_camera[0].apply(self._model.mesh.hull))
         evidence = self._evidence(Comparison(self._model, view, len(poses)), poses, JUDGED_SIZE)
-        # The order comes from finer views than this one, so no runner-up is more certain than the pose before it.
-        confidences = np.minimum.accumulate(
-            confidence(evidence, lead) * np.exp(-DOUBT_OF_SHORT * self._shortfall(poses))
-        )
+        confidences = confidence(evidence, lead) * np.exp(-DOUBT_OF_SHORT * self._shortfall(poses))
         numbers = zip(confidences.tolist(), evidence.dice.tolist(), evidence.colour_mse.tolist(), strict=True)
-        return [Fit(poses_in_camera[index], *values) for index, values in enumerate(numbers)]
+        return in_order(Fit(poses_in_camera[index], *values) for index, values in enumerate(numbers))
 
     def _show(self, pose: Pose) -> None:
         if self._trace:

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from studio.geometry.arrays import Floats
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
-from studio.pose.result import Fit
+from studio.pose.result import Fit, in_order
 from studio.pose.support import DISTANCE, Support, stances_of
 
 ODD = 4.0
@@ -40,8 +40,7 @@ def judged_on(support: Support, mesh: Mesh, fits: Sequence[Fit]) -> list[Fit]:
     tilts = np.arccos((support.up @ poses.rotation @ ups.T).max(1).clip(-1, 1))
     gaps = np.abs(_to_touch(support, mesh, poses)) * np.linalg.norm(poses.apply(mesh.centre), axis=1) / mesh.radius
     odds = 0.5 * logit([fit.confidence for fit in fits]) + 1.5 - 6 * tilts.clip(0, LEANS) - 4 * gaps.clip(0, FLOATS)
-    confidences = np.minimum.accumulate(expit(odds)).tolist()
-    return [replace(fit, confidence=value) for fit, value in zip(fits, confidences, strict=True)]
+    return in_order(replace(fit, confidence=value) for fit, value in zip(fits, expit(odds).tolist(), strict=True))
 
 
 def _to_touch(support: Support, mesh: Mesh, poses: Pose) -> Floats:

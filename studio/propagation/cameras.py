@@ -20,7 +20,8 @@ LARGEST_SIDE = 1400
 DOUBLED_UP_TO = 900
 """SIFT looks at a picture with a shorter longest side at twice its size."""
 FEATURES = 1500
-EXHAUSTIVE_UP_TO = 60
+FEW, EXHAUSTIVE_UP_TO = 16, 60
+"""All pairs of so many photos are matched: at once, and if neighbours alone leave a photo out."""
 BATCH = 8
 """Photos between two reports of progress."""
 
@@ -50,12 +51,15 @@ def recover_cameras(shots: Sequence[Shot], progress: Progress) -> list[Scene]:
         database = scratch / "features.db"
         _find_features(colmap, database, named, progress)
         progress.report("Matching the photos")
-        if len(shots) <= EXHAUSTIVE_UP_TO:
-            colmap.match_exhaustive(database)
-        else:
+        models = []
+        if len(shots) > FEW:
             # Each photo meets those 1, 2, 4 … places on.
             colmap.match_sequential(database, pairing_options={"overlap": 7, "quadratic_overlap": True})
-        models = mapped(database, mapping_options(), len(shots), progress)
+            models = mapped(database, mapping_options(), len(shots), progress)
+        if len(shots) <= EXHAUSTIVE_UP_TO and all(model.num_reg_images() < len(shots) for model in models):
+            progress.report("Matching all pairs of photos")
+            colmap.match_exhaustive(database)
+            models = mapped(database, mapping_options(), len(shots), progress)
     scenes = [_scene(model, named) for model in models]
     return sorted(scenes, key=lambda scene: -len(scene.camera_from_world))
 

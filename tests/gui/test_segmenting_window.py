@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from studio.formats.camera import read_camera
 from studio.formats.mask import read_mask
+from studio.formats.photo import read_photo, write_picture
 
 
 def test_a_box_gives_a_pose_and_a_click_gives_a_new_mask_and_pose(start):
@@ -32,3 +34,21 @@ def test_a_box_gives_a_pose_and_a_click_gives_a_new_mask_and_pose(start):
     user.settle()
     assert len(user.label.prompt.include) == 1 and not user.label.prompt.exclude
     assert user.label.dice > 0.9 and user.workspace.loading.rendered
+
+
+def test_a_box_around_an_object_behind_a_post_gets_its_mask_mended(start, sample, segmenter_weights):
+    user = start()
+    pixels, (x, y, width, height) = read_photo(sample.photo).pixels.copy(), sample.box
+    post = np.s_[round(y) : round(y + height), round(x + 0.36 * width) : round(x + 0.64 * width)]
+    pixels[post] = 200, 40, 190
+    write_picture(user.home / "post.png", pixels)
+    user.drop(sample.mesh, user.home / "post.png")
+    user.settle()
+    user.workspace.labelling.set_camera(*read_camera(sample.camera, *pixels.shape[1::-1]), False)
+    user.drag(*sample.box.corners[[0, 2]])
+    user.wait(lambda: user.label and user.label.mask)
+    assert user.mask[post].mean() > 0.5
+    user.settle()
+    assert user.mask[post].mean() < 0.1 and user.label.confidence > 0.5
+    user.press("Ctrl+Z")
+    assert user.label is None

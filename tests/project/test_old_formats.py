@@ -12,11 +12,13 @@ from studio.geometry.camera import Camera
 from studio.geometry.pairs import PointPair
 from studio.geometry.pose import Pose
 from studio.geometry.symmetry import Axis, Symmetries
+from studio.operations.calibrate import calibration_json
 from studio.operations.landmarks import add_landmark
 from studio.operations.projects import remove_mesh
 from studio.pose.result import Fit
 from studio.positioning.landmarks import Landmark, Sign
 from studio.positioning.printed import PrintedMarker
+from studio.positioning.scanned import ScannedObject
 from studio.project.masks import PackedMask
 from studio.project.project import Edit, Project, read_document
 from studio.project.records import (
@@ -103,3 +105,15 @@ def test_a_format_2_project_keeps_its_landmarks_and_takes_markers(tmp_path):
     assert list(read_document(path).landmarks.values()) == [marker]
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("PRAGMA user_version").fetchone()[0] > 2
+
+
+def test_a_format_3_project_keeps_its_calibration_marker_and_map(tmp_path):
+    with Project(restored(tmp_path, "format_3.sql")) as project:
+        camera, photo, _, marker, scanned = records(project.document)
+        low, high = camera.calibration.focal_interval_px
+        assert low < 600 < high and camera.camera == camera.calibration.camera and photo.camera_id == camera.id
+        assert calibration_json(camera.calibration)["focal_interval_px"] == [low, high]
+        assert marker.marker == PrintedMarker("4X4_50", 3, 0.1) and marker.landmark == Landmark("Door", POSE)
+        assert scanned.scanned == ScannedObject(tmp_path / "carton.map", "0123abcd", ((0, 0, 0), (0.1, 0.2, 0.3)))
+        project.undo()
+        assert records(project.document) == [camera, photo]

@@ -201,19 +201,29 @@ class Labelling:
 
     def _segment(self, label: Label, step: int | None, spare: PackedMask | None = None) -> None:
         path, weights = self._session.document.photos[label.photo_id].path, self._session.settings.weights_folder
-        self._start_masking(label, partial(jobs.find_mask, path, label.prompt, weights, spare), step)
+        boxed = not (spare or label.prompt.include or label.prompt.exclude)
+        self._start_masking(label, partial(jobs.find_mask, path, label.prompt, weights, spare), step, boxed=boxed)
 
-    def _start_masking(self, label: Label, function: Callable[..., PackedMask | None], step: int | None) -> None:
+    def _start_masking(
+        self, label: Label, function: Callable[..., PackedMask | None], step: int | None, *, boxed: bool = False
+    ) -> None:
         def masked(now: Label, mask: PackedMask | None) -> None:
             changed = replace(now.without_pose(), mask=mask)
             joined = self._session.project.apply(Edit("find mask", put=[changed], continues=step))
             if mask:
-                self._fit(changed, joined)
+                self._fit(changed, joined, boxed=boxed)
 
         self._runs.start(label, function, masked)
 
     def _fit(
-        self, label: Label, step: int | None, start: Pose | None = None, *, refine: bool = True, rest: float = 0
+        self,
+        label: Label,
+        step: int | None,
+        start: Pose | None = None,
+        *,
+        refine: bool = True,
+        rest: float = 0,
+        boxed: bool = False,
     ) -> None:
         session, document = self._session, self._session.document
         photo, mesh = document.photos[label.photo_id], document.meshes[label.mesh_id]
@@ -221,6 +231,7 @@ class Labelling:
 
         def fitted(now: Label, result: Fitted) -> None:
             changed = now.with_fit(result.fit, now.alternatives if start else result.alternatives)
+            changed = replace(changed, mask=result.mended or now.mask)
             if now.accepted and result.fit.camera_from_object != now.camera_from_object:
                 if label.accepted:
                     changed = replace(changed, accepted=False)
@@ -242,5 +253,5 @@ class Labelling:
             if other.accepted or (other.confidence or 0) >= TRUSTED
         )
         weights = session.settings.weights_folder
-        request = Request(photo, mesh, camera.camera if camera else None, label, others, weights, start, refine, rest)
+        request = Request(photo, mesh, camera and camera.camera, label, others, weights, start, refine, rest, boxed)
         self._runs.start(label, partial(fit_pose, request), fitted)

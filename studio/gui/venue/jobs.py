@@ -138,9 +138,9 @@ def scanned_shape(scanned: ScannedObject | Path, *, progress: Progress) -> tuple
 
 def locate(project: Path, photo: Path, *, progress: Progress) -> Location:
     progress.report(f"Locating {photo.name}")
-    from studio.operations.locating import Locator
+    from studio.operations import locating
 
-    return Locator(project, progress=progress).locate(photo)
+    return locating.locate(project, photo, progress=progress)
 
 
 def _coverage(scene: Scene, progress: Progress) -> "Coverage":
