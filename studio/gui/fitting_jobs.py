@@ -8,7 +8,8 @@ from studio.calibration.result import Calibration
 from studio.geometry.camera import Camera
 from studio.geometry.pose import Pose
 from studio.pose.result import Fit, Step
-from studio.project.records import Label, MeshRecord, PackedMask, PhotoRecord
+from studio.project.masks import PackedMask
+from studio.project.records import Label, MeshRecord, PhotoRecord
 from studio.runtime.progress import Progress
 
 REST_CHECK = 0.02

@@ -50,8 +50,8 @@ class _Alone:
 
     def revised(self, fits: list[Fit], mask: Mask) -> Estimate:
         outside = share_outside(self.mesh, self.first.camera, fits[0].camera_from_object)
-        changes = {"mask": mask, "mask_mended": mask is not self.first.mask, "outside_photo": outside}
-        return replace(self.first, **vars(fits[0]) | changes, alternatives=tuple(fits[1:]))
+        remasked = replace(self.first, mask=mask, mask_mended=mask is not self.first.mask)
+        return replace(remasked, **vars(fits[0]), alternatives=tuple(fits[1:]), outside_photo=outside)
 
 
 @serial_algebra()

@@ -253,5 +253,7 @@ class Labelling:
             if other.accepted or (other.confidence or 0) >= TRUSTED
         )
         weights = session.settings.weights_folder
-        request = Request(photo, mesh, camera and camera.camera, label, others, weights, start, refine, rest, boxed)
+        request = Request(
+            photo, mesh, camera.camera if camera else None, label, others, weights, start, refine, rest, boxed
+        )
         self._runs.start(label, partial(fit_pose, request), fitted)
