@@ -168,10 +168,13 @@ def estimate(
         fits = doubted_if_cut(fits, mask)
     if refine and not starts and fits[0].confidence < CLEAR:
         mended = None
-        if drawn_box and only_boxed:
+        # A camera that was measured from the first mask would be wrong for another.
+        if drawn_box and only_boxed and not calibration:
             mended = mended_mask(segmenter_from(weights, progress), picture.pixels, shape, drawn_box, mask)
         hints = replace(hints, support=find_support([(*other, 1.0) for other in others]), box=drawn_box)
-        fits, mask = second_look(shape, sighting, fits, hints, mended, progress)
+        look = second_look(shape, sighting, fits, hints, mended, progress, trace=trace)
+        fits, mask = look.fits, look.mask
+        history.extend(look.history)
     if calibration:
         fits = [replace(fit, confidence=fit.confidence * calibration.chance_within()) for fit in fits]
     origin = "templates" if network is None else "the CNN and templates" if refine else "the CNN"

@@ -10,12 +10,12 @@ from studio.geometry.symmetry import Symmetries
 from studio.operations.estimate import Estimate, estimate
 from studio.operations.inputs import CameraLike, MeshLike, PathLike, PhotoLike, choose_camera, load_mesh, load_photo
 from studio.operations.loaded import estimator_for, network_path, segmenter_from, symmetries_of
-from studio.operations.second_look import CLEAR, mended_mask, second_look
+from studio.operations.second_look import CLEAR, Look, mended_mask, second_look
 from studio.operations.segment import checked_prompt
-from studio.pose.borders import doubted_if_cut, share_outside
+from studio.pose.borders import share_outside
 from studio.pose.result import Fit
-from studio.pose.standing import judged_on, settled
-from studio.pose.support import FEWEST_WITNESSES, find_support
+from studio.pose.standing import FEWEST_SETTLED, judged_on, settled
+from studio.pose.support import find_support
 from studio.runtime.errors import StudioError
 from studio.runtime.progress import SILENT, Progress, Share
 from studio.runtime.threads import serial_algebra
@@ -48,7 +48,8 @@ class _Alone:
         first = self.first
         return [Fit(first.camera_from_object, first.confidence, first.dice, first.colour_mse), *first.alternatives]
 
-    def revised(self, fits: list[Fit], mask: Mask) -> Estimate:
+    def revised(self, look: Look) -> Estimate:
+        fits, mask = look.fits, look.mask
         outside = share_outside(self.mesh, self.first.camera, fits[0].camera_from_object)
         remasked = replace(self.first, mask=mask, mask_mended=mask is not self.first.mask)
         return replace(remasked, **vars(fits[0]), alternatives=tuple(fits[1:]), outside_photo=outside)
@@ -116,18 +117,20 @@ def _helped(pixels: Pixels, objects: list[_Alone], progress: Progress) -> dict[_
     from studio.alignment.view import Sighting
     from studio.pose.search import Hints
 
-    sightings = {each: Sighting(pixels, each.first.camera, each.first.mask) for each in objects}
+    def seen(each: _Alone) -> Sighting:
+        return Sighting(pixels, each.first.camera, each.first.mask)
+
     support = find_support([(each.mesh, each.first.camera_from_object, each.first.confidence) for each in objects])
     clear = [each for each in objects if each.first.confidence >= CLEAR]
     doubtful, revised = [each for each in objects if each not in clear], {}
-    if support and len(clear) >= FEWEST_WITNESSES:
+    if support and len(clear) >= FEWEST_SETTLED:
         poses = settled(support, [(each.mesh, each.first.camera_from_object) for each in clear])
         for each, pose in zip(clear, poses, strict=True):
-            measured = estimator_for(each.mesh).search(sightings[each], SILENT).from_pose(pose, refine=False)[0]
+            measured = estimator_for(each.mesh).search(seen(each), SILENT).from_pose(pose, refine=False)[0]
             fits = judged_on(support, each.mesh, [replace(measured, confidence=each.first.confidence), *each.fits[1:]])
-            revised[each] = each.revised(doubted_if_cut(fits, each.first.mask), each.first.mask)
+            revised[each] = each.revised(Look(fits, each.first.mask))
     for done, each in enumerate(doubtful):
         hints = Hints(each.symmetries or symmetries_of(each.mesh), support=support, box=each.box)
         share = Share(progress, "Searching on the table" if support else "Searching again", done, len(doubtful))
-        revised[each] = each.revised(*second_look(each.mesh, sightings[each], each.fits, hints, each.mended, share))
+        revised[each] = each.revised(second_look(each.mesh, seen(each), each.fits, hints, each.mended, share))
     return revised

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from studio.alignment.view import Sighting
-from studio.geometry.arrays import Floats, normalised
+from studio.geometry.arrays import Floats
 from studio.geometry.box import Box
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
@@ -16,26 +16,29 @@ USUAL_MARGIN, MOST_SHORT = 0.1, 0.3
 
 @dataclass(frozen=True, eq=False)
 class Span:
-    """The four sides of a box, as planes through the camera that the object must come near."""
+    """A box whose four sides the object must come near."""
 
-    outwards: Floats
-    """(4, 3), in the frame of the sighting's views; scaled so that a direction's product with one is in sides."""
+    sighting: Sighting
+    ends: Floats
+    """(2, 2): its top left and bottom right, within the photo."""
     margin: float
 
     @staticmethod
     def of(box: Box, sighting: Sighting) -> "Span | None":
         """None if the mask spans the box, which then tells nothing more."""
-        size = np.array(sighting.mask.shape[::-1])
-        corners = sighting.camera.directions(np.clip(box.corners, -0.5, size - 0.5))
-        normals = np.cross(np.roll(corners, -1, axis=0), corners)
-        lengths = np.linalg.norm(normals, axis=1, keepdims=True)
-        outwards = normals / lengths / np.sqrt(lengths[:2].prod())
-        gaps = np.sort(-(normalised(sighting.outline) @ outwards.T).max(0))
-        # A box that is loose on three sides was drawn loosely.
-        margin = max(USUAL_MARGIN, 1.5 * gaps[1])
-        return Span(sighting.view_from_camera.apply(outwards), margin) if gaps[-1] > margin else None
+        ends = np.clip(box.corners[[0, 2]], -0.5, np.array(sighting.mask.shape[::-1]) - 0.5)
+        gaps = np.sort(_gaps(ends, Box.around(sighting.mask).corners))
+        # A quick drag starts or ends wide of the object, which leaves gaps on two sides. One gap alone is a lost part.
+        margin = max(USUAL_MARGIN, 1.5 * gaps[2])
+        return Span(sighting, ends, margin) if gaps[3] > margin else None
 
     def shortfall(self, mesh: Mesh, poses: Pose) -> Floats:
-        """(n,): the summed gaps beyond the margin between the mesh and the sides."""
-        gaps = -(normalised(poses.apply(mesh.hull)) @ self.outwards.T).max(1)
-        return np.clip(gaps - self.margin, 0, MOST_SHORT).sum(1)
+        """(n,), for poses in the frame of the views: the summed gaps beyond the margin between mesh and sides."""
+        pixels = self.sighting.camera.project((self.sighting.view_from_camera.inverse() @ poses).apply(mesh.hull))
+        return np.clip(_gaps(self.ends, pixels) - self.margin, 0, MOST_SHORT).sum(1)
+
+
+def _gaps(ends: Floats, pixels: Floats) -> Floats:
+    """(..., 4), between each side and the nearest of the pixels (..., n, 2)."""
+    side = np.sqrt(np.ptp(ends, axis=0).prod() + 1)
+    return np.concatenate([pixels.min(-2) - ends[0], ends[1] - pixels.max(-2)], axis=-1) / side

@@ -9,11 +9,13 @@ from scipy.special import expit, logit
 from studio.geometry.arrays import Floats
 from studio.geometry.mesh import Mesh
 from studio.geometry.pose import Pose
-from studio.pose.result import Fit, in_order
+from studio.pose.result import TRUSTED, Fit, in_order
 from studio.pose.support import DISTANCE, Support, stances_of
 
 ODD = 4.0
 """An object that misses the plane by so many times as much as most do does not stand on it."""
+FEWEST_SETTLED = 3
+"""Fewer do not show how much most miss it."""
 LEANS, FLOATS = 0.2, 0.35
 """In radians, and in mesh radii along the line of sight: from here the table speaks no more against a pose."""
 
@@ -33,14 +35,19 @@ def settled(support: Support, objects: Sequence[tuple[Mesh, Pose]]) -> list[Pose
 
 
 def judged_on(support: Support, mesh: Mesh, fits: Sequence[Fit]) -> list[Fit]:
-    """The fits, with confidences that rise if they stand on the plane and fall if they lean or float."""
+    """The fits, with confidences that rise if they stand on the plane and fall if they lean or float.
+
+    A doubtful fit stays doubtful: it may have been pulled onto the plane, which cannot tell which way it faces.
+    """
     ups, poses = stances_of(mesh).ups, Pose.stack([fit.camera_from_object for fit in fits])
     if not len(ups):
         return list(fits)
     tilts = np.arccos((support.up @ poses.rotation @ ups.T).max(1).clip(-1, 1))
     gaps = np.abs(_to_touch(support, mesh, poses)) * np.linalg.norm(poses.apply(mesh.centre), axis=1) / mesh.radius
-    odds = 0.5 * logit([fit.confidence for fit in fits]) + 1.5 - 6 * tilts.clip(0, LEANS) - 4 * gaps.clip(0, FLOATS)
-    return in_order(replace(fit, confidence=value) for fit, value in zip(fits, expit(odds).tolist(), strict=True))
+    before = np.array([fit.confidence for fit in fits])
+    odds = 0.5 * logit(before) + 1.5 - 6 * tilts.clip(0, LEANS) - 4 * gaps.clip(0, FLOATS)
+    after = expit(odds) * np.where(before < TRUSTED, TRUSTED, 1)
+    return in_order(replace(fit, confidence=value) for fit, value in zip(fits, after.tolist(), strict=True))
 
 
 def _to_touch(support: Support, mesh: Mesh, poses: Pose) -> Floats:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -33,8 +35,9 @@ def test_clicks_go_on_the_meshs_colours_and_off_the_others(engine, scene, behind
 def test_an_object_behind_a_post_is_found_from_its_box(engine, scene, behind_a_post, segmenter_weights, errors):
     pixels, box, post = behind_a_post
     assert studio.segment(pixels, box=box)[post].mean() > 0.5
-    found = studio.estimate(pixels, engine, camera=scene.camera, box=box)
-    assert found.mask[post].mean() < 0.1
+    found = studio.estimate(pixels, engine, camera=scene.camera, box=box, trace=True)
+    assert found.mask_mended and found.mask[post].mean() < 0.1
+    assert found.history[-1].camera_from_object == found.camera_from_object
     assert np.less(errors(found.camera_from_object, scene.camera_from_object), (3, 10)).all()
 
 
@@ -43,7 +46,9 @@ def test_a_box_counts_only_where_the_mask_falls_short_of_it(engine, scene):
     part[:, round(box.x + 0.6 * box.width) :] = False
     loose = Box(box.x - 0.25 * box.width, box.y - 0.25 * box.height, 1.5 * box.width, 1.5 * box.height)
     whole, cut = (Sighting(scene.pixels, scene.camera, mask) for mask in (scene.mask, part))
-    assert Span.of(box, whole) is None and Span.of(loose, whole) is None
+    overshot = box._replace(width=1.3 * box.width, height=1.3 * box.height)
+    assert all(Span.of(each, whole) is None for each in (box, loose, overshot))
+    assert Span.of(box, Sighting(scene.pixels, replace(scene.camera, fx=300, fy=300, fisheye=True), scene.mask)) is None
     true = cut.view_from_camera @ scene.camera_from_object
     smaller = Pose(true.rotation, true.translation + true.apply(engine.centre))
     right, wrong = Span.of(box, cut).shortfall(engine, Pose.stack([true, smaller]))

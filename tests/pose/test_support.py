@@ -74,8 +74,9 @@ def test_standing_raises_a_confidence_and_leaning_or_floating_lowers_it():
             TABLE, BRICK, [Fit(start.moved(np.array([step], float)).camera_from_object[0], confidence, 1, 0)]
         )[0]
 
-    assert judged(0.3).confidence > 0.5 > judged(0.3, (0.4, 0, 0, 0, 0, 0)).confidence
-    assert judged(0.3, (0, 0, 0, 0, -0.05, 0)).confidence < 0.5
+    assert judged(0.6).confidence > 0.8 > 0.7 > judged(0.6, (0.4, 0, 0, 0, 0, 0)).confidence
+    assert judged(0.6, (0, 0, 0, 0, -0.05, 0)).confidence < 0.6
+    assert 0.1 < judged(0.1).confidence < judged(0.49).confidence < 0.5
     assert judged(0).confidence == 0 and judged(0.005).confidence < 0.25
     assert judged(0.99, (0.4, 0, 0, 0, -0.2, 0)).confidence > 0.5
 
