@@ -4,9 +4,12 @@
 #include "view.glsl"
 #include "sums.glsl"
 
+uniform int spacing;  // between the pixels that are summed
+
 void begin_tile(int tile) {}
 
-void add_cell(int tile, ivec2 pixel) {
+void add_cell(int tile, ivec2 cell) {
+    ivec2 pixel = cell * spacing;
     vec4 surface = tile_texel(albedo, tile, pixel), seen = texelFetch(photo, pixel, 0);
     vec4 field = texelFetch(mask, pixel, 0);
     float drawn = surface.a * seen.a, masked = clamp(0.5 - field.x, 0.0, 1.0);
@@ -23,5 +26,5 @@ void add_cell(int tile, ivec2 pixel) {
 }
 
 void main() {
-    sum_cells(tile_size);
+    sum_cells(tile_size / spacing);
 }

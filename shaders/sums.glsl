@@ -1,5 +1,5 @@
-// The first stage of a reduction. Each tile has 8 x 4 fragments, and each fragment adds its share of the tile's cells
-// to 32 numbers. total.frag adds the fragments up.
+// A reduction. Each tile has 8 x 4 fragments, and each fragment adds its share of the tile's cells
+// to 32 numbers. Reading those back costs less than a second pass to add them up.
 const ivec2 LANES = ivec2(8, 4);
 
 uniform float factor;  // the weight of these sums among those of other shaders

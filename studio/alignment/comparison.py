@@ -22,6 +22,8 @@ EDGE_REACH = 3
 """In pixels of the photo or of the view, whichever are larger."""
 PHOTO_BLUR = 0.65
 """In pixels; with the photo's own blur this matches the kernel in `shade.frag`."""
+SPARSE_FROM = 80
+"""In a view with a longer side, a quarter of the pixels tell the light as well as all."""
 EVEN_LIGHT = 0.01
 """A pull towards light from all sides, for faces whose normals cannot tell its direction."""
 
@@ -71,17 +73,19 @@ class Comparison:
             )
         )
 
-    def render(self, placement: Placement, *, edges: bool, shade: bool) -> None:
+    def render(self, placement: Placement, *, edges: bool, shade: bool, roughly: bool = False) -> None:
         """Draw poses in the view's frame and find their contours.
 
         `edges` looks for image edges near them, which the edge cue needs. `shade` measures the overlap and fits the
-        light, which the colour cue needs.
+        light, which the colour cue needs; `roughly`, from every other row and column of a large view.
         """
         self.rendered, self._moved = placement, None
         self.model.draw(self.surfaces, placement.camera_from_object, detail=DETAIL)
         run_pass("contour.frag", self._contour, reach=EDGE_REACH * edges, stride=self.view.blur, **self._uniforms)
         if shade:
-            self.overlap = self._fit_light(self._reduction.run([Term("overlap.frag", 1, {})], **self._uniforms))
+            spacing = 2 if roughly and self.view.mask.size > SPARSE_FROM**2 else 1
+            overlap = Term("overlap.frag", spacing**2, {"spacing": spacing})
+            self.overlap = self._fit_light(self._reduction.run([overlap], **self._uniforms))
             run_pass("shade.frag", self._shading, lights=self._lights(), **self._uniforms)
 
     def read_fitted(self) -> Floats:

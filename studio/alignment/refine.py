@@ -49,7 +49,7 @@ def refine_level(
     blur = comparison.view.blur
     radius = comparison.model.mesh.radius
     for count, tolerance in enumerate(level.tolerances + level.tolerances[-1:] * level.settling, 1):
-        comparison.render(placement, edges=level.edges > 0, shade=level.colour > 0)
+        comparison.render(placement, edges=level.edges > 0, shade=level.colour > 0, roughly=True)
         prior, image = (
             PosePrior(placement, _trusted_step(placement, radius, level.depth_change)),
             ImageCue(comparison, ()),

@@ -36,7 +36,7 @@ WIDE = replace(COARSE, margin=0.5, tolerances=(8, 5, 3, 2, 1.3), depth_change=0.
 """For a start that the user gives, which may lie beside the mask."""
 MIDDLE = Level(size=64, margin=0.2, tolerances=(3, 2, 1.5), depth_change=0.02, edges=0.5, colour=0.2, settling=3)
 BRIEF = replace(MIDDLE, settling=1)
-"""For a shortlist, of which the best go on."""
+"""For a long shortlist, whose leader may well not be the winner."""
 FINE = Level(size=200, margin=0.04, tolerances=(3, 2), depth_change=0.03, edges=1.5, colour=0.3, settling=3)
 JUDGED_SIZE = 96
 MOST_ZOOM = 2.0
@@ -124,7 +124,8 @@ class Search:
             self._show(poses[0])
             poses, scores = self._ranked(poses, COARSE)
             close = int(np.count_nonzero(scores >= scores[0] - SHORTLIST_GAP))
-            poses, scores = self._ranked(poses[: np.clip(close, OFFERED, SHORTLIST)], BRIEF)
+            shortlist = poses[: np.clip(close, OFFERED, SHORTLIST)]
+            poses, scores = self._ranked(shortlist, BRIEF if close > OFFERED else MIDDLE)
             close = min(int(np.count_nonzero(scores >= scores[0] - FINALIST_GAP)), FINALISTS)
             leads = scores[0] - scores[close:]
             if close == 1:

@@ -1,5 +1,6 @@
 """Textures, render targets and full-screen fragment passes."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -35,9 +36,14 @@ class Target:
 
     def read(self, layer: int = 0) -> Floats:
         """(height, width, 4)"""
-        values = np.empty((*self.framebuffer.size[::-1], 4), np.float32)
+        return self.read_all([layer])[0]
+
+    def read_all(self, layers: Sequence[int]) -> Floats:
+        """(layers, height, width, 4)"""
+        values = np.empty((len(layers), *self.framebuffer.size[::-1], 4), np.float32)
         with opengl():
-            self.framebuffer.read_into(values, components=4, attachment=layer, dtype="f4")
+            for layer, own in zip(layers, values, strict=True):
+                self.framebuffer.read_into(own, components=4, attachment=layer, dtype="f4")
         return values
 
 

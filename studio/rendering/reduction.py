@@ -23,12 +23,10 @@ class Reduction:
 
     def __init__(self, count: int) -> None:
         self._partial = Target(LANES[0], LANES[1] * count, LAYERS)
-        self._total = Target(LAYERS, count)
-        self._layers = {f"sums{index}": layer for index, layer in enumerate(self._partial.layers)}
 
     def run(self, terms: Sequence[Term], **shared: Any) -> Floats:
         """The sums of each tile, (count, 32). The terms are added on the device, which is then waited for once."""
         for index, (fragment, weight, own) in enumerate(terms):
             run_pass(fragment, self._partial, add=index > 0, factor=weight, **own, **shared)
-        run_pass("total.frag", self._total, **self._layers)
-        return self._total.read().reshape(-1, 4 * LAYERS).astype(float)
+        lanes = self._partial.read_all(range(LAYERS)).reshape(LAYERS, -1, LANES[0] * LANES[1], 4)
+        return lanes.sum(2, dtype=float).swapaxes(0, 1).reshape(-1, 4 * LAYERS)
