@@ -47,6 +47,12 @@ def _status(u, c):
     return sum(each.labels for each in u.session.catalogue.summaries.values())
 
 
+def _complete(u, c):
+    u.workspace.reviewing.set_status("complete")
+    # The window rightly warns that some of the generated poses are doubtful.
+    u.session.tell(None)
+
+
 def _relink(u, c):
     u.workspace.open_project(c.project)
     # The window complains of the missing files, as it should.
@@ -98,7 +104,7 @@ CASES = {
     "find": plain(lambda u, c: u.workspace.detecting.find_everywhere()),
     "add": _add,
     "status": _status,
-    "accept": plain(lambda u, c: u.workspace.reviewing.set_status("complete"), User.select, _pictured),
+    "accept": plain(_complete, User.select, _pictured),
     "remove": plain(lambda u, c: u.session.remove_photo(), User.select, _pictured),
     "undo": plain(lambda u, c: u.session.step_history(False), until=_pictured),
     "merge": plain(lambda u, c: u.workspace.exchange.merge(c.folder / "other.studio", lambda: None)),
